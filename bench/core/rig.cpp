@@ -20,6 +20,11 @@ std::vector<Buffer*> Arrays::all() const {
   return buffers;
 }
 
+void Arrays::write_inputs() const {
+  unsigned seed = 0;
+  for (const Buffer* input : inputs) write_pattern(seed++, input->host(), 0);
+}
+
 Rig::Rig(const Settings& settings, std::unique_ptr<Gpu> gpu, int numa_node)
     : settings_(settings),
       gpu_(std::move(gpu)),

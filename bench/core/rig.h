@@ -19,6 +19,8 @@ struct Arrays {
   Buffer* output = nullptr;
 
   [[nodiscard]] std::vector<Buffer*> all() const;
+  // Writes those patterns with one thread, as an application would.
+  void write_inputs() const;
 };
 
 struct ArraysRequest {

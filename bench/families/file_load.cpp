@@ -24,14 +24,11 @@ void run_file_load(Trial& trial, Rig& rig, const FileLoader& loader, Cache cache
   }
   const std::unique_ptr<Buffer> device = memory_named("device").make(rig.spec(bytes));
   device->acquire();
-  std::optional<StagingRing> ring;
-  if (loader.uses_ring) {
-    // It serves any number of files, so it is made once and has a counter of its own.
-    const auto make_ring = [&] { ring.emplace(rig.ring_shape(1).fitted_to(bytes), 1); };
-    trial.count({{"setup_seconds", seconds_of(make_ring)}});
-  }
-  const LoadTarget target{device->device(),        bytes,      rig.gpu().stream(),
-                          ring ? &*ring : nullptr, rig.team(), rig.populate_threads()};
+  // A ring serves any number of files, so it is made once and has a counter of its own.
+  const Stopwatch setup;
+  const std::unique_ptr<StagingRing> ring = loader.make_ring(rig, bytes);
+  if (ring) trial.count({{"setup_seconds", setup.seconds()}});
+  const LoadTarget target = load_target(rig, device->device(), bytes, ring.get());
   const double ring_bytes = ring ? static_cast<double>(ring->pinned_bytes()) : 0;
 
   const auto prepare = [&] {

@@ -51,9 +51,22 @@ void pread_staged(const LoadTarget& target, LoadResources& held) {
 
 }  // namespace
 
+LoadTarget load_target(Rig& rig, std::byte* device, std::size_t bytes, StagingRing* ring) {
+  return {device, bytes, rig.gpu().stream(), ring, rig.team(), rig.populate_threads()};
+}
+
 Demand FileLoader::demand(const Rig& rig, std::size_t bytes) const {
   return Demand{.host = bytes} * held_copies +
-         Demand{.host = uses_ring ? ring_bytes_for(rig, 1, bytes) : 0, .device = bytes};
+         Demand{.host = ring_bytes(rig, bytes), .device = bytes};
+}
+
+std::size_t FileLoader::ring_bytes(const Rig& rig, std::size_t bytes) const {
+  return uses_ring ? ring_bytes_for(rig, 1, bytes) : 0;
+}
+
+std::unique_ptr<StagingRing> FileLoader::make_ring(const Rig& rig, std::size_t bytes) const {
+  if (!uses_ring) return nullptr;
+  return std::make_unique<StagingRing>(rig.ring_shape(1).fitted_to(bytes), 1);
 }
 
 File FileLoader::open(const File& file) const {

@@ -20,6 +20,8 @@ struct LoadTarget {
   int populate_threads;
 };
 
+LoadTarget load_target(Rig& rig, std::byte* device, std::size_t bytes, StagingRing* ring);
+
 // What a load leaves open, in the order in which it was obtained.
 struct LoadResources {
   std::optional<File> file;
@@ -40,6 +42,9 @@ struct FileLoader {
 
   // What loading one file holds, its device array included.
   [[nodiscard]] Demand demand(const Rig& rig, std::size_t bytes) const;
+  // Zero and null for a loader that uses no ring.
+  [[nodiscard]] std::size_t ring_bytes(const Rig& rig, std::size_t bytes) const;
+  [[nodiscard]] std::unique_ptr<StagingRing> make_ring(const Rig& rig, std::size_t bytes) const;
   // Opens the file anew, as this loader needs it.
   [[nodiscard]] File open(const File& file) const;
 };

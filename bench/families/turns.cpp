@@ -10,11 +10,6 @@ namespace {
 constexpr std::size_t kLargestCachedArray = 16 * kMiB;
 constexpr int kTurns = 7;
 
-void write_inputs(const Arrays& arrays) {
-  unsigned seed = 0;
-  for (const Buffer* input : arrays.inputs) write_pattern(seed++, input->host(), 0);
-}
-
 // The driver makes the GPU's side of managed memory only when a kernel first needs it.
 double first_use_seconds(const Rig& rig, const RouteKind& kind, const Work& work) {
   std::vector<double> races;
@@ -23,7 +18,7 @@ double first_use_seconds(const Rig& rig, const RouteKind& kind, const Work& work
     for (Buffer* array : work.arrays.all()) array->acquire();
     const std::unique_ptr<Route> route = kind.make(rig, work);
     rig.gpu().empty_l2();
-    write_inputs(work.arrays);
+    work.arrays.write_inputs();
     races.push_back(seconds_of([&route] { route->run(); }));
   }
   return quantile(races, 0.5);
@@ -42,7 +37,7 @@ Counters costs_of_taking_turns(const Rig& rig, const Strategy& strategy, Route& 
   std::vector<double> reads;
   for (int turn = 0; turn < kTurns; ++turn) {
     to_start(route, rig.gpu());
-    writes.push_back(seconds_of([&arrays] { write_inputs(arrays); }));
+    writes.push_back(seconds_of([&arrays] { arrays.write_inputs(); }));
     races.push_back(seconds_of([&route] { route.run(); }));
     reads.push_back(
         seconds_of([&arrays] { benchmark::DoNotOptimize(checksum(arrays.output->host())); }));

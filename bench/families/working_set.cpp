@@ -1,7 +1,6 @@
 // Getting and releasing the three arrays of vector_add together. When they are small that is not
 // three lifecycles: they share the driver's blocks, and using them pushes its state out of the
 // cache.
-#include "bench/core/pattern.h"
 #include "bench/core/stopwatch.h"
 #include "bench/families/families.h"
 
@@ -14,13 +13,13 @@ void run_working_set(Trial& trial, Rig& rig, const MemoryKind& memory, std::size
   for (const MemoryKind* kind : {&memory, &memory, &memory.output_kind()}) {
     buffers.push_back(kind->make(rig.spec(bytes)));
   }
+  const Arrays arrays{bytes, {buffers[0].get(), buffers[1].get()}, buffers[2].get()};
   std::vector<double> first_writes;
   const auto sample = [&] {
     Stopwatch phase;
     for (const auto& buffer : buffers) buffer->acquire();
     const double getting = phase.lap();
-    write_pattern(0, buffers[0]->host(), 0);
-    write_pattern(1, buffers[1]->host(), 0);
+    arrays.write_inputs();
     first_writes.push_back(phase.lap());
     if (trial.first_warm_up()) {
       for (const auto& buffer : buffers) trial.count(buffer->prove());

@@ -1,7 +1,7 @@
 // Applications whose inputs are files in the page cache.
 #include "bench/core/pattern.h"
 #include "bench/jobs/application.h"
-#include "bench/routes/staged.h"
+#include "bench/routes/copy.h"
 #include "memory/page_cache.h"
 
 namespace cumem {
@@ -59,22 +59,6 @@ class MappedFiles : public Application {
   unsigned first_ = 0;
 };
 
-// The kernel on device arrays that a loader fills, and the copy back.
-class LoadedRoute : public Route {
- public:
-  LoadedRoute(const Rig& rig, const Work& work) : Route(rig, work), mirror_(mirror()) {}
-
-  [[nodiscard]] std::byte* input(unsigned index) const { return mirror_.inputs.at(index); }
-
-  void run() override {
-    launch(mirror_, kernels::Reach::kDevice);
-    fetch_output(mirror_.output);
-  }
-
- private:
-  Operands mirror_;
-};
-
 class LoadedFiles : public Application {
  public:
   LoadedFiles(Rig& rig, const FileLoader& loader, const MemoryKind& output, Shape shape)
@@ -90,7 +74,7 @@ class LoadedFiles : public Application {
   void reset() override {
     for (const File& file : files_) put_in_state(file, Cache::kWarm);
     rig_.cool_pages_for(output_kind_, shape_.bytes);
-    if (loader_.uses_ring) rig_.cool_pages_for_ring(ring_bytes_for(rig_, 1, shape_.bytes));
+    rig_.cool_pages_for_ring(loader_.ring_bytes(rig_, shape_.bytes));
   }
 
   void acquire() override {
@@ -98,7 +82,7 @@ class LoadedFiles : public Application {
     // The inputs have no host array.
     route_.emplace(rig_,
                    Work{kernel_, {shape_.bytes, {nullptr, nullptr}, output_.get()}, shape_.passes});
-    if (loader_.uses_ring) ring_.emplace(rig_.ring_shape(1).fitted_to(shape_.bytes), 1);
+    ring_ = loader_.make_ring(rig_, shape_.bytes);
   }
 
   unsigned supply(int batch) override { return first_ = first_file(batch); }
@@ -106,9 +90,7 @@ class LoadedFiles : public Application {
   void compute() override {
     for (unsigned i = 0; i < kernel_.inputs; ++i) {
       LoadResources held{.file = loader_.open(files_[first_ + i])};
-      loader_.load({route_->input(i), shape_.bytes, rig_.gpu().stream(), ring_ ? &*ring_ : nullptr,
-                    rig_.team(), rig_.populate_threads()},
-                   held);
+      loader_.load(load_target(rig_, route_->device_input(i), shape_.bytes, ring_.get()), held);
     }
     route_->run();
   }
@@ -129,8 +111,8 @@ class LoadedFiles : public Application {
   const Kernel& kernel_ = kernel_named("vector_add");
   std::vector<File> files_;
   std::unique_ptr<Buffer> output_;
-  std::optional<LoadedRoute> route_;
-  std::optional<StagingRing> ring_;
+  std::optional<MirrorRoute> route_;
+  std::unique_ptr<StagingRing> ring_;
   unsigned first_ = 0;
 };
 

@@ -4,21 +4,34 @@
 
 namespace cumem {
 
-class CopyRoute : public Route {
+// The kernel on device arrays whose inputs the caller fills, and the copy back.
+class MirrorRoute : public Route {
  public:
-  CopyRoute(const Rig& rig, const Work& work) : Route(rig, work), mirror_(mirror()) {}
+  MirrorRoute(const Rig& rig, const Work& work) : Route(rig, work), mirror_(mirror()) {}
+
+  [[nodiscard]] std::byte* device_input(std::size_t index) const {
+    return mirror_.inputs.at(index);
+  }
 
   void run() override {
-    for (std::size_t i = 0; i < arrays().inputs.size(); ++i) {
-      stream().copy_to_device(mirror_.inputs.at(i), arrays().inputs[i]->host().data(),
-                              arrays().bytes);
-    }
     launch(mirror_, kernels::Reach::kDevice);
     fetch_output(mirror_.output);
   }
 
  private:
   Operands mirror_;
+};
+
+class CopyRoute : public MirrorRoute {
+ public:
+  using MirrorRoute::MirrorRoute;
+
+  void run() override {
+    for (std::size_t i = 0; i < arrays().inputs.size(); ++i) {
+      stream().copy_to_device(device_input(i), arrays().inputs[i]->host().data(), arrays().bytes);
+    }
+    MirrorRoute::run();
+  }
 };
 
 class CopyTransfer : public Race {

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from cumem.errors import InputError
 from cumem.sizes import parse_size
@@ -40,7 +41,7 @@ class CaseName:
         """`memory/route`, or as much of it as the name has."""
         return "/".join(part for part in (self.memory, self.route) if part)
 
-    @property
+    @cached_property
     def size(self) -> int | None:
         return self.size_parameter("size")
 

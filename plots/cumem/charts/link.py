@@ -4,12 +4,10 @@ import re
 from dataclasses import dataclass
 
 from cumem.charts.machines import Machine
-from cumem.charts.points import PAYLOAD_COUNTERS, Point, is_resident, points_of
+from cumem.charts.points import PAYLOAD_COUNTERS, TRANSFER, Point
 from cumem.model import Context
 from cumem.units import rate
 
-TRANSFER = "transfer_"
-SATURATING_BYTES = 16 * 2**20
 # Bytes a second in one lane and one direction, after line coding.
 _LANE_RATES = {1: 0.25e9, 2: 0.5e9, 3: 0.9846e9, 4: 1.9692e9, 5: 3.9385e9, 6: 7.5625e9}
 
@@ -36,18 +34,6 @@ def paper_rate(context: Context) -> float | None:
     return _LANE_RATES[int(link[1])] * int(link[2])
 
 
-def best_transfer(machine: Machine, direction: str) -> float | None:
-    """None when the run has only transfers that cannot fill the link: small or pageable ones."""
-    cases = list(machine.families.get(TRANSFER + direction, []))
-    if direction == "duplex":
-        # One kernel that reads and writes host memory can beat two transfers side by side.
-        cases += [case for case in machine.families.get("stream_copy", []) if not is_resident(case)]
-    points = [point for point in points_of(cases) if point.has_rate]
-    if not any(p.size >= SATURATING_BYTES and p.case.name.memory != "pageable" for p in points):
-        return None
-    return max(point.rate.value for point in points)
-
-
 def paper_ceiling(machine: Machine, point: Point) -> Ceiling | None:
     one_way = paper_rate(machine.run.context)
     if not one_way or max(payload(point)) <= 0:
@@ -62,9 +48,8 @@ def measured_ceiling(machine: Machine, point: Point) -> Ceiling | None:
     """The busier direction cannot beat its one-way rate, nor both together the duplex rate."""
     inward, outward = payload(point)
     fewer, more = sorted((inward, outward))
-    rates = {way: best_transfer(machine, way) for way in ("h2d", "d2h", "duplex")}
     busier = "h2d" if inward >= outward else "d2h"
-    one_way, duplex = rates[busier], rates["duplex"]
+    one_way, duplex = machine.best_transfers[busier], machine.best_transfers["duplex"]
     if fewer < more / 1000:  # a reduction's few bytes of result
         fewer = 0
     if not one_way or (fewer and not duplex) or more <= 0:

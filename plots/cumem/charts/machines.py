@@ -6,7 +6,14 @@ from datetime import timedelta
 from functools import cached_property
 from statistics import median
 
-from cumem.charts.points import grouped, is_drawable
+from cumem.charts.points import (
+    SATURATING_BYTES,
+    TRANSFER,
+    grouped,
+    is_drawable,
+    is_resident,
+    points_of,
+)
 from cumem.model import Case, Run, pool_launches
 from cumem.units import counted, shorten
 
@@ -42,6 +49,15 @@ class Machine:
     @cached_property
     def families(self) -> dict[str, list[Case]]:
         return grouped(self.run.cases.values(), lambda case: case.name.family)
+
+    @cached_property
+    def best_transfers(self) -> dict[str, float | None]:
+        """Bytes a second by direction."""
+        cases = {way: self.families.get(TRANSFER + way, []) for way in ("h2d", "d2h", "duplex")}
+        # One kernel that reads and writes host memory can beat two transfers side by side.
+        copies = [case for case in self.families.get("stream_copy", []) if not is_resident(case)]
+        cases["duplex"] = cases["duplex"] + copies
+        return {way: _best_rate(rivals) for way, rivals in cases.items()}
 
     @property
     def problems(self) -> list[str]:
@@ -102,6 +118,14 @@ def group_launches(runs: Sequence[Run], *, separate: bool = False) -> list[Machi
         if not homes:
             groups.append([run])
     return [Machine(tuple(group)) for group in groups]
+
+
+def _best_rate(cases: Sequence[Case]) -> float | None:
+    """None when there are only transfers that cannot fill the link: small or pageable ones."""
+    points = [point for point in points_of(cases) if point.has_rate]
+    if not any(p.size >= SATURATING_BYTES and p.case.name.memory != "pageable" for p in points):
+        return None
+    return max(point.rate.value for point in points)
 
 
 def _is_doctors(run: Run) -> bool:

@@ -9,6 +9,8 @@ from cumem.model import Case
 _Item = TypeVar("_Item")
 _Key = TypeVar("_Key", bound=Hashable)
 PAYLOAD_COUNTERS = ("bytes_to_device", "bytes_to_host")
+TRANSFER = "transfer_"
+SATURATING_BYTES = 16 * 2**20
 # Beyond these a figure is not a measurement, and it would overflow an axis.
 _SHORTEST_SECONDS, _LONGEST_SECONDS = 1e-15, 1e12
 _LOWEST_RATE, _HIGHEST_RATE = 1e-9, 1e24

@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> ExitCode:
 
     from cumem.charts.catalogue import all_sheets
     from cumem.charts.notes import uncharted_notes
-    from cumem.charts.render import render
+    from cumem.charts.parallel import render_all
     from cumem.files import write_file
 
     for number, machine in enumerate(machines, start=1):
@@ -50,8 +50,8 @@ def run(args: argparse.Namespace) -> ExitCode:
     sheets = all_sheets(machines, args.note)
     if not sheets:
         warn("no case was measured, so there is nothing to draw")
-    for sheet in sheets:
-        for suffix, data in render(sheet, args.format).items():
+    for sheet, files in zip(sheets, render_all(sheets, args.format), strict=True):
+        for suffix, data in files.items():
             path = args.output / f"{sheet.name}.{suffix}"
             write_file(path, data)
             print(printable(str(path)))

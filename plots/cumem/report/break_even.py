@@ -51,7 +51,7 @@ def break_even(outlook: Outlook) -> list[Chart]:
         *unranked_notes(sweeps[outlook.sizes[-1]][1]),
     ]
     title = f"Break-even: when a strategy overtakes {base}"
-    reading = "A strategy has paid for its set-up where its curve drops below the dashed line."
+    reading = "A strategy has paid for its set-up where its curve drops below the black line."
     return [Chart("break_even", "", title, reading, multiples.body, notes)]
 
 

@@ -10,9 +10,17 @@ from cumem.charts.catalogue import is_strategy_family
 from cumem.charts.families.footprint import leaks
 from cumem.charts.families.stall import waits
 from cumem.charts.families.strategies import ranking
-from cumem.charts.link import TRANSFER, measured_ceiling
+from cumem.charts.link import measured_ceiling
 from cumem.charts.machines import Machine
-from cumem.charts.points import Point, at_size, grouped, largest_size, points_of, series_of
+from cumem.charts.points import (
+    TRANSFER,
+    Point,
+    at_size,
+    grouped,
+    largest_size,
+    points_of,
+    series_of,
+)
 from cumem.charts.side_by_side import JUDGED_BY_COUNTERS
 from cumem.report.outlook import KERNEL, PLAIN_WAY, Outlook
 

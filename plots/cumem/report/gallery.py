@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from cumem.advice import Source
 from cumem.charts.catalogue import charts_of, comparison_sheets, is_strategy_family, machine_sheets
 from cumem.charts.chart import Chart
-from cumem.charts.link import TRANSFER
+from cumem.charts.points import TRANSFER
 from cumem.charts.render import Sheet
 from cumem.report.break_even import break_even
 from cumem.report.outlook import KERNEL

@@ -1,6 +1,7 @@
 """The review as one HTML file that loads nothing else."""
 
 from base64 import b64encode
+from collections.abc import Callable, Sequence
 from hashlib import sha256
 from importlib.resources import files
 
@@ -9,7 +10,8 @@ from markupsafe import Markup
 
 from cumem import __version__, units
 from cumem.charts.machines import LAUNCH_WINDOW_HOURS
-from cumem.charts.render import Sheet, render
+from cumem.charts.parallel import render_all
+from cumem.charts.render import Sheet
 from cumem.console import printable
 from cumem.report.facts import main_facts, other_facts
 from cumem.report.gallery import first_maps, sections_of
@@ -20,6 +22,8 @@ from cumem.report.trust import spread
 
 
 def render_page(review: Review, rows: list[Row]) -> str:
+    maps, sections = first_maps(review), sections_of(review)
+    in_sections = [sheet for section in sections for sheet in section.shown + section.folded]
     environment = Environment(
         autoescape=True,
         undefined=StrictUndefined,
@@ -28,7 +32,7 @@ def render_page(review: Review, rows: list[Row]) -> str:
         finalize=_visible,
     )
     environment.filters.update(
-        image=_image,
+        image=_images([*filter(None, maps), *in_sections]),
         duration=units.duration,
         size=units.size_label,
         number=units.number,
@@ -37,8 +41,8 @@ def render_page(review: Review, rows: list[Row]) -> str:
     script = _asset("review.js")
     return environment.from_string(_asset("review.html.j2")).render(
         review=review,
-        maps=first_maps(review),
-        sections=sections_of(review),
+        maps=maps,
+        sections=sections,
         main_facts=main_facts(review.machines),
         other_facts=other_facts(review.machines),
         glossary=glossary(review.machines),
@@ -60,7 +64,8 @@ def _visible(value: object) -> object:
     return printable(value) if type(value) is str else value
 
 
-def _image(sheet: Sheet) -> Markup:
+def _images(sheets: Sequence[Sheet]) -> Callable[[Sheet], Markup]:
     """In an `img`, an SVG can neither run a script nor clash with another's ids."""
-    svg = render(sheet, ["svg"], live_text=True)["svg"]
-    return Markup(f"data:image/svg+xml;base64,{b64encode(svg).decode()}")
+    rendered = render_all(sheets, ["svg"], live_text=True)
+    svgs = {id(sheet): drawn["svg"] for sheet, drawn in zip(sheets, rendered, strict=True)}
+    return lambda sheet: Markup(f"data:image/svg+xml;base64,{b64encode(svgs[id(sheet)]).decode()}")

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from cumem import units
-from cumem.charts.link import TRANSFER, measured_ceiling, paper_ceiling, paper_rate
+from cumem.charts.link import measured_ceiling, paper_ceiling, paper_rate
 from cumem.charts.machines import Machine
-from cumem.charts.points import Point, points_of
+from cumem.charts.points import TRANSFER, Point, points_of
 from cumem.model import Context, Run
 from cumem.report.findings import Finding
 

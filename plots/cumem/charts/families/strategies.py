@@ -7,12 +7,20 @@ from cumem import units
 from cumem.charts.chart import Area, Body, Chart
 from cumem.charts.families.by_size import by_size_chart
 from cumem.charts.families.ranked_times import ranked_times
-from cumem.charts.link import SATURATING_BYTES, TRANSFER, Ceiling, ceiling_of
+from cumem.charts.link import Ceiling, ceiling_of
 from cumem.charts.machines import Machine
 from cumem.charts.marks.bars import MOST_BARS, Panel, bars_body, label_width, rate_bar
 from cumem.charts.marks.scales import rate_scale
 from cumem.charts.notes import absence_notes, spread_note, unreached_note
-from cumem.charts.points import Point, at_size, is_resident, largest_size, points_of
+from cumem.charts.points import (
+    SATURATING_BYTES,
+    TRANSFER,
+    Point,
+    at_size,
+    is_resident,
+    largest_size,
+    points_of,
+)
 from cumem.model import Case
 
 SMALL_BYTES = 64 * 2**10

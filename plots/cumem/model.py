@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from statistics import median
 
+from cumem.catalogue import Catalogue
 from cumem.names import CaseName, parse_name
 
 
@@ -78,6 +80,10 @@ class Context:
         return None if value in {None, "", "unknown"} else value
 
     @property
+    def is_cumem_bench(self) -> bool:
+        return any(key.startswith("cumem_") for key in self.values)
+
+    @property
     def gpu_name(self) -> str | None:
         return self.get("cumem_gpu_name")
 
@@ -97,6 +103,7 @@ class Run:
     doctor: tuple[DoctorAnswer, ...] = ()
     damage: str | None = None
     """Where the file broke off, when only the rows before that point were recovered."""
+    catalogue: Catalogue = field(default_factory=Catalogue, repr=False)
 
     @property
     def recovered(self) -> bool:
@@ -153,4 +160,5 @@ def pool_launches(launches: Sequence[Run]) -> Run:
         max(launches, key=lambda launch: len(launch.cases)),
         cases={identity: pool_cases(group) for identity, group in samples.items()},
         doctor=next((launch.doctor for launch in launches if launch.doctor), ()),
+        catalogue=reduce(or_, (launch.catalogue for launch in launches)),
     )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cumem.errors import InputError
 from cumem.model import Run
+from cumem.reader.catalogue import catalogue_of
 from cumem.reader.context import parse_context
 from cumem.reader.doctor import parse_doctor
 from cumem.reader.document import find_document
@@ -18,12 +19,14 @@ def parse_run(data: bytes, source: str) -> Run:
     """The run in `data`, as `read_bytes` gives it. `source` names it in messages."""
     try:
         document, damage = find_document(decode(data))
+        context = parse_context(document.get("context", {}))
         run = Run(
             source=source,
-            context=parse_context(document.get("context", {})),
+            context=context,
             cases=parse_cases(document["benchmarks"]),
             doctor=parse_doctor(document.get("doctor", [])),
             damage=damage,
+            catalogue=catalogue_of(document.get("cumem_catalogue"), context),
         )
     except InputError as error:
         raise InputError(f"{source}: {error}") from None

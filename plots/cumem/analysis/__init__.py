@@ -1,0 +1,1 @@
+"""From runs to conclusions: ranges, ties, rankings and ceilings. Nothing here draws."""

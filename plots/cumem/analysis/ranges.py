@@ -1,0 +1,77 @@
+"""The one range of a case's time, and the one test for a tie."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from cumem.model import Case
+
+# Beyond these a figure is not a measurement, and it would overflow an axis.
+_SHORTEST_SECONDS, _LONGEST_SECONDS = 1e-15, 1e12
+_REPORTED_ENDS = ("low_seconds", "high_seconds")
+_SAMPLE_ENDS = ("p10_seconds", "p90_seconds")
+
+
+@dataclass(frozen=True)
+class Range:
+    """A time or a rate, with the ends of its range."""
+
+    value: float
+    low: float
+    high: float
+
+    @property
+    def relative_width(self) -> float:
+        return (self.high - self.low) / self.value if self.value else 0.0
+
+
+class Basis(Enum):
+    """What a case's range is made from, best first."""
+
+    ROUNDS = "rounds"
+    """Its rows' own range: where an independent run lands nine times in ten."""
+    REPEATS = "repeats"
+    """The least and the most of its repetitions and launches."""
+    SAMPLES = "samples"
+    """The 10th to the 90th percentile of one repetition's samples."""
+    NONE = "none"
+
+
+def is_time(seconds: float) -> bool:
+    return _SHORTEST_SECONDS <= seconds <= _LONGEST_SECONDS
+
+
+def basis_of(case: Case) -> Basis:
+    if _ends(case, _REPORTED_ENDS):
+        return Basis.ROUNDS
+    if len(case.times) > 1:
+        return Basis.REPEATS if all(map(is_time, case.times)) else Basis.NONE
+    return Basis.SAMPLES if _ends(case, _SAMPLE_ENDS) else Basis.NONE
+
+
+def range_of(case: Case) -> Range:
+    """In seconds; all zero for a case that was not measured.
+
+    The rows' ranges pool as all counters do, by their medians. Repetitions and launches that lie
+    outside widen the result: the machine has shown that it can land there.
+    """
+    seconds = case.seconds or 0.0
+    ends = {
+        Basis.ROUNDS: (*_ends(case, _REPORTED_ENDS), seconds, *filter(is_time, case.times)),
+        Basis.REPEATS: case.times,
+        Basis.SAMPLES: _ends(case, _SAMPLE_ENDS),
+        Basis.NONE: (seconds,),
+    }[basis_of(case)]
+    return Range(seconds, min(ends), max(ends))
+
+
+def is_tie(one: Range, other: Range) -> bool:
+    """Whether they overlap. A mean can lie outside its samples' percentiles, and counts too."""
+    lows = (min(each.low, each.value) for each in (one, other))
+    highs = (max(each.high, each.value) for each in (one, other))
+    return max(lows) <= min(highs)
+
+
+def _ends(case: Case, counters: tuple[str, str]) -> tuple[float, ...]:
+    """Both, or neither if one is absent or no time."""
+    ends = tuple(case.counters.get(counter, 0.0) for counter in counters)
+    return ends if all(map(is_time, ends)) else ()

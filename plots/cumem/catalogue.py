@@ -1,0 +1,127 @@
+"""What a benchmark program says of its cases. Nothing here says how fast anything is.
+
+Every key but `name` may be absent from a file, so each has a default that claims nothing.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from cumem.names import CaseName
+
+Calls = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str
+    title: str = ""
+    summary: str = ""
+    axes: tuple[str, ...] = ()
+    topic: str = ""
+    """`kernels`, `transfers`, `jobs`, `costs`, `files`, `access`, or any other word."""
+    measures: str = ""
+    """What its cases are judged by: `rate`, `time`, `waiting` or `counters`."""
+    leads: bool = False
+    """Its topic opens with it."""
+    all_to_device: bool = False
+    """Every byte of its rate crosses the link inward."""
+    nightly: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """The `key:value` parts that its nightly cases have."""
+
+    def is_nightly(self, case: CaseName) -> bool:
+        return case.family == self.name and self.nightly.items() <= case.parameters.items()
+
+
+@dataclass(frozen=True)
+class Memory:
+    name: str
+    title: str = ""
+    summary: str = ""
+    home: str = "host"
+    """`host`, `device` or `managed`."""
+    pinned: bool | None = None
+    outputs_in: str | None = None
+    """Another kind, for one that suits inputs only."""
+    from_file: bool = False
+    shares_blocks: bool = False
+    """The driver serves small arrays from one block."""
+    huge_pages: bool = False
+    get: Calls = ()
+    release: Calls = ()
+
+
+@dataclass(frozen=True)
+class Route:
+    name: str
+    title: str = ""
+    summary: str = ""
+    crosses_link: bool = True
+    has_setup: bool = False
+    passes_on_device: bool = False
+    """Passes after the first find the data in device memory."""
+    migrates: bool | None = None
+    """The inputs' own pages move to the GPU and stay there."""
+    fills_device: bool = False
+    """All arrays are in device memory at once."""
+    setup: Calls = ()
+    batch: Calls = ()
+
+
+@dataclass(frozen=True)
+class Strategy:
+    name: str
+    """`memory/route`."""
+    title: str = ""
+    recipe: str = ""
+    """All of the calls, a line each."""
+    setup: Calls = ()
+    """The route's calls, and those of this pair alone."""
+
+    @property
+    def memory(self) -> str:
+        return self.name.partition("/")[0]
+
+    @property
+    def route(self) -> str:
+        return self.name.partition("/")[2]
+
+
+@dataclass(frozen=True)
+class Loader:
+    name: str
+    title: str = ""
+    pins_file: bool | None = None
+    frees_like: str | None = None
+    """The memory kind whose release waits for kernels exactly when the loader's does."""
+    uses_ring: bool = False
+    calls: Calls = ()
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """Each table is keyed by name, in the program's order. The look-ups take any name."""
+
+    families: Mapping[str, Family] = field(default_factory=dict)
+    memories: Mapping[str, Memory] = field(default_factory=dict)
+    routes: Mapping[str, Route] = field(default_factory=dict)
+    strategies: Mapping[str, Strategy] = field(default_factory=dict)
+    loaders: Mapping[str, Loader] = field(default_factory=dict)
+
+    def family(self, name: str) -> Family:
+        return self.families.get(name) or Family(name)
+
+    def memory(self, name: str) -> Memory:
+        return self.memories.get(name) or Memory(name)
+
+    def route(self, name: str) -> Route:
+        return self.routes.get(name) or Route(name)
+
+    def strategy(self, name: str) -> Strategy:
+        return self.strategies.get(name) or Strategy(name)
+
+    def loader(self, name: str) -> Loader:
+        return self.loaders.get(name) or Loader(name)
+
+    def __or__(self, other: "Catalogue") -> "Catalogue":
+        """The entries of both; `other`'s where both have one."""
+        return Catalogue(**{key: {**own, **vars(other)[key]} for key, own in vars(self).items()})

@@ -1,0 +1,126 @@
+"""The catalogue that `cumem_bench --cumem_describe` prints and that its results carry."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from cumem.catalogue import Calls, Catalogue, Family, Loader, Memory, Route, Strategy
+from cumem.errors import InputError
+from cumem.model import Context
+from cumem.reader.values import as_text
+
+__all__ = ["Catalogue", "catalogue_of", "parse_description", "released_catalogue"]
+
+_Tables = dict[str, dict[str, dict[str, Any]]]
+"""Checked values by table, entry and key."""
+_ENTRY_TYPES = {
+    "families": Family,
+    "memories": Memory,
+    "routes": Route,
+    "strategies": Strategy,
+    "loaders": Loader,
+}
+_STEPS = {"get", "release", "setup", "batch"}
+
+
+def parse_description(output: str | bytes) -> Catalogue:
+    """What `--cumem_describe` printed. It is an error if that names no family."""
+    try:
+        tables = _tables(json.loads(output))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"the catalogue is not valid JSON ({error})") from None
+    if not tables["families"]:
+        raise InputError("the catalogue names no family")
+    return _catalogue(tables)
+
+
+@cache
+def released_catalogue() -> Catalogue:
+    """That of cumem_bench 0.1.0, whose results carry none."""
+    return _catalogue(_released_tables())
+
+
+def catalogue_of(carried: object, context: Context) -> Catalogue:
+    """A result's catalogue. Where cumem_bench's own is silent or damaged, 0.1.0's speaks."""
+    tables = _tables(carried)
+    if not context.is_cumem_bench:
+        return _catalogue(tables)
+    if not any(tables.values()):
+        return released_catalogue()
+    # A recipe in the file is what was timed, so no older calls may stand in for it.
+    own_calls = _STEPS if any("recipe" in s for s in tables["strategies"].values()) else set()
+    for table, released in _released_tables().items():
+        tables[table] = {
+            name: {k: v for k, v in released.get(name, {}).items() if k not in own_calls} | entry
+            for name, entry in (tables[table] or {name: {} for name in released}).items()
+        }
+    return _catalogue(tables)
+
+
+@cache
+def _released_tables() -> _Tables:
+    return _tables(json.loads(files("cumem.reader").joinpath("catalogue-0.1.0.json").read_bytes()))
+
+
+def _catalogue(tables: _Tables) -> Catalogue:
+    return Catalogue(
+        **{
+            table: {name: _ENTRY_TYPES[table](**entry) for name, entry in entries.items()}
+            for table, entries in tables.items()
+        }
+    )
+
+
+def _tables(document: object) -> _Tables:
+    """An entry without a name is dropped, and so is a value of the wrong type."""
+    tables: _Tables = {}
+    for table, entry_type in _ENTRY_TYPES.items():
+        listed = document.get(table) if isinstance(document, dict) else None
+        entries = (
+            _entry(item, entry_type) for item in (listed if isinstance(listed, list) else ())
+        )
+        tables[table] = {entry["name"]: entry for entry in entries if entry.get("name")}
+    return tables
+
+
+def _entry(item: object, entry_type: type) -> dict[str, Any]:
+    given = item if isinstance(item, dict) else {}
+    entry = {}
+    for key in fields(entry_type):
+        value = given.get(key.name)
+        if (checked := _READERS[key.type](value)) is not None:
+            entry[key.name] = checked
+        elif key.name in given and value is None and key.default is None:
+            entry[key.name] = None
+    return entry
+
+
+def _text(value: object) -> str | None:
+    return as_text(value) if isinstance(value, str) else None
+
+
+def _flag(value: object) -> bool | None:
+    return value if isinstance(value, bool) else None
+
+
+def _texts(value: object) -> Calls | None:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return tuple(map(as_text, value))
+    return None
+
+
+def _parts(value: object) -> dict[str, str] | None:
+    return {as_text(k): as_text(v) for k, v in value.items()} if isinstance(value, dict) else None
+
+
+_READERS: dict[object, Callable[[object], object]] = {
+    str: _text,
+    str | None: _text,
+    bool: _flag,
+    bool | None: _flag,
+    Calls: _texts,
+    Mapping[str, str]: _parts,
+}

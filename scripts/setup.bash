@@ -1,5 +1,17 @@
+# shellcheck shell=bash disable=SC2034
 # Sourced by the other scripts, from the repository's root. Each function uses what is installed,
 # and installs only what is lacking.
+
+runtime_modules="charset_normalizer, jinja2, matplotlib, numpy, rich, scipy"
+
+# Each library is "CMAKE_PACKAGE VERSION:DEBIAN_PACKAGE:CONDA_PACKAGE".
+libraries=(
+  "benchmark 1.7:libbenchmark-dev:benchmark"
+  "fmt 9:libfmt-dev:fmt"
+  "nlohmann_json 3.11:nlohmann-json3-dev:nlohmann_json"
+)
+googletest="GTest 1.10:libgtest-dev:gtest"
+test_options=(-DCUMEM_BUILD_TESTS=ON -DCUMEM_WARNINGS_AS_ERRORS=ON)
 
 say() { printf '\n== %s\n' "$*" >&2; }
 die() { printf 'error: %s\n' "$*" >&2; exit 1; }
@@ -58,23 +70,33 @@ cmake_is_recent() {
   have cmake && printf '3.24\n%s\n' "$(cmake --version | awk 'NR == 1 { print $3 }')" | sort -CV
 }
 
+# cmake_finds "CMAKE_PACKAGE VERSION"...
 cmake_finds() {
-  local probe found=0
+  local probe status=0
   probe=$(mktemp -d)
-  printf 'cmake_minimum_required(VERSION 3.24)\nproject(p CXX)\nfind_package(%s REQUIRED)\n' "$1" \
-    >"$probe/CMakeLists.txt"
-  cmake -S "$probe" -B "$probe/build" >/dev/null 2>&1 || found=1
+  {
+    printf 'cmake_minimum_required(VERSION 3.24)\nproject(p CXX)\n'
+    printf 'find_package(%s REQUIRED)\n' "$@"
+  } >"$probe/CMakeLists.txt"
+  cmake -S "$probe" -B "$probe/build" >/dev/null 2>&1 || status=1
   rm -rf "$probe"
-  return $found
+  return $status
 }
 
-# need_library "CMAKE_PACKAGE [VERSION]" DEBIAN_PACKAGE CONDA_PACKAGE
-need_library() {
-  cmake_finds "$1" || { apt_install "$2" && cmake_finds "$1"; } ||
-    { conda_install "$PWD/.deps" "$3" && cmake_finds "$1"; } ||
-    die "$1 or later is needed: install $2, or conda-forge's $3 and name it in CMAKE_PREFIX_PATH"
+# need_libraries LIBRARY...
+need_libraries() {
+  local library package debian conda
+  cmake_finds "${@%%:*}" && return
+  for library in "$@"; do
+    IFS=: read -r package debian conda <<<"$library"
+    cmake_finds "$package" || { apt_install "$debian" && cmake_finds "$package"; } ||
+      { conda_install "$PWD/.deps" "$conda" && cmake_finds "$package"; } ||
+      die "$package or later is needed: install $debian, or conda-forge's $conda and name it" \
+        "in CMAKE_PREFIX_PATH"
+  done
 }
 
+# set_up_toolchain [FURTHER_LIBRARY...]
 set_up_toolchain() {
   PATH=$PATH:/usr/local/cuda/bin
   export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$PWD/.deps
@@ -85,7 +107,7 @@ set_up_toolchain() {
     PATH=$PWD/.venv/bin:$PATH
     cmake_is_recent || pip_install cmake || die "CMake 3.24 or later is needed"
   fi
-  need_library "benchmark 1.7" libbenchmark-dev benchmark
+  need_libraries "${libraries[@]}" "$@"
 }
 
 # This machine's GPUs only, which builds fastest. With none, any one architecture will do.
@@ -96,12 +118,24 @@ gpu_architectures() {
   echo "${CUDAARCHS:-${found:-75}}"
 }
 
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
+  cmake -S . -B "$1" --log-level=WARNING -DCMAKE_CUDA_ARCHITECTURES="$(gpu_architectures)" \
+    -DCMAKE_RULE_MESSAGES=OFF "${@:2}" >&2
+}
+
 # build FOLDER TARGET [CMAKE_OPTION...]
 build() {
-  local folder=$1 target=$2
-  shift 2
-  say "Building $folder"
-  cmake -S . -B "$folder" --log-level=WARNING -DCMAKE_CUDA_ARCHITECTURES="$(gpu_architectures)" \
-    -DCMAKE_RULE_MESSAGES=OFF "$@" >&2
-  cmake --build "$folder" --target "$target" --parallel "$(nproc)" >&2
+  say "Building $1"
+  configure "$1" "${@:3}" && cmake --build "$1" --target "$2" --parallel "$(nproc)" >&2
+}
+
+# Sets $python, and $pytest to the command that runs the tests: on several CPUs, if it can.
+find_pytest() {
+  find_python "$runtime_modules, hypothesis, pytest" '.[test]' ||
+    die "cannot install the Python packages"
+  pytest=("$python" -m pytest -q)
+  # A file's tests stay in one process, where they share its slow fixtures.
+  ! "$python" -c "import xdist" 2>/dev/null ||
+    pytest+=(--numprocesses=auto --maxprocesses=4 --dist=loadfile)
 }

@@ -27,6 +27,7 @@ from cumem.errors import InputError
 DATA = Path(__file__).parent / "data" / "released"
 RUN, DOCTOR = DATA / "run.json.gz", DATA / "doctor.json.gz"
 
+PROGRAM = BENCH.absolute()  # some tests change the working folder
 needs_bench = pytest.mark.skipif(not BENCH.exists(), reason="scripts/test builds the program")
 
 
@@ -99,7 +100,7 @@ FLAGS = """
 
 
 def without_gpu(*arguments, **options):
-    return launch(BENCH, *arguments, env=NO_GPU, **options)
+    return launch(PROGRAM, *arguments, env=NO_GPU, **options)
 
 
 def bench_json(*arguments):
@@ -467,7 +468,7 @@ def test_nightly(cumem, history, monkeypatch):
     options = f"""--history {history} --machine node2 --filter ^cpu_read/pageable/ --launches 2
         --timeout 300 --no-doctor {GATE_OUTPUTS} --html trend.html
         -- --cumem_sizes=4KiB --benchmark_dry_run"""
-    finished = cumem("nightly", "--bench", BENCH, *options.split())
+    finished = cumem("nightly", "--bench", PROGRAM, *options.split())
     assert finished.code == 0, finished.err
     assert verdicts_of(finished)["cpu_read/pageable/size:4KiB"] == "new"
     assert_keeps_shape("gate", strict_json(finished.out))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from cumem.errors import InputError
 from cumem.model import Status, pool_launches
 from cumem.reader import parse_run, read_run, read_runs
-from cumem.reader.text import MAX_BYTES
+from cumem.reader.text import MAX_BYTES, decode
 from documents import doctor_document, document, failed_row, row, skipped_row, write
 
 ROWS = [
@@ -40,18 +40,25 @@ def test_cases_have_medians_and_reasons():
 @pytest.mark.parametrize(
     "data",
     [
-        *(TEXT.encode(name) for name in ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"]),
+        *(TEXT.encode(name) for name in ["utf-8-sig", "utf-16", "utf-32", "cp1252"]),
+        f"\ufeff{TEXT}".encode("utf-16-be"),
+        f"\x1b[32m\N{CHECK MARK} ready\x1b[0m\n{TEXT}".encode(),
         TEXT.replace("\n", "\r\n").encode(),
         gzip.compress(TEXT.encode("utf-16")),
         f'[init] {{x}}\n{{"level": "info"}}\n{{"cut\nready: {TEXT}\ndone\n'.encode(),
         json.dumps(json.loads(TEXT), sort_keys=True).encode(),
         *(TEXT.replace('"cpu_time": 1.0', f'"x": {x}').encode() for x in ["NaN", "-nan", "inf"]),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_the_same_run_however_it_was_saved(tmp_path, data):
     (tmp_path / "run").write_bytes(data)
     assert read_run(tmp_path / "run") == parse(TEXT)
+
+
+@given(st.text(st.characters(codec="utf-8"), min_size=1), st.sampled_from(["utf-8", "utf-16"]))
+def test_no_text_is_taken_for_another_encoding(text, encoding):
+    assert decode(f"-{text}".encode(encoding)) == f"-{text}"
 
 
 def test_a_windows_path_with_bare_backslashes():
@@ -80,6 +87,20 @@ def test_aggregates_are_not_cases(marked, repetitions):
 def test_benchmarks_that_differ_only_in_a_suffix_stay_apart():
     run = parse(document([row("a/iterations:1", 1), row("a/iterations:9", 9)]))
     assert [case.seconds for case in run.cases.values()] == [1, 9]
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["as registered", "interleaved"])
+def test_benchmarks_with_one_name_stay_apart(order):
+    times = [(0, 1), (0, 3), (1, 50), (4, 70)]
+    rows = [row("copy/size:4KiB", time, family_index=index) for index, time in times]
+    rows.append(row("copy#3/size:4KiB", 9, family_index=5))
+    cases = parse(document(rows[::order])).cases
+    assert {name.removesuffix("/size:4KiB"): case.seconds for name, case in cases.items()} == {
+        "copy": 2,
+        "copy#2": 50,
+        "copy#3": 9,
+        "copy#4": 70,
+    }
 
 
 @pytest.mark.parametrize("time", [float("nan"), float("inf"), -1])

@@ -9,6 +9,9 @@ from cumem.names import identity
 from cumem.reader.values import as_number, as_objects, as_text, finite_numbers
 
 Row = dict[str, Any]
+_Benchmark = tuple[str, float]
+"""Its name and its `family_index`."""
+_ByStatistic = dict[str, list[Row]]
 
 _UNITS_PER_SECOND = {"ns": 1e9, "us": 1e6, "ms": 1e3, "s": 1.0}
 _MAX_SECONDS = 1e12
@@ -28,7 +31,7 @@ _NOT_COUNTERS = {
 
 
 def parse_cases(benchmarks: object) -> dict[str, Case]:
-    groups = _group(as_objects(benchmarks, "benchmarks"))
+    groups = _tell_namesakes_apart(_group(as_objects(benchmarks, "benchmarks")))
     identities = {name: identity(name) for name in groups}
     uses = Counter(identities.values())
     cases = {}
@@ -45,16 +48,33 @@ def parse_cases(benchmarks: object) -> dict[str, Case]:
     return cases
 
 
-def _group(rows: list[Row]) -> dict[str, dict[str, list[Row]]]:
+def _group(rows: list[Row]) -> dict[_Benchmark, _ByStatistic]:
     for number, row in enumerate(rows, start=1):
         if not isinstance(row.get("name"), str) or not row["name"]:
             raise InputError(f'row {number} of "benchmarks" has no name')
     names = {row["name"] for row in rows}
-    groups: dict[str, dict[str, list[Row]]] = {}
+    groups: dict[_Benchmark, _ByStatistic] = {}
     for row in rows:
         name, statistic = _name_and_statistic(row, names)
-        groups.setdefault(as_text(name), {}).setdefault(statistic, []).append(row)
+        benchmark = (as_text(name), as_number(row.get("family_index")) or 0)
+        groups.setdefault(benchmark, {}).setdefault(statistic, []).append(row)
     return groups
+
+
+def _tell_namesakes_apart(groups: dict[_Benchmark, _ByStatistic]) -> dict[str, _ByStatistic]:
+    """A second `copy/8` becomes `copy#2/8`. They count by index, as rows may be shuffled."""
+    taken = {name for name, _ in groups}
+    last_number: Counter[str] = Counter()
+    names = {}
+    for name, index in sorted(groups):
+        family, slash, rest = name.partition("/")
+        last_number[name] += 1
+        unique = name
+        if last_number[name] > 1:
+            while (unique := f"{family}#{last_number[name]}{slash}{rest}") in taken:
+                last_number[name] += 1
+        names[name, index] = unique
+    return {names[benchmark]: rows for benchmark, rows in groups.items()}
 
 
 def _name_and_statistic(row: Row, names: set[str]) -> tuple[str, str]:

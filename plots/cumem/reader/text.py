@@ -2,14 +2,17 @@
 
 import gzip
 import io
-import json
 import zlib
+from math import inf
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from cumem.errors import InputError
 
 MAX_BYTES = 64 * 2**20
 _GZIP_MAGIC = b"\x1f\x8b"
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 
 
 def read_bytes(path: Path) -> bytes:
@@ -40,11 +43,14 @@ def _gunzip(packed: bytes) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    encoding: str = json.detect_encoding(data)
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        cut_inside_a_character = error.end >= len(data) - 3
-        if encoding == "utf-8" and not cut_inside_a_character:
-            encoding = "cp1252"
-        return data.decode(encoding, errors="replace")
+    # Judging by more than one byte would let odd names turn valid UTF-8 into another encoding.
+    return str(
+        from_bytes(
+            data,
+            steps=1,
+            chunk_size=1,
+            cp_isolation=_ENCODINGS,
+            threshold=inf,
+            preemptive_behaviour=False,
+        ).best()
+    )

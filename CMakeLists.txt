@@ -5,7 +5,7 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES all CACHE STRING "GPU architectures to build for")
 endif()
 
-project(cumem_bench VERSION 0.1.0 LANGUAGES CXX CUDA
+project(cumem_bench VERSION 0.2.0 LANGUAGES CXX CUDA
         DESCRIPTION "Measures each way of holding host data for a GPU")
 
 option(CUMEM_BUILD_TESTS "Build the tests" OFF)
@@ -27,6 +27,8 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${CUMEM_WARNINGS_AS_ERRORS})
 find_package(CUDAToolkit 12.0 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(benchmark 1.7 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
 
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>"
@@ -39,23 +41,16 @@ if(CUMEM_SANITIZE)
   add_link_options(-fsanitize=${CUMEM_SANITIZE})
 endif()
 
-function(cumem_library name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  add_library(${name} STATIC ${sources})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
-  target_link_libraries(${name} PUBLIC CUDA::cudart_static Threads::Threads)
-endfunction()
+include(cmake/layers.cmake)
+add_subdirectory(memory)
+add_subdirectory(kernels)
+foreach(layer platform harness strategies families doctor)
+  add_subdirectory(bench/${layer})
+endforeach()
 
-cumem_library(cumem_memory memory/*.cpp)
-cumem_library(cumem_kernels kernels/*.cu)
-cumem_library(cumem_suite bench/*.cpp)
-target_link_libraries(cumem_suite PUBLIC cumem_memory cumem_kernels benchmark::benchmark
-                                         ${CMAKE_DL_LIBS})
-target_compile_definitions(cumem_suite PRIVATE CUMEM_VERSION="${PROJECT_VERSION}")
-
-add_executable(cumem_bench bench/main.cpp)
-target_link_libraries(cumem_bench PRIVATE cumem_suite)
+add_library(cumem_main OBJECT bench/main.cpp)
+target_link_libraries(cumem_main PRIVATE cumem_doctor)
+cumem_program(cumem_bench)
 
 if(CUMEM_BUILD_TESTS)
   enable_testing()

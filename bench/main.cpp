@@ -1,4 +1,15 @@
-#include "bench/families/families.h"
-#include "bench/runner/suite.h"
+#include "bench/doctor/doctor.h"
+#include "bench/harness/suite.h"
+#include "bench/strategies/describe.h"
 
-int main(int argc, char** argv) { return cumem::run_suite(argc, argv, cumem::all_cases); }
+int main(int argc, char** argv) {
+  constexpr std::string_view kExamples =
+      R"(Cases are named family/memory/route/key:value. For example:
+  --benchmark_filter='vector_add/.*/size:256MiB'    every strategy under one kernel
+  --benchmark_filter='^transfer_h2d/' --cumem_sizes=1G
+  --benchmark_filter='/(host_alloc|register_huge)/' two memory kinds, in every family
+  --benchmark_filter='^(lifecycle|stall)/'          what getting and freeing memory costs
+  --benchmark_filter='^file_load/' --cumem_file=weights.bin
+)";
+  return cumem::run_suite({cumem::describe_strategies, cumem::run_doctor, kExamples}, argc, argv);
+}

@@ -5,7 +5,7 @@ namespace {
 
 #if CUDART_VERSION >= 13000
 cudaMemLocation location(int processor) {
-  if (processor == kHost) return {cudaMemLocationTypeHost, 0};
+  if (processor == kCpu) return {cudaMemLocationTypeHost, 0};
   return {cudaMemLocationTypeDevice, processor};
 }
 #else
@@ -25,7 +25,7 @@ void prefetch(ConstBytes memory, int processor, const Stream& stream) {
 
 void advise_in_place(ConstBytes memory, int device) {
   CUMEM_CUDA(cudaMemAdvise, memory.data(), memory.size(), cudaMemAdviseSetPreferredLocation,
-             location(kHost));
+             location(kCpu));
   CUMEM_CUDA(cudaMemAdvise, memory.data(), memory.size(), cudaMemAdviseSetAccessedBy,
              location(device));
 }

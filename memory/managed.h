@@ -6,9 +6,9 @@
 // Placing managed memory, with the same calls on CUDA 12 and 13.
 namespace cumem {
 
-inline constexpr int kHost = cudaCpuDeviceId;
+inline constexpr int kCpu = cudaCpuDeviceId;
 
-// `processor` is a device's ordinal, or kHost.
+// `processor` is a device's ordinal, or kCpu.
 void prefetch(ConstBytes memory, int processor, const Stream& stream);
 
 // The pages stay on the host, and `device` reaches them over the link.

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "bench/core/text.h"
-#include "bench/output/json.h"
+#include "bench/platform/text.h"
 
 namespace cumem {
 namespace {
@@ -12,7 +11,7 @@ std::string paragraph(const std::string& label, const std::string& body) {
   constexpr std::size_t kWidth = 100;
   constexpr std::size_t kIndent = 11;
   std::string text;
-  std::string line = pad_right("   " + label, kIndent);
+  std::string line = fmt::format("{:<{}}", "   " + label, kIndent);
   for (const std::string& word : split(printable(body), ' ')) {
     if (line.size() + word.size() >= kWidth) {
       text += line + '\n';
@@ -25,7 +24,7 @@ std::string paragraph(const std::string& label, const std::string& body) {
 
 }  // namespace
 
-std::string answer_as_text(std::size_t number, const Question& question, const Findings& found,
+std::string answer_as_text(std::size_t number, const Question& question, const Observations& found,
                            const Answer& answer) {
   std::size_t name_width = 0;
   std::size_t outcome_width = 0;
@@ -37,34 +36,25 @@ std::string answer_as_text(std::size_t number, const Question& question, const F
                      paragraph("Answer:", answer.answer) + paragraph("Why:", answer.why) +
                      paragraph("To do:", answer.advice) + "\n";
   for (const Experiment& experiment : question.experiments) {
-    const Finding& finding = found.at(experiment.name);
-    text += "   " + pad_right(experiment.name, name_width) +
-            pad_right(finding.outcome, outcome_width) + printable(finding.detail) + "\n";
+    const Observation& observation = found.at(experiment.name);
+    text += fmt::format("   {:<{}}{:<{}}{}\n", experiment.name, name_width, observation.outcome,
+                        outcome_width, printable(observation.detail));
   }
   return text;
 }
 
-std::string answer_as_json(const Question& question, const Findings& found, const Answer& answer) {
-  std::vector<std::string> experiments;
+Json answer_as_json(const Question& question, const Observations& found, const Answer& answer) {
+  Json experiments = Json::array();
   for (const Experiment& experiment : question.experiments) {
-    const Finding& finding = found.at(experiment.name);
-    JsonMembers figures;
-    add_json_numbers(figures, finding.figures);
-    experiments.push_back(
-        json_object({{"name", json_string("doctor/" + question.id + "/" + experiment.name)},
-                     {"outcome", json_string(finding.outcome)},
-                     {"good", finding.good ? "true" : "false"},
-                     {"detail", json_string(finding.detail)},
-                     {"figures", json_object(figures, 5)}},
-                    4));
+    const Observation& observation = found.at(experiment.name);
+    experiments.push_back({{"name", fmt::format("doctor/{}/{}", question.id, experiment.name)},
+                           {"outcome", observation.outcome},
+                           {"good", observation.good},
+                           {"detail", observation.detail},
+                           {"figures", observation.figures}});
   }
-  return json_object({{"id", json_string(question.id)},
-                      {"question", json_string(question.text)},
-                      {"answer", json_string(answer.answer)},
-                      {"why", json_string(answer.why)},
-                      {"advice", json_string(answer.advice)},
-                      {"experiments", json_array(experiments, 3)}},
-                     2);
+  return {{"id", question.id}, {"question", question.text}, {"answer", answer.answer},
+          {"why", answer.why}, {"advice", answer.advice},   {"experiments", experiments}};
 }
 
 }  // namespace cumem

@@ -2,36 +2,34 @@
 
 #include <iostream>
 
-#include "bench/core/text.h"
 #include "bench/doctor/answer_text.h"
-#include "bench/output/json.h"
-#include "bench/output/sink.h"
-#include "bench/runner/child_process.h"
-#include "bench/runner/events.h"
-#include "bench/runner/signals.h"
+#include "bench/harness/child_process.h"
+#include "bench/harness/messages.h"
+#include "bench/harness/output/json_format.h"
+#include "bench/harness/output/sink.h"
+#include "bench/harness/signals.h"
+#include "bench/platform/text.h"
 
 namespace cumem {
+
+CUMEM_JSON_FIELDS(Observation, outcome, good, detail, figures)
+
 namespace {
 
 constexpr double kDeadlineSeconds = 15;
 
-MachineReport examine_machine(const Settings& settings) {
+MachineReport examine_machine(const MachineSettings& settings) {
   ChildProcess child([&](const ChildProcess::Send& send) {
-    try {
-      OpenMachine machine = open_machine(settings);
-      add_driver_context(machine);
-      send(Message::of(std::string(), machine.report));
-    } catch (const UsageError& error) {
-      send(Message::of(std::string(error.what())));
-    }
+    OpenMachine opened = open_machine(settings);
+    add_driver_context(opened);
+    send(opened.report);
   });
   auto message = child.receive(kDeadlineSeconds);
   if (!message) {
     const std::string fate = child.timed_out() ? "hung" : child.how_it_ended();
     return {.gpu_problem = "the process that opened the device " + fate};
   }
-  if (const auto misuse = message->take<std::string>(); !misuse.empty()) throw UsageError(misuse);
-  return message->take<MachineReport>();
+  return message->get<MachineReport>();
 }
 
 DeviceInfo device_in(const Context& context) {
@@ -42,15 +40,15 @@ DeviceInfo device_in(const Context& context) {
   return device;
 }
 
-Finding carry_out(const Experiment& experiment, const Settings& settings,
-                  const DeviceInfo& device) {
+Observation carry_out(const Experiment& experiment, const MachineSettings& settings,
+                      const DeviceInfo& device) {
   if (experiment.foregone) return *experiment.foregone;
   if (const auto lack = device.lacks(experiment.needs)) return {"unsupported", false, *lack};
   return run_apart(
       [&] {
-        const OpenMachine machine = open_machine(settings);
-        if (!machine.rig->has_gpu()) throw std::runtime_error(machine.report.gpu_problem);
-        return experiment.run(*machine.rig);
+        const OpenMachine opened = open_machine(settings);
+        if (!opened.machine->has_gpu()) throw std::runtime_error(opened.report.gpu_problem);
+        return experiment.run(*opened.machine);
       },
       kDeadlineSeconds);
 }
@@ -58,50 +56,52 @@ Finding carry_out(const Experiment& experiment, const Settings& settings,
 // The answers so far, as text or JSON, on standard output and in the output file.
 class AnswerOutputs {
  public:
-  explicit AnswerOutputs(const Options& options) {
-    if (!options.out.empty()) add(Sink::to_file(options.out), options.out_format);
-    add(Sink::standard_output(), options.format);
+  explicit AnswerOutputs(const Options& options) : options_(options) {
+    if (!options.settings.out.empty()) file_ = Sink::to_file(options.settings.out);
   }
 
-  void open(const Context& context) {
-    for (auto& [sink, is_json] : outputs_) {
-      append(sink, is_json,
-             is_json ? json_opening(context) + "  ],\n  \"doctor\": [" : describe_machine(context));
-    }
+  void open(const Document& document) {
+    json_ = as_json(document, {});
+    json_["doctor"] = Json::array();
+    add_text(describe_machine(document.context));
   }
 
-  void write(std::size_t number, const Question& question, const Findings& found,
+  void write(std::size_t number, const Question& question, const Observations& found,
              const Answer& answer) {
-    const std::string separator = number == 1 ? "\n    " : ",\n    ";
-    for (auto& [sink, is_json] : outputs_) {
-      append(sink, is_json,
-             is_json ? separator + answer_as_json(question, found, answer)
-                     : answer_as_text(number, question, found, answer));
-    }
+    json_["doctor"].push_back(answer_as_json(question, found, answer));
+    add_text(answer_as_text(number, question, found, answer));
   }
 
   void finish() {
-    for (auto& [sink, is_json] : outputs_) sink.finish();
+    if (file_) file_->finish(whole(options_.out_format));
+    if (options_.format == FormatName::kJson) standard_output_.append(whole(options_.format));
   }
 
  private:
-  void add(Sink sink, FormatName format) {
-    outputs_.emplace_back(std::move(sink), format == FormatName::kJson);
+  void add_text(const std::string& text) {
+    text_ += text;
+    if (file_) file_->replace(whole(options_.out_format));
+    if (options_.format == FormatName::kConsole) standard_output_.append(text);
   }
-  static void append(Sink& sink, bool is_json, const std::string& text) {
-    sink.append(text, is_json ? "\n  ]\n}\n" : "");
+  [[nodiscard]] std::string whole(FormatName format) const {
+    return format == FormatName::kJson ? json_text(json_, 2) + '\n' : text_;
   }
 
-  std::vector<std::pair<Sink, bool>> outputs_;
+  const Options& options_;
+  std::optional<Sink> file_;
+  Sink standard_output_ = Sink::standard_output();
+  Json json_;
+  std::string text_;
 };
 
-ExitCode answer_all(const Settings& settings, const DeviceInfo& device, AnswerOutputs& outputs) {
+ExitCode answer_all(const MachineSettings& settings, const DeviceInfo& device,
+                    AnswerOutputs& outputs) {
   ExitCode code = kExitOk;
   std::size_t number = 0;
   for (const Question& question :
        {mapped_file_question(), pinning_question(), managed_access_question(),
         free_stall_question(), managed_threads_question()}) {
-    Findings found;
+    Observations found;
     for (const Experiment& experiment : question.experiments) {
       found.add(experiment.name, carry_out(experiment, settings, device));
       if (stop_requested()) return kExitFailed;
@@ -114,35 +114,35 @@ ExitCode answer_all(const Settings& settings, const DeviceInfo& device, AnswerOu
 
 }  // namespace
 
-Finding run_apart(const std::function<Finding()>& experiment, double deadline_seconds) {
+Observation run_apart(const std::function<Observation()>& experiment, double deadline_seconds) {
   ChildProcess child([&](const ChildProcess::Send& send) {
     try {
-      send(Message::of(experiment()));
+      send(experiment());
     } catch (const Unsupported& lack) {
-      send(Message::of(Finding{"unsupported", false, lack.what()}));
+      send(Observation{"unsupported", false, lack.what()});
     } catch (const std::exception& error) {
-      send(Message::of(Finding{"error", false, error.what()}));
+      send(Observation{"error", false, error.what()});
     }
   });
-  if (auto message = child.receive(deadline_seconds)) return message->take<Finding>();
+  if (auto message = child.receive(deadline_seconds)) return message->get<Observation>();
   if (child.timed_out()) {
     return {"hung", false, "no answer within " + format_seconds(deadline_seconds)};
   }
   return {"crashed", false, "the process " + child.how_it_ended()};
 }
 
-ExitCode run_doctor(const Options& options) {
+ExitCode run_doctor(const Options& options, const std::string& catalogue) {
   if (options.format == FormatName::kCsv || options.out_format == FormatName::kCsv) {
     throw UsageError("--cumem_doctor writes console text or JSON, not CSV");
   }
   AnswerOutputs outputs(options);
   catch_stop_signals();
-  const MachineReport machine = examine_machine(options.settings);
+  const MachineReport machine = examine_machine(options.machine);
   if (stop_requested()) return kExitFailed;
-  outputs.open(run_context(machine.context, options, 0));
+  outputs.open({run_context(machine.context, options, 0), catalogue});
   ExitCode code = kExitNoGpu;
   if (machine.gpu_problem.empty()) {
-    code = answer_all(options.settings, device_in(machine.context), outputs);
+    code = answer_all(options.machine, device_in(machine.context), outputs);
   } else {
     std::cerr << "cumem_bench: " << kNoGpu << machine.gpu_problem
               << ". The doctor's experiments need one.\n";

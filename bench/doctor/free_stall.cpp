@@ -1,7 +1,7 @@
-#include "bench/core/blocker.h"
-#include "bench/core/stopwatch.h"
-#include "bench/core/text.h"
 #include "bench/doctor/question.h"
+#include "bench/platform/blocker.h"
+#include "bench/platform/stopwatch.h"
+#include "bench/platform/text.h"
 
 namespace cumem {
 namespace {
@@ -11,9 +11,9 @@ constexpr double kKernelSeconds = 0.1;
 
 Experiment release_during_kernel(const std::string& name, const std::string& call) {
   const MemoryKind& memory = memory_named(name);
-  const auto run = [&memory, call](Rig& rig) -> Finding {
-    rig.admit(memory.demand(kArrayBytes));
-    BufferSpec spec = rig.spec(kArrayBytes);
+  const auto run = [&memory, call](Machine& machine) -> Observation {
+    machine.admit(memory.demand(kArrayBytes));
+    BufferSpec spec = spec_for(machine, kArrayBytes);
     spec.keep_pool_warm = true;
     const std::unique_ptr<Buffer> buffer = memory.make(spec);
     const Blocker blocker;
@@ -34,7 +34,7 @@ Experiment release_during_kernel(const std::string& name, const std::string& cal
   return {name, memory.needs, run};
 }
 
-Answer conclude(const Findings& found, const DeviceInfo& /*device*/) {
+Answer conclude(const Observations& found, const DeviceInfo& /*device*/) {
   if (found.is("host_alloc", "returns")) {
     return {"It does not wait on this machine.", "This driver unmaps without idling the device.",
             "Do not rely on that: CUDA allows the call to synchronise."};

@@ -1,6 +1,6 @@
-#include "bench/core/blocker.h"
 #include "bench/doctor/managed_words.h"
 #include "bench/doctor/question.h"
+#include "bench/platform/blocker.h"
 #include "memory/managed.h"
 
 namespace cumem {
@@ -9,9 +9,9 @@ namespace {
 constexpr double kKernelSeconds = 0.1;
 
 // The CPU writes memory that the running kernel does not use.
-Finding touch_during_kernel(Rig& rig, unsigned attach) {
-  rig.admit(memory_named("managed_global").demand(ManagedWords::kBytes));
-  const Stream& stream = rig.gpu().stream();
+Observation touch_during_kernel(Machine& machine, unsigned attach) {
+  machine.admit(memory_named("managed_global").demand(ManagedWords::kBytes));
+  const Stream& stream = machine.gpu().stream();
   const ManagedWords words(attach);
   const Blocker blocker;
   blocker.start(kKernelSeconds);
@@ -29,9 +29,9 @@ Finding touch_during_kernel(Rig& rig, unsigned attach) {
 }
 
 // The CPU reads memory that work in flight is about to change.
-Finding read_without_waiting(Rig& rig) {
-  rig.admit(memory_named("managed_global").demand(ManagedWords::kBytes));
-  const Stream& stream = rig.gpu().stream();
+Observation read_without_waiting(Machine& machine) {
+  machine.admit(memory_named("managed_global").demand(ManagedWords::kBytes));
+  const Stream& stream = machine.gpu().stream();
   const ManagedWords words(cudaMemAttachGlobal);
   words.set(1);
   CUMEM_CUDA(kernels::spin, kKernelSeconds, nullptr, stream.get());
@@ -43,7 +43,7 @@ Finding read_without_waiting(Rig& rig) {
   return {"stale", true, "no crash, but the CPU read old values until it synchronised"};
 }
 
-Answer conclude(const Findings& found, const DeviceInfo& device) {
+Answer conclude(const Observations& found, const DeviceInfo& device) {
   if (!device.has(Capability::kManagedMemory)) {
     return {"This device has no managed memory.", "Its managedMemory attribute is 0.",
             "Use pinned memory."};
@@ -76,14 +76,14 @@ Answer conclude(const Findings& found, const DeviceInfo& device) {
 
 Question managed_access_question() {
   const Needs needs = {Capability::kManagedMemory};
-  return {
-      "managed_access",
-      "May the CPU touch managed memory while a kernel runs?",
-      {{"attach_global", needs,
-        [](Rig& rig) { return touch_during_kernel(rig, cudaMemAttachGlobal); }},
-       {"attach_host", needs, [](Rig& rig) { return touch_during_kernel(rig, cudaMemAttachHost); }},
-       {"unsynchronised_read", needs, read_without_waiting}},
-      conclude};
+  return {"managed_access",
+          "May the CPU touch managed memory while a kernel runs?",
+          {{"attach_global", needs,
+            [](Machine& machine) { return touch_during_kernel(machine, cudaMemAttachGlobal); }},
+           {"attach_host", needs,
+            [](Machine& machine) { return touch_during_kernel(machine, cudaMemAttachHost); }},
+           {"unsynchronised_read", needs, read_without_waiting}},
+          conclude};
 }
 
 }  // namespace cumem

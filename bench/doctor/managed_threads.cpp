@@ -1,10 +1,10 @@
 #include <atomic>
 #include <future>
 
-#include "bench/core/blocker.h"
-#include "bench/core/stopwatch.h"
 #include "bench/doctor/managed_words.h"
 #include "bench/doctor/question.h"
+#include "bench/platform/blocker.h"
+#include "bench/platform/stopwatch.h"
 #include "memory/managed.h"
 
 namespace cumem {
@@ -13,12 +13,12 @@ namespace {
 constexpr int kRounds = 32;
 
 // One thread keeps kernels running while this one allocates, writes and uses managed arrays.
-Finding allocate_beside_launches(Rig& rig, unsigned attach) {
-  rig.admit(memory_named("managed_global").demand(kRounds * ManagedWords::kBytes));
+Observation allocate_beside_launches(Machine& machine, unsigned attach) {
+  machine.admit(memory_named("managed_global").demand(kRounds * ManagedWords::kBytes));
   std::vector<ManagedWords> arrays;  // Freed at the end, since a free would wait for the kernels.
   std::atomic<bool> done{false};
   std::atomic<int> launches{0};
-  auto launcher = std::async(std::launch::async, [&, ordinal = rig.gpu().info().ordinal] {
+  auto launcher = std::async(std::launch::async, [&, ordinal = machine.gpu().info().ordinal] {
     constexpr double kDeadlineSeconds = 3;
     CUMEM_CUDA(cudaSetDevice, ordinal);
     const Blocker blocker;
@@ -31,7 +31,7 @@ Finding allocate_beside_launches(Rig& rig, unsigned attach) {
          launcher.wait_for(std::chrono::milliseconds(1)) == std::future_status::timeout) {
   }
 
-  const Stream& stream = rig.gpu().stream();
+  const Stream& stream = machine.gpu().stream();
   int wrong = 0;
   for (int round = 0; round < kRounds; ++round) {
     const ManagedWords& words = arrays.emplace_back(attach);
@@ -50,7 +50,7 @@ Finding allocate_beside_launches(Rig& rig, unsigned attach) {
           {{"arrays", kRounds}, {"wrong_arrays", wrong}, {"launches", launches.load()}}};
 }
 
-Answer conclude(const Findings& found, const DeviceInfo& device) {
+Answer conclude(const Observations& found, const DeviceInfo& device) {
   if (!found.is("attach_to_stream", "works")) return undecided(found.at("attach_to_stream"));
   const std::string safe_pattern =
       "allocate with cudaMemAttachHost and attach each array to the stream of the thread that uses "
@@ -73,13 +73,14 @@ Answer conclude(const Findings& found, const DeviceInfo& device) {
 
 Question managed_threads_question() {
   const Needs needs = {Capability::kManagedMemory};
-  return {"managed_threads",
-          "Can one thread allocate and write managed memory while another launches kernels?",
-          {{"plain", needs,
-            [](Rig& rig) { return allocate_beside_launches(rig, cudaMemAttachGlobal); }},
-           {"attach_to_stream", needs,
-            [](Rig& rig) { return allocate_beside_launches(rig, cudaMemAttachHost); }}},
-          conclude};
+  return {
+      "managed_threads",
+      "Can one thread allocate and write managed memory while another launches kernels?",
+      {{"plain", needs,
+        [](Machine& machine) { return allocate_beside_launches(machine, cudaMemAttachGlobal); }},
+       {"attach_to_stream", needs,
+        [](Machine& machine) { return allocate_beside_launches(machine, cudaMemAttachHost); }}},
+      conclude};
 }
 
 }  // namespace cumem

@@ -1,8 +1,8 @@
-#include "bench/core/os_memory.h"
-#include "bench/core/pattern.h"
-#include "bench/core/text.h"
-#include "bench/core/verify.h"
 #include "bench/doctor/question.h"
+#include "bench/platform/os_memory.h"
+#include "bench/platform/text.h"
+#include "bench/strategies/pattern.h"
+#include "bench/strategies/verify.h"
 #include "memory/registration.h"
 
 namespace cumem {
@@ -29,20 +29,20 @@ struct Attempt {
   }
 };
 
-File make_file(Rig& rig, Store store) {
-  rig.admit({.host = 2 * kFileBytes});
+std::shared_ptr<const File> make_file(Machine& machine, Store store) {
+  machine.admit({.host = 2 * kFileBytes});
   if (store == Store::kTmpfs) {
     File file = File::shared_memory(kFileBytes);
     write_pattern(0, Mapping::of_file(file, kWritable, kShared).bytes(), 0);
-    return file;
+    return std::make_shared<File>(std::move(file));
   }
-  return File::scratch(rig.settings().scratch, kFileBytes, pattern(0));
+  return machine.scratch_file({}, kFileBytes, pattern(0));
 }
 
-void check_kernel_reads(Rig& rig, const std::byte* address) {
-  const Gpu& gpu = rig.gpu();
+void check_kernel_reads(Machine& machine, const std::byte* address) {
+  const Gpu& gpu = machine.gpu();
   const Kernel& kernel = kernel_named("stream_read");
-  const auto sum = rig.loaded(memory_named("device"), sizeof(double), pattern(0));
+  const auto sum = loaded(memory_named("device"), spec_for(machine, sizeof(double)));
   const std::uint64_t count = kFileBytes / sizeof(float);
   check_cuda(kernel.launch({.a = reinterpret_cast<const float*>(address),
                             .out = sum->device(),
@@ -53,12 +53,12 @@ void check_kernel_reads(Rig& rig, const std::byte* address) {
                             .multiprocessors = gpu.info().multiprocessors,
                             .stream = gpu.stream().get()}),
              kernel.name);
-  verify_output(kernel, *sum, kFileBytes, rig.team());
+  verify_output(kernel, *sum, kFileBytes, machine.team());
 }
 
-Finding try_registration(Rig& rig, const Attempt& attempt) {
-  const File file = make_file(rig, attempt.store);
-  const Mapping mapping = Mapping::of_file(file, attempt.protection, attempt.sharing);
+Observation try_registration(Machine& machine, const Attempt& attempt) {
+  const auto file = make_file(machine, attempt.store);
+  const Mapping mapping = Mapping::of_file(*file, attempt.protection, attempt.sharing);
   const OsMemory os;
   std::optional<Registration> registration;
   try {
@@ -67,7 +67,7 @@ Finding try_registration(Rig& rig, const Attempt& attempt) {
     return {"refused", false, cudaGetErrorName(error.code())};
   }
   const double added = std::max(0.0, os.growth()["rss_anon"]);
-  check_kernel_reads(rig, registration->device_address());
+  check_kernel_reads(machine, registration->device_address());
   const bool copied = added > 0.5 * kFileBytes;
   return {copied ? "copied" : "in_place",
           !copied,
@@ -76,9 +76,9 @@ Finding try_registration(Rig& rig, const Attempt& attempt) {
           {{"added_ram_bytes", added}, {"file_bytes", kFileBytes}}};
 }
 
-Finding try_unregistered(Rig& rig) {
-  const File file = make_file(rig, Store::kTmpfs);
-  const Mapping mapping = Mapping::of_file(file, kReadOnly, kShared);
+Observation try_unregistered(Machine& machine) {
+  const auto file = make_file(machine, Store::kTmpfs);
+  const Mapping mapping = Mapping::of_file(*file, kReadOnly, kShared);
   std::string pointer = "cudaHostGetDevicePointer succeeds";
   bool has_pointer = true;
   try {
@@ -87,28 +87,29 @@ Finding try_unregistered(Rig& rig) {
     pointer = std::string("cudaHostGetDevicePointer gives ") + cudaGetErrorName(error.code());
     has_pointer = false;
   }
-  if (!rig.gpu().info().has(Capability::kPageableMemoryAccess)) {
+  if (!machine.gpu().info().has(Capability::kPageableMemoryAccess)) {
     return {has_pointer ? "has_device_pointer" : "no_device_pointer", false, pointer};
   }
-  check_kernel_reads(rig, mapping.bytes().data());
+  check_kernel_reads(machine, mapping.bytes().data());
   return {"in_place", true, pointer + "; a kernel read the host address correctly"};
 }
 
 Experiment experiment_for(const Attempt& attempt) {
-  Experiment experiment{attempt.name(), {Capability::kHostRegister}, [attempt](Rig& rig) {
-                          return try_registration(rig, attempt);
+  Experiment experiment{attempt.name(), {Capability::kHostRegister}, [attempt](Machine& machine) {
+                          return try_registration(machine, attempt);
                         }};
   if (attempt.flag == kReadOnly) experiment.needs.push_back(Capability::kHostRegisterReadOnly);
   if (registration_may_hang(attempt.sharing, attempt.flag)) {
     experiment.foregone =
         attempt.protection == kReadOnly
-            ? Finding{"known_to_hang", false, "not tried: it spins in the host kernel"}
-            : Finding{"may_hang", false, "not tried: the same call hangs on a read-only mapping"};
+            ? Observation{"known_to_hang", false, "not tried: it spins in the host kernel"}
+            : Observation{"may_hang", false,
+                          "not tried: the same call hangs on a read-only mapping"};
   }
   return experiment;
 }
 
-Answer conclude(const Findings& found, const DeviceInfo& device) {
+Answer conclude(const Observations& found, const DeviceInfo& device) {
   if (found.is("unregistered", "in_place")) {
     return {"Yes, even without registering it.",
             device.has(Capability::kUsesHostPageTables)

@@ -1,7 +1,6 @@
-#include "bench/core/os_memory.h"
-#include "bench/core/text.h"
 #include "bench/doctor/question.h"
-#include "memory/buffers/locked_buffer.h"
+#include "bench/platform/os_memory.h"
+#include "bench/platform/text.h"
 
 namespace cumem {
 namespace {
@@ -10,13 +9,14 @@ constexpr std::size_t kArrayBytes = 64 * kMiB;
 // Enough for the control, and within the usual RLIMIT_MEMLOCK of 8 MiB.
 constexpr std::size_t kControlBytes = 4 * kMiB;
 
-Finding observe(Buffer& buffer) {
+Observation observe(Buffer& buffer) {
   const OsMemory os;
   buffer.acquire();
   Counters growth = os.growth();
 
-  Finding finding{.figures = {{"asked_bytes", static_cast<double>(buffer.size())}}};
-  for (const auto& [figure, bytes] : growth) finding.figures["held_" + figure + "_bytes"] = bytes;
+  Observation observation{.figures = {{"asked_bytes", static_cast<double>(buffer.size())}}};
+  for (const auto& [figure, bytes] : growth)
+    observation.figures["held_" + figure + "_bytes"] = bytes;
   const bool counts_pins = growth.contains("pinned");
   const auto shows = [&](const char* figure) {
     return growth[figure] > 0.9 * static_cast<double>(buffer.size());
@@ -27,23 +27,23 @@ Finding observe(Buffer& buffer) {
   std::string resident = shown("RssAnon", "rss_anon");
   if (shows("rss_shmem")) resident = shown("RssShmem", "rss_shmem");
   if (shows("rss_file")) resident = shown("RssFile", "rss_file");
-  finding.detail = "asked " + format_bytes(static_cast<double>(buffer.size())) +
-                   shown("VmLck", "vm_lck") + shown("Mlocked", "mlocked") +
-                   (counts_pins ? shown("pinned pages", "pinned") : "") + resident;
-  finding.good = shows("vm_lck") || shows("pinned");
-  finding.outcome = shows("vm_lck") ? "mlocked" : shows("pinned") ? "pinned" : "not_visible";
-  return finding;
+  observation.detail = "asked " + format_bytes(static_cast<double>(buffer.size())) +
+                       shown("VmLck", "vm_lck") + shown("Mlocked", "mlocked") +
+                       (counts_pins ? shown("pinned pages", "pinned") : "") + resident;
+  observation.good = shows("vm_lck") || shows("pinned");
+  observation.outcome = shows("vm_lck") ? "mlocked" : shows("pinned") ? "pinned" : "not_visible";
+  return observation;
 }
 
 Experiment observe_kind(const std::string& name) {
   const MemoryKind& memory = memory_named(name);
-  return {name, memory.needs, [&memory](Rig& rig) {
-            rig.admit(memory.demand(kArrayBytes));
-            return observe(*memory.make(rig.spec(kArrayBytes)));
+  return {name, memory.needs, [&memory](Machine& machine) {
+            machine.admit(memory.demand(kArrayBytes));
+            return observe(*memory.make(spec_for(machine, kArrayBytes)));
           }};
 }
 
-Answer conclude(const Findings& found, const DeviceInfo& device) {
+Answer conclude(const Observations& found, const DeviceInfo& device) {
   const std::string count_it =
       "Count pinned memory yourself: ulimit -l does not limit it, and it cannot be swapped out.";
   if (device.has(Capability::kUsesHostPageTables)) {
@@ -75,10 +75,9 @@ Answer conclude(const Findings& found, const DeviceInfo& device) {
 }  // namespace
 
 Question pinning_question() {
-  const auto control = [](Rig& rig) {
-    rig.admit({.host = kControlBytes});
-    LockedBuffer buffer(rig.spec(kControlBytes));
-    return observe(buffer);
+  const auto control = [](Machine& machine) {
+    machine.admit({.host = kControlBytes});
+    return observe(*mlock_control().make(spec_for(machine, kControlBytes)));
   };
   return {"pinning",
           "Is pinned memory really locked, when VmLck and Mlocked stay at 0?",

@@ -2,15 +2,14 @@
 
 #include <functional>
 #include <string>
-#include <tuple>
 #include <vector>
 
-#include "bench/core/rig.h"
+#include "bench/strategies/arrays.h"
 
 namespace cumem {
 
 // What one experiment showed.
-struct Finding {
+struct Observation {
   // A word that stays the same from run to run, for the gate to compare.
   std::string outcome;
   bool good = false;
@@ -18,30 +17,28 @@ struct Finding {
   Counters figures = {};
 };
 
-inline auto fields(Finding& finding) {
-  return std::tie(finding.outcome, finding.good, finding.detail, finding.figures);
-}
-
 struct Experiment {
   std::string name;
   Needs needs;
   // Runs in a process of its own.
-  std::function<Finding(Rig&)> run;
+  std::function<Observation(Machine&)> run;
   // Set for one that is never to be run.
-  std::optional<Finding> foregone = std::nullopt;
+  std::optional<Observation> foregone = std::nullopt;
 };
 
 // By experiment name.
-class Findings {
+class Observations {
  public:
-  void add(const std::string& name, const Finding& finding) { by_name_[name] = finding; }
-  [[nodiscard]] const Finding& at(const std::string& name) const { return by_name_.at(name); }
+  void add(const std::string& name, const Observation& observation) {
+    by_name_[name] = observation;
+  }
+  [[nodiscard]] const Observation& at(const std::string& name) const { return by_name_.at(name); }
   [[nodiscard]] bool is(const std::string& name, std::string_view outcome) const {
     return at(name).outcome == outcome;
   }
 
  private:
-  std::map<std::string, Finding> by_name_;
+  std::map<std::string, Observation> by_name_;
 };
 
 struct Answer {
@@ -54,7 +51,7 @@ struct Question {
   std::string id;
   std::string text;
   std::vector<Experiment> experiments;
-  std::function<Answer(const Findings&, const DeviceInfo&)> conclude;
+  std::function<Answer(const Observations&, const DeviceInfo&)> conclude;
 };
 
 Question mapped_file_question();
@@ -63,9 +60,9 @@ Question managed_access_question();
 Question free_stall_question();
 Question managed_threads_question();
 
-inline Answer undecided(const Finding& finding) {
+inline Answer undecided(const Observation& observation) {
   return {"The experiments could not tell.",
-          "One ended as '" + finding.outcome + "': " + finding.detail + ".",
+          "One ended as '" + observation.outcome + "': " + observation.detail + ".",
           "Mend that, and ask again."};
 }
 

@@ -1,9 +1,9 @@
 // One CPU thread reading, writing or copying into each kind of memory that it can see.
 #include <cstring>
 
-#include "bench/core/pattern.h"
-#include "bench/core/verify.h"
-#include "bench/families/families.h"
+#include "bench/families/axes.h"
+#include "bench/strategies/pattern.h"
+#include "bench/strategies/verify.h"
 #include "memory/managed.h"
 
 namespace cumem {
@@ -22,78 +22,138 @@ std::uint32_t checksum_of_pattern(std::size_t bytes) {
   return sum;
 }
 
-void run_read(Trial& trial, Rig& rig, const MemoryKind& memory, std::size_t bytes) {
-  rig.admit(memory.demand(bytes));
-  const std::unique_ptr<Buffer> buffer = rig.loaded(memory, bytes, pattern(0));
-  trial.count(buffer->prove());
-  const std::uint32_t wanted = checksum_of_pattern(bytes);
-  trial.time([] {},
-             [&] {
-               if (checksum(buffer->host()) != wanted) throw WrongResult("the checksum differs");
-             });
-  trial.set_bytes(bytes);
-}
+// Holds an array of pattern(0).
+class CpuAccess : public Fixture {
+ public:
+  using Fixture::Fixture;
 
-// Times `write`, which must leave pattern(1) in a buffer that held pattern(0).
-void measure_write(Trial& trial, Buffer& buffer, const Trial::Step& prepare,
-                   const Trial::Step& write) {
-  trial.count(buffer.prove());
-  trial.time(prepare, write);
-  verify_contents(buffer, pattern(1));
-  trial.set_bytes(buffer.size());
-}
-
-void run_write(Trial& trial, Rig& rig, const MemoryKind& memory, std::size_t bytes) {
-  rig.admit(memory.demand(bytes));
-  const std::unique_ptr<Buffer> buffer = rig.loaded(memory, bytes, pattern(0));
-  measure_write(
-      trial, *buffer, [] {}, [&] { write_pattern(1, buffer->host(), 0); });
-}
-
-// As when new inputs overwrite managed arrays that a kernel has used.
-void run_write_from_device(Trial& trial, Rig& rig, const MemoryKind& memory, std::size_t bytes) {
-  rig.admit(memory.demand(bytes));
-  const std::unique_ptr<Buffer> buffer = rig.loaded(memory, bytes, pattern(0));
-  const auto move_to_device = [&] {
-    prefetch(buffer->host(), rig.gpu().info().ordinal, rig.gpu().stream());
-    rig.gpu().stream().synchronize();
-  };
-  measure_write(trial, *buffer, move_to_device, [&] { write_pattern(1, buffer->host(), 0); });
-}
-
-void run_copy(Trial& trial, Rig& rig, const MemoryKind& memory, std::size_t bytes) {
-  const MemoryKind& pageable = memory_named("pageable");
-  rig.admit(memory.demand(bytes) + pageable.demand(bytes));
-  const std::unique_ptr<Buffer> source = rig.loaded(pageable, bytes, pattern(1));
-  const std::unique_ptr<Buffer> buffer = rig.loaded(memory, bytes, pattern(0));
-  measure_write(
-      trial, *buffer, [] {},
-      [&] { std::memcpy(buffer->host().data(), source->host().data(), bytes); });
-}
-
-void add_cases_at(Cases& cases, const MemoryKind& memory, std::size_t bytes) {
-  const auto add = [&](std::string_view family, std::string_view variant, auto run) {
-    cases.push_back(memory_case(
-        family, memory, variant, bytes,
-        [&memory, bytes, run](Trial& trial, Rig& rig) { run(trial, rig, memory, bytes); }));
-  };
-  if (!memory.slow_cpu_reads || bytes <= kLongestSlowRead) add("cpu_read", "", run_read);
-  if (memory.cpu_writable) add("cpu_write", "", run_write);
-  if (memory.home == Home::kManaged) {
-    add("cpu_write", "pages:device", run_write_from_device);
-    cases.back().needs.push_back(Capability::kConcurrentManagedAccess);
+ protected:
+  void SetUp(benchmark::State& state) override {
+    machine().admit(memory_of(point()).demand(point().bytes()) + besides());
+    buffer_ = loaded(memory_of(point()), spec_for(machine(), point().bytes()));
+    set_counters(state, buffer_->prove());
   }
-  // Data that is already pageable is not copied into pageable memory, nor into a file.
-  if (!memory.works_without_gpu && !memory.from_file) add("cpu_copy", "", run_copy);
+  void TearDown(benchmark::State& state) override { set_bytes_a_sample(state, point().bytes()); }
+
+  [[nodiscard]] virtual Demand besides() const { return {}; }
+  [[nodiscard]] const Buffer& array() const { return *buffer_; }
+
+ private:
+  std::unique_ptr<Buffer> buffer_;
+};
+
+class CpuRead : public CpuAccess {
+  using CpuAccess::CpuAccess;
+
+  void BenchmarkCase(benchmark::State& /*state*/) override {
+    std::uint32_t sum = 0;
+    for (Sample& sample : samples()) {
+      sample.time([&] { sum = checksum(array().host()); });
+    }
+    if (is_first_round() && sum != checksum_of_pattern(point().bytes())) {
+      throw WrongResult("the checksum differs");
+    }
+  }
+};
+
+class CpuWrite : public CpuAccess {
+  using CpuAccess::CpuAccess;
+
+  void BenchmarkCase(benchmark::State& /*state*/) override {
+    // As when new inputs overwrite managed arrays that a kernel has used.
+    const bool starts_on_device = point().get<bool>("pages");
+    for (Sample& sample : samples()) {
+      if (starts_on_device) {
+        const Gpu& gpu = machine().gpu();
+        prefetch(array().host(), gpu.info().ordinal, gpu.stream());
+        gpu.stream().synchronize();
+      }
+      sample.time([&] { write_pattern(1, array().host(), 0); });
+    }
+    if (is_first_round()) verify_contents(array(), pattern(1));
+  }
+};
+
+class CpuCopy : public CpuAccess {
+  using CpuAccess::CpuAccess;
+
+  [[nodiscard]] Demand besides() const override { return {.host = point().bytes()}; }
+
+  void BenchmarkCase(benchmark::State& /*state*/) override {
+    const std::size_t bytes = point().bytes();
+    const auto source = loaded(memory_named("pageable"), spec_for(machine(), bytes, 1));
+    for (Sample& sample : samples()) {
+      sample.time([&] { std::memcpy(array().host().data(), source->host().data(), bytes); });
+    }
+    if (is_first_round()) verify_contents(array(), pattern(1));
+  }
+};
+
+Family read_family() {
+  return {.name = "cpu_read",
+          .title = "One CPU thread reading",
+          .summary = "One CPU thread sums an array.",
+          .topic = Topic::kAccess,
+          .measures = Measure::kRate,
+          .leads = true,
+          .works_without_gpu = true,
+          .axes = [](const Settings& settings) -> Axes {
+            return {memory_axis(&MemoryKind::cpu_visible), size_axis(dense_sizes(settings))};
+          },
+          .leaves_out =
+              [](const Point& point) {
+                return memory_of(point).slow_cpu_reads && point.bytes() > kLongestSlowRead;
+              },
+          .nightly = {{"size", "16MiB"}},
+          .fixture = fixture<CpuRead>()};
 }
+
+Family write_family() {
+  const auto writable = [](const MemoryKind& memory) {
+    return memory.cpu_visible() && memory.cpu_writable;
+  };
+  const Axis pages{"pages",
+                   {{"", false}, {"device", true, {Capability::kConcurrentManagedAccess}}}};
+  return {.name = "cpu_write",
+          .title = "One CPU thread writing",
+          .summary =
+              "One CPU thread writes a pattern into an array; with pages:device, its managed pages "
+              "start on the GPU.",
+          .topic = Topic::kAccess,
+          .measures = Measure::kRate,
+          .leads = true,
+          .works_without_gpu = true,
+          .axes = [=](const Settings& settings) -> Axes {
+            return {memory_axis(writable), pages, size_axis(dense_sizes(settings))};
+          },
+          .leaves_out =
+              [](const Point& point) {
+                return point.get<bool>("pages") && memory_of(point).home != Home::kManaged;
+              },
+          .nightly = {{"size", "16MiB"}},
+          .fixture = fixture<CpuWrite>()};
+}
+
+Family copy_family() {
+  // Data that is already on the heap is not copied there, nor into a file.
+  const auto is_target = [](const MemoryKind& memory) {
+    return memory.cpu_visible() && !memory.on_heap && !memory.from_file;
+  };
+  return {.name = "cpu_copy",
+          .title = "One CPU thread copying in",
+          .summary = "One CPU thread copies pageable memory into an array.",
+          .topic = Topic::kAccess,
+          .measures = Measure::kRate,
+          .axes = [=](const Settings& settings) -> Axes {
+            return {memory_axis(is_target), size_axis(dense_sizes(settings))};
+          },
+          .nightly = {{"size", "16MiB"}},
+          .fixture = fixture<CpuCopy>()};
+}
+
+std::vector<Family> declare() { return {read_family(), write_family(), copy_family()}; }
+
+const RegisterFamily kRegistered(declare);
 
 }  // namespace
-
-void add_cpu_access_cases(Cases& cases, const Settings& settings) {
-  for (const MemoryKind& memory : memory_table()) {
-    if (!memory.cpu_visible()) continue;
-    for (const std::size_t bytes : settings.sizes_or_dense()) add_cases_at(cases, memory, bytes);
-  }
-}
-
 }  // namespace cumem

@@ -1,83 +1,146 @@
-// From opening a file until its bytes are in device memory.
 #include <fcntl.h>
+#include <unistd.h>
 
-#include "bench/core/os_memory.h"
-#include "bench/core/pattern.h"
-#include "bench/core/stopwatch.h"
-#include "bench/core/verify.h"
-#include "bench/families/families.h"
-#include "bench/families/file_loaders.h"
-#include "bench/routes/staged.h"
-#include "memory/page_cache.h"
+#include "bench/families/axes.h"
+#include "bench/harness/flag_values.h"
+#include "bench/platform/os_memory.h"
+#include "bench/platform/page_cache.h"
+#include "bench/platform/text.h"
+#include "bench/strategies/file_loaders.h"
+#include "bench/strategies/pattern.h"
+#include "bench/strategies/ring.h"
+#include "bench/strategies/verify.h"
 
 namespace cumem {
 namespace {
 
-void run_file_load(Trial& trial, Rig& rig, const FileLoader& loader, Cache cache,
-                   std::size_t bytes) {
-  rig.admit(loader.demand(rig, bytes));
-  const Settings& settings = rig.settings();
-  const File file = settings.file.empty() ? File::scratch(settings.scratch, bytes, pattern(0))
-                                          : File::open(settings.file, O_RDONLY);
-  if ((loader.open_flags & O_DIRECT) != 0 && file.lives_in_memory()) {
-    throw Unsupported("the file is in memory (tmpfs), so O_DIRECT would read no disk");
-  }
-  const std::unique_ptr<Buffer> device = memory_named("device").make(rig.spec(bytes));
-  device->acquire();
-  // A ring serves any number of files, so it is made once and has a counter of its own.
-  const Stopwatch setup;
-  const std::unique_ptr<StagingRing> ring = loader.make_ring(rig, bytes);
-  if (ring) trial.count({{"setup_seconds", setup.seconds()}});
-  const LoadTarget target = load_target(rig, device->device(), bytes, ring.get());
-  const double ring_bytes = ring ? static_cast<double>(ring->pinned_bytes()) : 0;
+namespace fs = std::filesystem;
 
-  const auto prepare = [&] {
-    if (file.size() != bytes) throw std::runtime_error("the file changed size during the run");
-    target.stream.fill(target.device, 0xFF, bytes);
-    target.stream.synchronize();
-    put_in_state(file, cache);
-    rig.gpu().empty_l2();
-  };
-  trial.measure(prepare, [&] {
-    std::optional<OsMemory> os;
-    if (trial.first_warm_up()) os.emplace();
-    auto held = std::make_unique<LoadResources>();
-    const double seconds = seconds_of([&] {
-      held->file = loader.open(file);
-      loader.load(target, *held);
-    });
-    if (os) {
-      trial.count({{"added_ram_bytes", std::max(0.0, own_bytes(os->growth())) + ring_bytes},
-                   {"page_cache_bytes", cached_share(file) * static_cast<double>(bytes)}});
+constexpr FamilyFlag kFileFlag{"cumem_file", "PATH",
+                               "your own file for file_load; it is only read"};
+
+struct Source {
+  Cache cache;
+  // Empty for a scratch file.
+  fs::path users_file;
+};
+
+class FileLoad : public Fixture {
+  using Fixture::Fixture;
+
+  // Warm and cold cases have a file each: one that was evicted and read again is cached in other
+  // pieces than one that was just written.
+  [[nodiscard]] std::shared_ptr<const File> open_file() const {
+    if (!source_.users_file.empty()) {
+      return std::make_shared<File>(File::open(source_.users_file, O_RDONLY));
     }
-    trial.average("release_seconds", seconds_of([&] { held.reset(); }));
-    return seconds;
-  });
+    return machine().scratch_file(source_.cache == Cache::kWarm ? "warm" : "cold", bytes_,
+                                  pattern(0));
+  }
 
-  check_release();
-  verify_contents(*device, [&file](Bytes piece, std::size_t offset) { file.read(piece, offset); });
-  if (ring) trial.count(ring_counters(*ring));
-  trial.set_bytes(bytes);
+  void SetUp(benchmark::State& state) override {
+    machine().admit(loader_.demand(machine(), bytes_));
+    file_ = open_file();
+    if ((loader_.open_flags & O_DIRECT) != 0 && file_->lives_in_memory()) {
+      throw Unsupported("the file is in memory (tmpfs), so O_DIRECT would read no disk");
+    }
+    device_ = memory_named("device").make(spec_for(machine(), bytes_));
+    device_->acquire();
+    // A ring serves any number of files, so it is made once and has a counter of its own.
+    const double seconds = seconds_of([this] { ring_ = loader_.make_ring(machine(), bytes_); });
+    if (!ring_) return;
+    state.counters["setup_seconds"] = seconds;
+    set_counters(state, ring_counters(*ring_));
+  }
+
+  void BenchmarkCase(benchmark::State& state) override {
+    const LoadTarget target = load_target(machine(), device_->device(), bytes_, ring_.get());
+    for (Sample& sample : samples()) {
+      if (file_->size() != bytes_) throw std::runtime_error("the file changed size during the run");
+      target.stream.fill(target.device, 0xFF, bytes_);
+      target.stream.synchronize();
+      put_in_state(*file_, source_.cache);
+      machine().gpu().empty_l2();
+
+      const auto os = sample.is_check() ? std::optional(OsMemory()) : std::nullopt;
+      auto held = std::make_unique<LoadResources>();
+      sample.time([&] {
+        held->file = loader_.open(*file_);
+        loader_.load(target, *held);
+      });
+      if (os) count_memory(state, *os);
+      sample.add("release_seconds", seconds_of([&] { held.reset(); }));
+    }
+    check_release();
+    if (is_first_round()) {
+      verify_contents(*device_,
+                      [this](Bytes piece, std::size_t offset) { file_->read(piece, offset); });
+    }
+    set_bytes_a_sample(state, bytes_);
+  }
+
+  void count_memory(benchmark::State& state, const OsMemory& os) const {
+    const double ring_bytes = ring_ ? static_cast<double>(ring_->pinned_bytes()) : 0;
+    state.counters["added_ram_bytes"] = std::max(0.0, own_bytes(os.growth())) + ring_bytes;
+    state.counters["page_cache_bytes"] = cached_share(*file_) * static_cast<double>(bytes_);
+  }
+
+  const FileLoader& loader_ = *point().get<const FileLoader*>("loader");
+  const Source& source_ = point().get<Source>("cache");
+  std::size_t bytes_ = point().bytes();
+  std::shared_ptr<const File> file_;
+  std::unique_ptr<Buffer> device_;
+  std::unique_ptr<StagingRing> ring_;
+};
+
+fs::path users_file(const Settings& settings) {
+  return settings.read(kFileFlag, [&settings](const std::string& file) {
+    if (file.empty()) return file;
+    require_access(file, R_OK);
+    const auto refuse = [&file](const char* cause) {
+      return std::invalid_argument(fmt::format("'{}' {}", printable(file), cause));
+    };
+    if (!fs::is_regular_file(file)) throw refuse("is not a regular file");
+    if (fs::file_size(file) == 0) throw refuse("is empty");
+    std::error_code no_such_output;
+    for (const fs::path& output : {settings.out, settings.round_log}) {
+      if (fs::equivalent(file, output, no_such_output))
+        throw refuse("is also an output, which would overwrite it");
+    }
+    return file;
+  });
 }
+
+Axes axes(const Settings& settings) {
+  Axis loaders{.name = "loader", .holds_rivals = true};
+  for (const FileLoader& loader : file_loaders()) {
+    loaders.values.push_back({std::string(loader.name), &loader, loader.needs});
+  }
+  const fs::path file = users_file(settings);
+  const Axis cache{"cache",
+                   {{"warm", Source{Cache::kWarm, file}}, {"cold", Source{Cache::kCold, file}}}};
+  return {loaders, cache,
+          size_axis(file.empty() ? settings.sizes_or({kMiB, 16 * kMiB, 256 * kMiB})
+                                 : Sizes{fs::file_size(file)})};
+}
+
+Family declare() {
+  return {.name = "file_load",
+          .title = "Loading a file",
+          .summary =
+              "A file is timed from open until its bytes are in device memory, from the page cache "
+              "or from the disk.",
+          .topic = Topic::kFiles,
+          .measures = Measure::kRate,
+          .leads = true,
+          .all_to_device = true,
+          .flags = {kFileFlag},
+          .axes = axes,
+          .nightly = {{"cache", "warm"}, {"size", "16MiB"}},
+          .fixture = fixture<FileLoad>()};
+}
+
+const RegisterFamily kRegistered(declare);
 
 }  // namespace
-
-void add_file_load_cases(Cases& cases, const Settings& settings) {
-  const Sizes sizes = settings.file.empty() ? settings.sizes_or({kMiB, 16 * kMiB, 256 * kMiB})
-                                            : Sizes{std::filesystem::file_size(settings.file)};
-  for (const FileLoader& loader : file_loaders()) {
-    for (const Cache cache : {Cache::kWarm, Cache::kCold}) {
-      for (const std::size_t bytes : sizes) {
-        const char* state = cache == Cache::kWarm ? "cache:warm" : "cache:cold";
-        cases.push_back({.name = case_name({"file_load", loader.name, state, size_part(bytes)}),
-                         .bytes = bytes,
-                         .needs = loader.needs,
-                         .run = [&loader, cache, bytes](Trial& trial, Rig& rig) {
-                           run_file_load(trial, rig, loader, cache, bytes);
-                         }});
-      }
-    }
-  }
-}
-
 }  // namespace cumem

@@ -1,61 +1,65 @@
-// Bytes asked for against what the OS shows, while they are held and after their release.
 #include <algorithm>
 
-#include "bench/core/os_memory.h"
-#include "bench/core/stopwatch.h"
-#include "bench/families/families.h"
-#include "memory/buffers/locked_buffer.h"
+#include "bench/families/axes.h"
+#include "bench/platform/os_memory.h"
+#include "bench/platform/text.h"
 
 namespace cumem {
 namespace {
 
-const MemoryKind& mlock_control() {
-  static const MemoryKind control{
-      .name = "mlock",
-      .make = [](const BufferSpec& spec) { return std::make_unique<LockedBuffer>(spec); },
-      .routes = {},
-      .works_without_gpu = true};
-  return control;
-}
-
-void count_growth(Trial& trial, const std::string& prefix, const Counters& growth) {
+void count_growth(benchmark::State& state, std::string_view when, const Counters& growth) {
   for (const auto& [figure, bytes] : growth) {
-    trial.count({{std::string(prefix).append(figure).append("_bytes"), bytes}});
+    state.counters[fmt::format("{}_{}_bytes", when, figure)] = bytes;
   }
 }
 
-void run_footprint(Trial& trial, Rig& rig, const MemoryKind& memory, std::size_t bytes) {
-  rig.admit(memory.demand(bytes));
-  // What the driver sets up once for a kind is not this array's.
-  memory.make(rig.spec(page_bytes()))->acquire();
-  const std::unique_ptr<Buffer> buffer = memory.make(rig.spec(bytes));
+class Footprint : public Fixture {
+  using Fixture::Fixture;
 
-  const OsMemory os;
-  double seconds = seconds_of([&] { buffer->acquire(); });
-  count_growth(trial, "held_", os.growth());
-  trial.count(buffer->prove());
-  seconds += seconds_of([&] { buffer->release(); });
-  Counters after = os.growth();
-  count_growth(trial, "after_", after);
+  void BenchmarkCase(benchmark::State& state) override {
+    const MemoryKind& memory = memory_of(point());
+    const std::size_t bytes = point().bytes();
+    machine().admit(memory.demand(bytes));
+    // What the driver sets up once for a kind is not this array's.
+    memory.make(spec_for(machine(), page_bytes()))->acquire();
+    const std::unique_ptr<Buffer> buffer = memory.make(spec_for(machine(), bytes));
 
-  if (rig.has_gpu()) check_release();
-  trial.count({{"asked_bytes", static_cast<double>(bytes)},
-               {"unreturned_bytes", std::max(0.0, own_bytes(after) + after["rss_file"])}});
-  trial.record_once(seconds);
+    const OsMemory os;
+    double seconds = seconds_of([&] { buffer->acquire(); });
+    count_growth(state, "held", os.growth());
+    set_counters(state, buffer->prove());
+    seconds += seconds_of([&] { buffer->release(); });
+    Counters after = os.growth();
+    count_growth(state, "after", after);
+
+    if (machine().has_gpu()) check_release();
+    state.counters["asked_bytes"] = static_cast<double>(bytes);
+    state.counters["unreturned_bytes"] = std::max(0.0, own_bytes(after) + after["rss_file"]);
+    samples().record_once(seconds);
+  }
+};
+
+Axes axes(const Settings& settings) {
+  Axis memory = memory_axis();
+  memory.values.push_back(axis_value(mlock_control()));
+  return {memory, size_axis(settings.sizes_or({256 * kMiB}))};
 }
+
+Family declare() {
+  return {.name = "footprint",
+          .title = "What the OS shows",
+          .summary =
+              "The operating system's memory figures are read while one array is held, and again "
+              "after its release.",
+          .topic = Topic::kCosts,
+          .measures = Measure::kCounters,
+          .leads = true,
+          .works_without_gpu = true,
+          .axes = axes,
+          .fixture = fixture<Footprint>()};
+}
+
+const RegisterFamily kRegistered(declare);
 
 }  // namespace
-
-void add_footprint_cases(Cases& cases, const Settings& settings) {
-  const auto add = [&](const MemoryKind& memory) {
-    for (const std::size_t bytes : settings.sizes_or({256 * kMiB})) {
-      cases.push_back(memory_case(
-          "footprint", memory, "", bytes,
-          [&memory, bytes](Trial& trial, Rig& rig) { run_footprint(trial, rig, memory, bytes); }));
-    }
-  };
-  for (const MemoryKind& memory : memory_table()) add(memory);
-  add(mlock_control());
-}
-
 }  // namespace cumem

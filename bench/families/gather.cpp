@@ -1,11 +1,10 @@
-// Scattered rows of a host table into one dense device array. The row numbers start on the host.
 #include <array>
 #include <cstring>
 
-#include "bench/core/pattern.h"
-#include "bench/core/verify.h"
-#include "bench/families/families.h"
-#include "bench/routes/staged.h"
+#include "bench/families/race.h"
+#include "bench/strategies/pattern.h"
+#include "bench/strategies/ring.h"
+#include "bench/strategies/verify.h"
 #include "kernels/probes.h"
 
 namespace cumem {
@@ -34,9 +33,9 @@ struct Gather {
   }
 };
 
-class KernelGather : public Race {
+class KernelGather : public Operation {
  public:
-  KernelGather(Rig& rig, const Gather& gather) : Race(rig), gather_(gather) {}
+  KernelGather(Machine& machine, const Gather& gather) : Operation(machine), gather_(gather) {}
 
   void run() override {
     CUMEM_CUDA(kernels::gather, gather_.table.device(),
@@ -51,12 +50,12 @@ class KernelGather : public Race {
 };
 
 // Threads gather into pinned memory; one copy follows.
-class GatherThenCopy : public Race {
+class GatherThenCopy : public Operation {
  public:
-  GatherThenCopy(Rig& rig, const Gather& gather)
-      : Race(rig),
+  GatherThenCopy(Machine& machine, const Gather& gather)
+      : Operation(machine),
         gather_(gather),
-        team_(rig.ring_shape(1).threads),
+        team_(machine.ring_shape(1).threads),
         dense_(allocate_pinned(kGatheredBytes)) {}
 
   void run() override {
@@ -76,10 +75,10 @@ class GatherThenCopy : public Race {
 };
 
 // Threads gather straight into the ring, so that gathering overlaps the copies.
-class StagedGather : public Race {
+class StagedGather : public Operation {
  public:
-  StagedGather(Rig& rig, const Gather& gather)
-      : Race(rig), gather_(gather), ring_(ring_for(rig, 1, kGatheredBytes)) {}
+  StagedGather(Machine& machine, const Gather& gather)
+      : Operation(machine), gather_(gather), ring_(ring_for(machine, 1, kGatheredBytes)) {}
 
   void run() override {
     ring_.to_device(gather_.target.device(), kGatheredBytes,
@@ -117,42 +116,65 @@ Contents gathered_rows(const Buffer& rows, std::size_t row_bytes) {
   };
 }
 
-template <class Way>
-void add_way(Cases& cases, std::string_view memory_name, std::string_view route) {
-  const MemoryKind& memory = memory_named(memory_name);
-  for (const std::size_t row_bytes : {32, 128, 512, 4096}) {
-    const auto run = [&memory, route, row_bytes](Trial& trial, Rig& rig) {
-      const Arrays table =
-          rig.shared_arrays({.memory = memory,
-                             .route = route,
-                             .bytes = kTableBytes,
-                             .inputs = 1,
-                             .output_bytes = 0,
-                             .besides = {.host = 2 * kGatheredBytes, .device = kGatheredBytes}});
-      prove_all(trial, table);
-      const auto rows = rig.loaded(memory, kGatheredBytes / row_bytes * sizeof(std::uint32_t),
-                                   scattered_rows(row_bytes));
-      const auto target = memory_named("device").make(rig.spec(kGatheredBytes));
-      target->acquire();
-      Way way(rig, {*table.inputs[0], *rows, *target, row_bytes});
-      measure_race(trial, rig.gpu(), way, {target.get()},
-                   [&] { verify_contents(*target, gathered_rows(*rows, row_bytes)); });
-      trial.set_bytes(kGatheredBytes);
-    };
-    cases.push_back(
-        {.name = case_name({"gather", memory.name, route, "row:" + format_size(row_bytes)}),
-         .bytes = kGatheredBytes,
-         .needs = route_named(route).needs + memory.needs,
-         .run = run});
-  }
+std::unique_ptr<Operation> operation_for(const RouteKind& route, Machine& machine,
+                                         const Gather& gather) {
+  if (route.uses_ring) return std::make_unique<StagedGather>(machine, gather);
+  if (route.mirrors_arrays) return std::make_unique<GatherThenCopy>(machine, gather);
+  return std::make_unique<KernelGather>(machine, gather);
 }
+
+// The row numbers start on the host.
+class GatherRace : public Fixture {
+  using Fixture::Fixture;
+
+  void BenchmarkCase(benchmark::State& state) override {
+    const Strategy& strategy = strategy_of(point());
+    const auto row_bytes = point().get<std::size_t>("row");
+    const Arrays table = shared_arrays(
+        machine(), {.memory = strategy.memory,
+                    .key = strategy.arrays_key(),
+                    .bytes = kTableBytes,
+                    .inputs = 1,
+                    .output_bytes = 0,
+                    .besides = {.host = 2 * kGatheredBytes, .device = kGatheredBytes}});
+    set_counters(state, table.prove());
+    const std::size_t numbers_bytes = kGatheredBytes / row_bytes * sizeof(std::uint32_t);
+    const auto rows =
+        loaded(strategy.memory, spec_for(machine(), numbers_bytes, scattered_rows(row_bytes)));
+    const auto target = memory_named("device").make(spec_for(machine(), kGatheredBytes));
+    target->acquire();
+    const auto operation =
+        operation_for(strategy.route, machine(), {*table.inputs[0], *rows, *target, row_bytes});
+    run_race(state, samples(), machine().gpu(), *operation, {target.get()},
+             [&] { verify_contents(*target, gathered_rows(*rows, row_bytes)); });
+    set_bytes_a_sample(state, kGatheredBytes);
+  }
+};
+
+bool can_gather(const Strategy& strategy) {
+  return strategy.name == "host_alloc/zero_copy" || strategy.name == "host_alloc/copy" ||
+         strategy.name == "pageable/staged";
+}
+
+Family declare() {
+  return {.name = "gather",
+          .title = "Gathering scattered rows",
+          .summary = "Scattered rows of a host table move into a dense device array.",
+          .topic = Topic::kAccess,
+          .measures = Measure::kRate,
+          .leads = true,
+          .all_to_device = true,
+          .axes = [](const Settings& /*settings*/) -> Axes {
+            return {strategy_axis(can_gather), size_axis({32, 128, 512, 4096}, "row")};
+          },
+          .shares = [](const Point& point) -> SharedMemory {
+            return {"gather", strategy_of(point).arrays_key()};
+          },
+          .nightly = {{"row", "128B"}},
+          .fixture = fixture<GatherRace>()};
+}
+
+const RegisterFamily kRegistered(declare);
 
 }  // namespace
-
-void add_gather_cases(Cases& cases) {
-  add_way<KernelGather>(cases, "host_alloc", "zero_copy");
-  add_way<GatherThenCopy>(cases, "host_alloc", "copy");
-  add_way<StagedGather>(cases, "pageable", "staged");
-}
-
 }  // namespace cumem

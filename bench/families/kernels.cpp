@@ -1,53 +1,105 @@
-#include <algorithm>
-
-#include "bench/core/verify.h"
-#include "bench/families/families.h"
+#include "bench/families/race.h"
 #include "bench/families/turns.h"
+#include "bench/harness/round_plan.h"
+#include "bench/strategies/verify.h"
 
 namespace cumem {
 namespace {
 
-void run_kernel(Trial& trial, Rig& rig, const Kernel& kernel, const Strategy& strategy,
-                std::size_t bytes) {
-  const Gpu& gpu = rig.gpu();
-  const Arrays arrays = arrays_for(rig, kernel, strategy, bytes);
-  prove_all(trial, arrays);
-  gpu.reset_reduction();
-  const Work work{kernel, arrays};
-  const std::unique_ptr<Route> route = strategy.route.make(rig, work);
+class KernelRace : public Fixture {
+ public:
+  KernelRace(const Input& input, const Kernel* kernel, bool takes_turns)
+      : Fixture(input), kernel_(*kernel), takes_turns_(takes_turns) {}
 
-  const auto verify = [&] { verify_output(kernel, *arrays.output, bytes, rig.team()); };
-  measure_race(trial, gpu, *route, {arrays.output}, verify);
+ private:
+  void BenchmarkCase(benchmark::State& state) override {
+    const Strategy& strategy = strategy_of(point());
+    const std::size_t bytes = point().bytes();
+    const Gpu& gpu = machine().gpu();
+    const KernelCall call{kernel_, arrays_for(machine(), kernel_, strategy, bytes)};
+    set_counters(state, call.arrays.prove());
+    gpu.reset_reduction();
+    const std::unique_ptr<Route> route = strategy.route.make(machine(), call);
 
-  if (!strategy.route.launches_in_chunks) {
-    const double seconds = trial.median_apart([&] { to_start(*route, gpu); },
-                                              [&] { return route->run_timing_kernel(); });
-    trial.count({{"kernel_seconds", seconds}});
+    const auto verify = [&] {
+      verify_output(kernel_, *call.arrays.output, bytes, machine().team());
+    };
+    run_race(state, samples(), gpu, *route, {call.arrays.output}, verify);
+
+    if (!strategy.route.launches_in_chunks) {
+      count_apart(state, "kernel_seconds", [&] {
+        to_start(*route, gpu);
+        return route->run_timing_kernel();
+      });
+    }
+    if (takes_turns_ && round() < kFewestRounds) {
+      const Counters costs = costs_of_taking_turns(machine(), strategy, *route, call);
+      if (!costs.empty() && is_first_round()) verify();
+      set_counters(state, costs);
+    }
+    const double crossings = strategy.route.crosses_link ? 1 : 0;
+    state.counters["bytes_to_device"] = crossings * static_cast<double>(kernel_.inputs * bytes);
+    state.counters["bytes_to_host"] = crossings * static_cast<double>(kernel_.output_bytes(bytes));
+    set_bytes_a_sample(state, kernel_.arrays() * bytes);
   }
-  if (kernel.at_every_size) {
-    const Counters costs = costs_of_taking_turns(rig, strategy, *route, work);
-    if (!costs.empty()) verify();
-    trial.count(costs);
-  }
-  const double crossings = strategy.route.crosses_link ? 1 : 0;
-  trial.count({{"bytes_to_device", crossings * static_cast<double>(kernel.inputs * bytes)},
-               {"bytes_to_host", crossings * static_cast<double>(kernel.output_bytes(bytes))}});
-  trial.set_bytes(kernel.arrays() * bytes);
+
+  const Kernel& kernel_;
+  bool takes_turns_;
+};
+
+Family stream_family(const char* name, const char* title, const char* summary) {
+  const Kernel* kernel = &kernel_named(name);
+  return {.name = name,
+          .title = title,
+          .summary = summary,
+          .topic = Topic::kKernels,
+          .measures = Measure::kRate,
+          .axes = [](const Settings& settings) -> Axes {
+            return {strategy_axis(), size_axis(settings.sizes_or({kMiB, 256 * kMiB}))};
+          },
+          .leaves_out =
+              [kernel](const Point& point) {
+                return kernel->inputs == 0 && strategy_of(point).memory.from_file;
+              },
+          .shares = arrays_by_strategy_and_size,
+          .nightly = {{"size", "256MiB"}},
+          .fixture = fixture<KernelRace>(kernel, false)};
 }
+
+// The advice builds on it, so it runs at more sizes and has more counters.
+Family vector_add_family() {
+  return {.name = "vector_add",
+          .title = "Vector add",
+          .summary =
+              "A kernel adds two input arrays into a third, timed from inputs in host memory to an "
+              "output that the CPU can read.",
+          .topic = Topic::kKernels,
+          .measures = Measure::kRate,
+          .leads = true,
+          .axes = [](const Settings& settings) -> Axes {
+            return {strategy_axis(), size_axis(usual_sizes(settings))};
+          },
+          .shares = arrays_by_strategy_and_size,
+          .nightly = {{"size", "16MiB"}},
+          .fixture = fixture<KernelRace>(&kernel_named("vector_add"), true)};
+}
+
+std::vector<Family> declare() {
+  return {
+      vector_add_family(),
+      stream_family("stream_read", "Sum of an array", "A kernel reads one array and sums it."),
+      stream_family("stream_write", "Filling an array",
+                    "A kernel writes one array and reads none."),
+      stream_family("stream_copy", "STREAM copy", "A kernel copies one array into another: c = a."),
+      stream_family("stream_scale", "STREAM scale",
+                    "A kernel reads one array and writes another: c = 3a."),
+      stream_family("stream_triad", "STREAM triad",
+                    "A kernel reads two arrays and writes a third: c = a + 3b."),
+      stream_family("stream_dot", "Dot product",
+                    "A kernel reads two arrays and sums their products.")};
+}
+
+const RegisterFamily kRegistered(declare);
 
 }  // namespace
-
-void add_kernel_cases(Cases& cases, const Settings& settings, const Strategy& strategy,
-                      std::size_t bytes) {
-  const bool is_stream_size = std::ranges::count(settings.sizes_or({kMiB, 256 * kMiB}), bytes) > 0;
-  for (const Kernel& kernel : kernel_table()) {
-    if (!kernel.at_every_size && !is_stream_size) continue;
-    if (kernel.inputs == 0 && strategy.memory.from_file) continue;
-    cases.push_back(strategy_case(kernel.name, strategy, bytes,
-                                  [&kernel, strategy, bytes](Trial& trial, Rig& rig) {
-                                    run_kernel(trial, rig, kernel, strategy, bytes);
-                                  }));
-  }
-}
-
 }  // namespace cumem

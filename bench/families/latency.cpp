@@ -1,10 +1,7 @@
-// One GPU thread follows a chain, so each load waits for the one before. A row's time is one load.
 #include <algorithm>
 
-#include "bench/core/pattern.h"
-#include "bench/core/verify.h"
-#include "bench/families/families.h"
-#include "bench/routes/managed.h"
+#include "bench/families/axes.h"
+#include "bench/strategies/verify.h"
 #include "kernels/probes.h"
 
 namespace cumem {
@@ -32,52 +29,74 @@ struct Chain {
   }
 };
 
-void run_latency(Trial& trial, Rig& rig, const MemoryKind& memory) {
-  const bool faults = memory.home == Home::kManaged;
-  // The driver migrates up to 2 MiB around a fault, so only links that far apart all fault.
-  const Chain chain{faults ? 2 * kMiB : 4 * kKiB};
-  const Gpu& gpu = rig.gpu();
-  rig.admit(memory.demand(kChainBytes));
-  const std::unique_ptr<Buffer> buffer = rig.loaded(memory, kChainBytes, chain);
-  trial.count(buffer->prove());
-  buffer->keep_on_host();
-  const DeviceMemory sum = allocate_device(sizeof(std::uint64_t));
+// A row's time is one load.
+class Latency : public Fixture {
+  using Fixture::Fixture;
 
-  const auto prepare = [&] {
-    gpu.stream().fill(sum.get(), 0xFF, sizeof(std::uint64_t));
-    gpu.stream().synchronize();
-    if (faults) return_to_host(*buffer, gpu);
-    gpu.empty_l2();
-  };
-  trial.measure(prepare, [&] {
-    gpu.time_kernel([&] {
+  void BenchmarkCase(benchmark::State& state) override {
+    const MemoryKind& memory = strategy_of(point()).memory;
+    const bool faults = strategy_of(point()).route.migrates;
+    // The driver migrates up to 2 MiB around a fault, so only links that far apart all fault.
+    const Chain chain{faults ? 2 * kMiB : 4 * kKiB};
+    const Gpu& gpu = machine().gpu();
+    machine().admit(memory.demand(kChainBytes));
+    const std::unique_ptr<Buffer> buffer = loaded(memory, spec_for(machine(), kChainBytes, chain));
+    set_counters(state, buffer->prove());
+    buffer->keep_on_host();
+    const DeviceMemory sum = allocate_device(sizeof(std::uint64_t));
+    const auto chase = [&] {
       CUMEM_CUDA(kernels::chase, reinterpret_cast<const std::uint32_t*>(buffer->device()),
                  chain.links(), reinterpret_cast<std::uint64_t*>(sum.get()), gpu.stream().get());
-    });
-    std::uint64_t found = 0;
-    gpu.stream().copy_to_host(&found, sum.get(), sizeof found);
-    gpu.stream().synchronize();
-    if (found != chain.sum_of_words()) throw WrongResult("the chain was not followed to its end");
-    return gpu.kernel_seconds() / chain.links();
-  });
-  trial.count({{"loads", chain.links()}});
+    };
+
+    for (Sample& sample : samples()) {
+      gpu.stream().fill(sum.get(), 0xFF, sizeof(std::uint64_t));
+      gpu.stream().synchronize();
+      if (faults) return_to_host(*buffer, gpu);
+      gpu.empty_l2();
+      std::uint64_t found = 0;
+      sample.time([&] {
+        gpu.time_kernel(chase);
+        gpu.stream().copy_to_host(&found, sum.get(), sizeof found);
+        gpu.stream().synchronize();
+      });
+      if (found != chain.sum_of_words()) throw WrongResult("the chain was not followed to its end");
+      sample.set_seconds(gpu.kernel_seconds() / chain.links());
+    }
+    state.counters["loads"] = chain.links();
+  }
+};
+
+bool loads_in_place(const Strategy& strategy) {
+  const std::string_view route = strategy.route.name;
+  if (strategy.memory.home != Home::kManaged) return route == "zero_copy" || route == "resident";
+  // After a migration at the launch, the loads would find every page on the device.
+  return route == "fault" && !strategy.memory.migrates_at_launch;
 }
+
+Axes axes(const Settings& /*settings*/) {
+  Axis axis = strategy_axis(loads_in_place);
+  for (AxisValue& value : axis.values) {
+    const Strategy& strategy = *std::any_cast<const Strategy*>(value.value);
+    if (!strategy.route.migrates) value.text = strategy.memory.name;
+  }
+  return {axis};
+}
+
+Family declare() {
+  return {.name = "latency",
+          .title = "One dependent load by a GPU thread",
+          .summary =
+              "One GPU thread follows a scattered chain, so each load waits for the one before; a "
+              "fault row is the first touch of a page.",
+          .topic = Topic::kAccess,
+          .measures = Measure::kTime,
+          .leads = true,
+          .axes = axes,
+          .fixture = fixture<Latency>()};
+}
+
+const RegisterFamily kRegistered(declare);
 
 }  // namespace
-
-void add_latency_cases(Cases& cases) {
-  for (const Strategy& strategy : all_strategies()) {
-    const MemoryKind& memory = strategy.memory;
-    const bool faults = memory.home == Home::kManaged;
-    const std::string_view route = strategy.route.name;
-    if (faults ? route != "fault" : route != "zero_copy" && route != "resident") continue;
-    if (memory.migrates_at_launch) continue;  // Its loads would find every page on the device.
-    cases.push_back(
-        {.name = case_name({"latency", memory.name, faults ? route : ""}),
-         .bytes = kChainBytes,
-         .needs = strategy.needs,
-         .run = [&memory](Trial& trial, Rig& rig) { run_latency(trial, rig, memory); }});
-  }
-}
-
 }  // namespace cumem

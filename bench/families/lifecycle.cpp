@@ -1,63 +1,53 @@
-#include <array>
-
-#include "bench/core/stopwatch.h"
-#include "bench/families/families.h"
+#include "bench/families/axes.h"
 
 namespace cumem {
 namespace {
 
-struct Phase {
-  const char* counter;
-  void (Buffer::*step)();
+class Lifecycle : public Fixture {
+  using Fixture::Fixture;
+
+  void BenchmarkCase(benchmark::State& state) override {
+    const MemoryKind& memory = memory_of(point());
+    const std::size_t bytes = point().bytes();
+    machine().admit(memory.demand(bytes));
+    BufferSpec spec = spec_for(machine(), bytes);
+    spec.keep_pool_warm = point().get<bool>("pool");
+    const std::unique_ptr<Buffer> buffer = memory.make(spec);
+
+    for (Sample& sample : samples()) {
+      if (!spec.keep_pool_warm) cool_pages_for(machine(), memory, bytes);
+      sample.time("allocate_seconds", [&] { buffer->allocate(); });
+      sample.time("touch_seconds", [&] { buffer->touch(); });
+      sample.time("pin_seconds", [&] { buffer->pin(); });
+      if (sample.is_first()) set_counters(state, buffer->prove());
+      sample.time("unpin_seconds", [&] { buffer->unpin(); });
+      sample.time("free_seconds", [&] { buffer->free(); });
+      if (machine().has_gpu()) check_release();
+    }
+    set_bytes_a_sample(state, bytes);
+  }
 };
 
-constexpr auto kPhases = std::to_array<Phase>({
-    {"allocate_seconds", &Buffer::allocate},
-    {"touch_seconds", &Buffer::touch},
-    {"pin_seconds", &Buffer::pin},
-    {"unpin_seconds", &Buffer::unpin},
-    {"free_seconds", &Buffer::free},
-});
-
-void run_lifecycle(Trial& trial, Rig& rig, const MemoryKind& memory, std::size_t bytes, bool warm) {
-  rig.admit(memory.demand(bytes));
-  BufferSpec spec = rig.spec(bytes);
-  spec.keep_pool_warm = warm;
-  const std::unique_ptr<Buffer> buffer = memory.make(spec);
-
-  const auto cool = [&] {
-    if (!warm) rig.cool_pages_for(memory, bytes);
-  };
-  trial.measure(cool, [&] {
-    double whole = 0;
-    for (const Phase& phase : kPhases) {
-      const double seconds = seconds_of([&] { (*buffer.*phase.step)(); });
-      trial.average(phase.counter, seconds);
-      whole += seconds;
-      if (phase.step == &Buffer::pin && trial.first_warm_up()) {
-        trial.count(buffer->prove());
-      }
-    }
-    if (rig.has_gpu()) check_release();
-    return whole;
-  });
-  trial.set_bytes(bytes);
+Family declare() {
+  const Axis pool{"pool", {{"", false}, {"warm", true}}};
+  return {
+      .name = "lifecycle",
+      .title = "Getting and releasing an array",
+      .summary = "One array is allocated, first touched, pinned, unpinned and freed.",
+      .topic = Topic::kCosts,
+      .measures = Measure::kTime,
+      .leads = true,
+      .works_without_gpu = true,
+      .axes = [=](const Settings& settings) -> Axes {
+        return {memory_axis(), pool, size_axis(dense_sizes(settings))};
+      },
+      .leaves_out =
+          [](const Point& point) { return point.get<bool>("pool") && !memory_of(point).pooled; },
+      .nightly = {{"size", "16MiB"}},
+      .fixture = fixture<Lifecycle>()};
 }
+
+const RegisterFamily kRegistered(declare);
 
 }  // namespace
-
-void add_lifecycle_cases(Cases& cases, const Settings& settings) {
-  for (const MemoryKind& memory : memory_table()) {
-    for (const bool warm : {false, true}) {
-      if (warm && !memory.pooled) continue;
-      for (const std::size_t bytes : settings.sizes_or_dense()) {
-        cases.push_back(memory_case("lifecycle", memory, warm ? "pool:warm" : "", bytes,
-                                    [&memory, bytes, warm](Trial& trial, Rig& rig) {
-                                      run_lifecycle(trial, rig, memory, bytes, warm);
-                                    }));
-      }
-    }
-  }
-}
-
 }  // namespace cumem

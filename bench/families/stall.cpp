@@ -1,7 +1,5 @@
-// How long getting and releasing memory take while an unrelated kernel runs.
-#include "bench/core/blocker.h"
-#include "bench/core/stopwatch.h"
-#include "bench/families/families.h"
+#include "bench/families/axes.h"
+#include "bench/platform/blocker.h"
 
 namespace cumem {
 namespace {
@@ -12,59 +10,62 @@ constexpr double kBlockerSeconds = 0.025;
 
 enum class Call { kAlloc, kFree };
 
-void run_stall(Trial& trial, Rig& rig, const MemoryKind& memory, Call call) {
-  rig.admit(memory.demand(kStallBytes));
-  BufferSpec spec = rig.spec(kStallBytes);
-  spec.keep_pool_warm = true;
-  const std::unique_ptr<Buffer> buffer = memory.make(spec);
-  const Blocker blocker;
-  buffer->acquire();
-  trial.count(buffer->prove());
-  if (call == Call::kAlloc) buffer->release();
+class Stall : public Fixture {
+  using Fixture::Fixture;
 
-  const auto make_call = [&] {
-    if (call == Call::kFree) return buffer->release();
-    buffer->allocate();
-    buffer->pin();
-  };
-  const auto undo_call = [&] {
-    blocker.wait();
-    if (call == Call::kFree) return buffer->acquire();
-    buffer->release();
-  };
+  void SetUp(benchmark::State& state) override {
+    machine().admit(memory_of(point()).demand(kStallBytes));
+    BufferSpec spec = spec_for(machine(), kStallBytes);
+    spec.keep_pool_warm = true;
+    buffer_ = memory_of(point()).make(spec);
+    buffer_->acquire();
+    set_counters(state, buffer_->prove());
+    if (call_ == Call::kAlloc) buffer_->release();
+  }
 
-  trial.measure([] {},
-                [&] {
-                  blocker.start(kBlockerSeconds);
-                  const double seconds = seconds_of(make_call);
-                  trial.average("waited_share", blocker.running() ? 0 : 1);
-                  undo_call();
-                  return seconds;
-                });
-  const double idle = trial.median_apart([] {},
-                                         [&] {
-                                           const double seconds = seconds_of(make_call);
-                                           undo_call();
-                                           return seconds;
-                                         });
-  check_release();
-  trial.count({{"idle_seconds", idle}, {"blocker_seconds", kBlockerSeconds}});
+  void BenchmarkCase(benchmark::State& state) override {
+    const Blocker blocker;
+    for (Sample& sample : samples()) {
+      // A warm-up gains nothing from waiting.
+      if (sample.counts()) blocker.start(kBlockerSeconds);
+      sample.time([this] { make_call(); });
+      sample.add("waited_share", blocker.running() ? 0 : 1);
+      blocker.wait();
+      undo_call();
+    }
+    state.counters["idle_seconds"] = seconds_of([this] { make_call(); });
+    state.counters["blocker_seconds"] = kBlockerSeconds;
+    check_release();
+  }
+
+  void make_call() const {
+    if (call_ == Call::kFree) return buffer_->release();
+    buffer_->allocate();
+    buffer_->pin();
+  }
+  void undo_call() const { call_ == Call::kFree ? buffer_->acquire() : buffer_->release(); }
+
+  Call call_ = point().get<Call>("call");
+  std::unique_ptr<Buffer> buffer_;
+};
+
+Family declare() {
+  const Axis call{"call", {{"alloc", Call::kAlloc}, {"free", Call::kFree}}};
+  return {.name = "stall",
+          .title = "Getting and releasing memory beside a running kernel",
+          .summary =
+              "An array is allocated or freed while an unrelated kernel runs on another stream, to "
+              "see whether the call waits for it.",
+          .topic = Topic::kCosts,
+          .measures = Measure::kWaiting,
+          .leads = true,
+          .axes = [=](const Settings& /*settings*/) -> Axes {
+            return {memory_axis(), call};
+          },
+          .fixture = fixture<Stall>()};
 }
+
+const RegisterFamily kRegistered(declare);
 
 }  // namespace
-
-void add_stall_cases(Cases& cases) {
-  for (const MemoryKind& memory : memory_table()) {
-    for (const Call call : {Call::kAlloc, Call::kFree}) {
-      cases.push_back({.name = case_name({"stall", memory.name,
-                                          call == Call::kAlloc ? "call:alloc" : "call:free"}),
-                       .bytes = kStallBytes,
-                       .needs = memory.needs,
-                       .run = [&memory, call](Trial& trial, Rig& rig) {
-                         run_stall(trial, rig, memory, call);
-                       }});
-    }
-  }
-}
-
 }  // namespace cumem

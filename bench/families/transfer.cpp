@@ -1,74 +1,100 @@
 #include <algorithm>
-#include <array>
 
-#include "bench/core/pattern.h"
-#include "bench/core/verify.h"
-#include "bench/families/families.h"
+#include "bench/families/race.h"
+#include "bench/strategies/pattern.h"
+#include "bench/strategies/verify.h"
 
 namespace cumem {
 namespace {
 
+// How many arrays go each way.
 struct Direction {
-  std::string_view family;
   unsigned inward;
   unsigned outward;
 };
 
-constexpr auto kDirections = std::to_array<Direction>({
-    {"transfer_h2d", 1, 0},
-    {"transfer_d2h", 0, 1},
-    {"transfer_duplex", 1, 1},
-});
+class TransferRace : public Fixture {
+ public:
+  TransferRace(const Input& input, Direction direction) : Fixture(input), direction_(direction) {}
 
-void run_transfer(Trial& trial, Rig& rig, const Direction& direction, const Strategy& strategy,
-                  std::size_t bytes) {
-  const MemoryKind& device = memory_named("device");
-  const std::size_t legs = direction.inward + direction.outward;
-  const Arrays host = rig.shared_arrays(
-      {.memory = strategy.memory,
-       .route = strategy.route.name,
-       .bytes = bytes,
-       .inputs = direction.inward,
-       .output_bytes = direction.outward * bytes,
-       .besides = device.demand(bytes) * legs + strategy.route.ring_demand(rig, legs, bytes)});
-  prove_all(trial, host);
+ private:
+  void BenchmarkCase(benchmark::State& state) override {
+    const Strategy& strategy = strategy_of(point());
+    const std::size_t bytes = point().bytes();
+    const MemoryKind& device = memory_named("device");
+    const std::size_t legs = direction_.inward + direction_.outward;
+    const Arrays host =
+        shared_arrays(machine(), {.memory = strategy.memory,
+                                  .key = strategy.arrays_key(),
+                                  .bytes = bytes,
+                                  .inputs = direction_.inward,
+                                  .output_bytes = direction_.outward * bytes,
+                                  .besides = device.demand(bytes) * legs +
+                                             strategy.route.ring_demand(machine(), legs, bytes)});
+    set_counters(state, host.prove());
 
-  Transfer transfer{.bytes = bytes};
-  std::vector<Buffer*> targets;
-  std::unique_ptr<Buffer> device_target;
-  std::unique_ptr<Buffer> device_source;
-  if (direction.inward != 0) {
-    device_target = device.make(rig.spec(bytes));
-    device_target->acquire();
-    transfer.inward = {host.inputs[0], device_target.get()};
-    targets.push_back(device_target.get());
+    Transfer transfer{.bytes = bytes};
+    std::vector<Buffer*> targets;
+    const std::unique_ptr<Buffer> device_target = device.make(spec_for(machine(), bytes));
+    const std::unique_ptr<Buffer> device_source = device.make(spec_for(machine(), bytes, 1));
+    if (direction_.inward != 0) {
+      device_target->acquire();
+      transfer.inward = {host.inputs[0], device_target.get()};
+      targets.push_back(device_target.get());
+    }
+    if (direction_.outward != 0) {
+      device_source->acquire();
+      if (is_first_round()) device_source->load();
+      transfer.outward = {host.output, device_source.get()};
+      targets.push_back(host.output);
+    }
+
+    const std::unique_ptr<Operation> operation = strategy.route.make_transfer(machine(), transfer);
+    run_race(state, samples(), machine().gpu(), *operation, targets, [&] {
+      if (transfer.inward) verify_contents(*device_target, pattern(0));
+      if (transfer.outward) verify_contents(*host.output, pattern(1));
+    });
+    state.counters["bytes_to_device"] = static_cast<double>(direction_.inward * bytes);
+    state.counters["bytes_to_host"] = static_cast<double>(direction_.outward * bytes);
+    set_bytes_a_sample(state, legs * bytes);
   }
-  if (direction.outward != 0) {
-    device_source = rig.loaded(device, bytes, pattern(1));
-    transfer.outward = {host.output, device_source.get()};
-    targets.push_back(host.output);
-  }
 
-  const std::unique_ptr<Race> race = strategy.route.make_transfer(rig, transfer);
-  measure_race(trial, rig.gpu(), *race, targets, [&] {
-    if (transfer.inward) verify_contents(*device_target, pattern(0));
-    if (transfer.outward) verify_contents(*host.output, pattern(1));
-  });
-  trial.count({{"bytes_to_device", static_cast<double>(direction.inward * bytes)},
-               {"bytes_to_host", static_cast<double>(direction.outward * bytes)}});
-  trial.set_bytes(legs * bytes);
+  Direction direction_;
+};
+
+bool can_transfer(const Strategy& strategy) {
+  return std::ranges::count(strategy.memory.transfers, strategy.route.name) > 0;
 }
+
+Family transfer_family(const char* name, const char* title, const char* summary,
+                       Direction direction) {
+  return {.name = name,
+          .title = title,
+          .summary = summary,
+          .topic = Topic::kTransfers,
+          .measures = Measure::kRate,
+          .leads = direction.outward == 0,
+          .axes = [](const Settings& settings) -> Axes {
+            return {strategy_axis(can_transfer), size_axis(usual_sizes(settings))};
+          },
+          .shares = arrays_by_strategy_and_size,
+          .nightly = {{"size", "16MiB"}},
+          .fixture = fixture<TransferRace>(direction)};
+}
+
+std::vector<Family> declare() {
+  return {
+      transfer_family("transfer_h2d", "Host to device",
+                      "One array moves from host memory to device memory, with nothing computed.",
+                      {1, 0}),
+      transfer_family("transfer_d2h", "Device to host",
+                      "One array moves from device memory to host memory, with nothing computed.",
+                      {0, 1}),
+      transfer_family("transfer_duplex", "Both ways at once",
+                      "One array moves to the device while another moves to the host.", {1, 1})};
+}
+
+const RegisterFamily kRegistered(declare);
 
 }  // namespace
-
-void add_transfer_cases(Cases& cases, const Strategy& strategy, std::size_t bytes) {
-  if (std::ranges::count(strategy.memory.transfers, strategy.route.name) == 0) return;
-  for (const Direction& direction : kDirections) {
-    cases.push_back(strategy_case(direction.family, strategy, bytes,
-                                  [&direction, strategy, bytes](Trial& trial, Rig& rig) {
-                                    run_transfer(trial, rig, direction, strategy, bytes);
-                                  }));
-  }
-}
-
 }  // namespace cumem

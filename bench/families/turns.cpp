@@ -1,34 +1,35 @@
 #include "bench/families/turns.h"
 
-#include "bench/core/pattern.h"
-#include "bench/core/stopwatch.h"
-#include "bench/families/families.h"
+#include "bench/families/race.h"
+#include "bench/platform/statistics.h"
+#include "bench/platform/stopwatch.h"
+#include "bench/strategies/pattern.h"
 
 namespace cumem {
 namespace {
 
 constexpr std::size_t kLargestCachedArray = 16 * kMiB;
-constexpr int kTurns = 7;
+constexpr int kTurns = 2;
 
 // The driver makes the GPU's side of managed memory only when a kernel first needs it.
-double first_use_seconds(const Rig& rig, const RouteKind& kind, const Work& work) {
+double first_use_seconds(const Machine& machine, const RouteKind& kind, const KernelCall& call) {
   std::vector<double> races;
   for (int turn = 0; turn < kTurns; ++turn) {
-    for (Buffer* array : work.arrays.all()) array->release();
-    for (Buffer* array : work.arrays.all()) array->acquire();
-    const std::unique_ptr<Route> route = kind.make(rig, work);
-    rig.gpu().empty_l2();
-    work.arrays.write_inputs();
+    for (Buffer* array : call.arrays.all()) array->release();
+    for (Buffer* array : call.arrays.all()) array->acquire();
+    const std::unique_ptr<Route> route = kind.make(machine, call);
+    machine.gpu().empty_l2();
+    call.arrays.write_inputs();
     races.push_back(seconds_of([&route] { route->run(); }));
   }
-  return quantile(races, 0.5);
+  return median(races);
 }
 
 }  // namespace
 
-Counters costs_of_taking_turns(const Rig& rig, const Strategy& strategy, Route& route,
-                               const Work& work) {
-  const Arrays& arrays = work.arrays;
+Counters costs_of_taking_turns(const Machine& machine, const Strategy& strategy, Route& route,
+                               const KernelCall& call) {
+  const Arrays& arrays = call.arrays;
   if (!strategy.route.crosses_link || strategy.memory.from_file) return {};
   if (arrays.bytes > kLargestCachedArray) return {};
 
@@ -36,17 +37,17 @@ Counters costs_of_taking_turns(const Rig& rig, const Strategy& strategy, Route& 
   std::vector<double> races;
   std::vector<double> reads;
   for (int turn = 0; turn < kTurns; ++turn) {
-    to_start(route, rig.gpu());
+    to_start(route, machine.gpu());
     writes.push_back(seconds_of([&arrays] { arrays.write_inputs(); }));
     races.push_back(seconds_of([&route] { route.run(); }));
     reads.push_back(
         seconds_of([&arrays] { benchmark::DoNotOptimize(checksum(arrays.output->host())); }));
   }
-  Counters costs{{"refill_seconds", quantile(writes, 0.5)},
-                 {"fresh_inputs_seconds", quantile(races, 0.5)},
-                 {"read_back_seconds", quantile(reads, 0.5)}};
+  Counters costs{{"refill_seconds", median(writes)},
+                 {"fresh_inputs_seconds", median(races)},
+                 {"read_back_seconds", median(reads)}};
   if (strategy.memory.home == Home::kManaged) {
-    costs["first_use_seconds"] = first_use_seconds(rig, strategy.route, work);
+    costs["first_use_seconds"] = first_use_seconds(machine, strategy.route, call);
   }
   return costs;
 }

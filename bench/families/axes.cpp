@@ -1,0 +1,44 @@
+#include "bench/families/axes.h"
+
+namespace cumem {
+namespace {
+
+template <class Row>
+Axis rivals(const char* name, std::span<const Row> table,
+            const std::function<bool(const Row&)>& keep) {
+  Axis axis{.name = name, .holds_rivals = true};
+  for (const Row& row : table) {
+    if (!keep || keep(row)) axis.values.push_back(axis_value(row));
+  }
+  return axis;
+}
+
+}  // namespace
+
+Sizes usual_sizes(const Settings& settings) {
+  return settings.sizes_or({4 * kKiB, 64 * kKiB, kMiB, 16 * kMiB, 256 * kMiB});
+}
+
+Sizes dense_sizes(const Settings& settings) {
+  return settings.sizes_or({4 * kKiB, 64 * kKiB, 256 * kKiB, kMiB, 2 * kMiB, 4 * kMiB, 16 * kMiB,
+                            64 * kMiB, 256 * kMiB});
+}
+
+AxisValue axis_value(const MemoryKind& memory) {
+  return {std::string(memory.name), &memory, memory.needs, !memory.works_without_gpu,
+          memory.migrates_at_launch};
+}
+
+AxisValue axis_value(const Strategy& strategy) {
+  return {strategy.name, &strategy, strategy.needs, true, strategy.memory.migrates_at_launch};
+}
+
+Axis memory_axis(const std::function<bool(const MemoryKind&)>& keep) {
+  return rivals("memory", memory_table(), keep);
+}
+
+Axis strategy_axis(const std::function<bool(const Strategy&)>& keep) {
+  return rivals(kStrategyAxis, all_strategies(), keep);
+}
+
+}  // namespace cumem

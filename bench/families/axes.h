@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+
+#include "bench/harness/family.h"
+#include "bench/strategies/strategy.h"
+
+// The axes that several families have, and a point's place on them.
+namespace cumem {
+
+Sizes usual_sizes(const Settings& settings);
+// For the CPU's costs, which bend where caches fill, threads join in and huge pages begin.
+Sizes dense_sizes(const Settings& settings);
+
+AxisValue axis_value(const MemoryKind& memory);
+AxisValue axis_value(const Strategy& strategy);
+
+// Of those that `keep` accepts; with none given, of all.
+Axis memory_axis(const std::function<bool(const MemoryKind&)>& keep = {});
+Axis strategy_axis(const std::function<bool(const Strategy&)>& keep = {});
+
+inline constexpr const char* kStrategyAxis = "memory/route";
+
+inline const MemoryKind& memory_of(const Point& point) {
+  return *point.get<const MemoryKind*>("memory");
+}
+inline const Strategy& strategy_of(const Point& point) {
+  return *point.get<const Strategy*>(kStrategyAxis);
+}
+
+}  // namespace cumem

@@ -1,0 +1,44 @@
+#include "bench/families/race.h"
+
+#include "bench/strategies/pattern.h"
+
+namespace cumem {
+
+void to_start(Operation& operation, const Gpu& gpu) {
+  operation.reset();
+  gpu.empty_l2();
+}
+
+void run_race(benchmark::State& state, Sampler& samples, const Gpu& gpu, Operation& operation,
+              const std::vector<Buffer*>& outputs, const std::function<void()>& verify) {
+  bool checked = false;
+  for (Sample& sample : samples) {
+    if (sample.is_check()) {
+      for (Buffer* output : outputs) poison(*output);
+      operation.poison();
+      checked = true;
+    }
+    to_start(operation, gpu);
+    sample.time([&] { operation.run(); });
+    if (sample.is_check()) verify();
+  }
+  if (checked) verify();
+  set_counters(state, operation.counters());
+}
+
+Arrays arrays_for(Machine& machine, const Kernel& kernel, const Strategy& strategy,
+                  std::size_t bytes) {
+  return shared_arrays(machine,
+                       {.memory = strategy.memory,
+                        .key = strategy.arrays_key(),
+                        .bytes = bytes,
+                        .inputs = kernel.inputs,
+                        .output_bytes = kernel.output_bytes(bytes),
+                        .besides = strategy.route.demand(machine, kernel.arrays(), bytes)});
+}
+
+SharedMemory arrays_by_strategy_and_size(const Point& point) {
+  return {"races of " + std::to_string(point.bytes()), strategy_of(point).arrays_key()};
+}
+
+}  // namespace cumem

@@ -1,0 +1,31 @@
+cumem_layer(cumem_harness USES cumem_platform benchmark::benchmark nlohmann_json::nlohmann_json SOURCES
+  axis.cpp
+  cases.cpp
+  catalogue.cpp
+  child_process.cpp
+  disturbance.cpp
+  estimate.cpp
+  family.cpp
+  fixture.cpp
+  flag_values.cpp
+  flags.cpp
+  measurement.cpp
+  options.cpp
+  output/console_format.cpp
+  output/csv_format.cpp
+  output/json_format.cpp
+  output/progress.cpp
+  output/ranking.cpp
+  output/round_log.cpp
+  output/sink.cpp
+  recorder.cpp
+  results.cpp
+  round.cpp
+  sampler.cpp
+  schedule.cpp
+  signals.cpp
+  suite.cpp
+  supervisor.cpp
+  worker.cpp
+)
+target_compile_definitions(cumem_harness PRIVATE CUMEM_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <any>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "bench/harness/settings.h"
+#include "bench/platform/device_info.h"
+
+namespace cumem {
+
+struct AxisValue {
+  // Its part of a case's name. An empty one is left out.
+  std::string text;
+  std::any value;
+  Needs needs = {};
+  bool needs_gpu = false;
+  // It leaves every later kernel launch of the process slower, so the other cases go first.
+  bool runs_last = false;
+};
+
+struct Axis {
+  // Several joined by slashes, for values that make several parts of a name.
+  std::string name;
+  std::vector<AxisValue> values;
+  // Its values are the ways of doing one thing, and stand bare in a name. Those of any other axis
+  // say what is done, and stand as `name:text`.
+  bool holds_rivals = false;
+};
+
+using Axes = std::vector<Axis>;
+
+Axis size_axis(const Sizes& sizes, std::string name = "size");
+Axis count_axis(std::string name, const std::vector<int>& counts);
+
+// One value of each of a family's axes.
+class Point {
+ public:
+  void set(const std::string& axis, const std::any& value) { values_[axis] = value; }
+
+  template <class Value>
+  [[nodiscard]] const Value& get(const std::string& axis) const {
+    return std::any_cast<const Value&>(values_.at(axis));
+  }
+  // Its place on the size axis; 0 without one.
+  [[nodiscard]] std::size_t bytes() const {
+    return values_.contains("size") ? get<std::size_t>("size") : 0;
+  }
+
+ private:
+  std::map<std::string, std::any> values_;
+};
+
+}  // namespace cumem

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bench/harness/family.h"
+
+namespace cumem {
+
+// A family at one point.
+struct Case {
+  const Family* family;
+  Point point;
+  std::string name;
+  // The parts of the name that set it apart from its rivals.
+  std::string rival_name;
+  Needs needs;
+  bool needs_gpu = true;
+  bool runs_last = false;
+  // Cases of one group are measured close in time, so that drift cancels among them.
+  std::string group;
+  // Cases with the same key follow each other, and only the first pays for their memory.
+  std::string memory_key;
+};
+using Cases = std::vector<Case>;
+
+// Throws UsageError for a family's flag that makes no sense.
+Cases cases_of(std::span<const Family> families, const Settings& settings);
+
+// The cases whose names the filter selects, by Google Benchmark's rules. Throws UsageError if none.
+Cases select_cases(Cases cases, const std::string& filter);
+
+}  // namespace cumem

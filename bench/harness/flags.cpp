@@ -1,0 +1,126 @@
+#include "bench/harness/flags.h"
+
+#include "bench/harness/family.h"
+#include "bench/harness/flag_values.h"
+#include "bench/platform/size.h"
+
+namespace cumem {
+namespace {
+
+using Text = const std::string&;
+
+constexpr int kMostThreads = 1024;
+constexpr int kMostRounds = 1000;
+
+auto turns_on(bool Options::*member) {
+  return [member](Options& o, Text text) { o.*member = parse_switch(text); };
+}
+
+auto stores(std::string Options::*member) {
+  return [member](Options& o, Text text) { o.*member = text; };
+}
+
+std::vector<Flag> own_flags() {
+  return {
+      {"cumem_sizes", "LIST", "sizes of each array, binary: 4k,1.5MiB,1G",
+       [](Options& o, Text text) { o.settings.sizes = parse_array_sizes(text); }},
+      {"cumem_rounds", "N", "rounds of each case (default: 3 to 12, until it settles)",
+       [](Options& o, Text text) { o.plan.rounds = parse_whole(text, 1, kMostRounds); }},
+      {"cumem_time_budget", "SECONDS", "the best answer in that time; each case gets a round",
+       [](Options& o, Text text) { o.plan.budget_seconds = parse_positive_seconds(text); }},
+      {"cumem_round_log", "FILE", "also write every round, as a line of JSON",
+       [](Options& o, Text text) { o.settings.round_log = text; }},
+      {"cumem_device", "N", "the GPU (default 0)",
+       [](Options& o, Text text) { o.machine.device = parse_whole(text, 0, 1023); }},
+      {"cumem_numa_node", "N", "the host node (default: the GPU's own)",
+       [](Options& o, Text text) { o.machine.numa_node = parse_whole(text, 0, 1023); }},
+      {"cumem_host_budget", "SIZE", "most host memory to hold (default: half of what is free)",
+       [](Options& o, Text text) { o.machine.host_budget = parse_size(text); }},
+      {"cumem_managed_budget", "SIZE", "most managed memory to hold (default 1GiB)",
+       [](Options& o, Text text) { o.machine.managed_budget = parse_size(text); }},
+      {"cumem_scratch", "DIR", "where its files go (default: $TMPDIR, else /var/tmp)",
+       [](Options& o, Text text) { o.machine.scratch = text; }},
+      {"cumem_timeout", "SECONDS", "limit for one round of a case (default 120)",
+       [](Options& o, Text text) { o.timeout_seconds = parse_positive_seconds(text); }},
+      {"cumem_staging_threads", "N", "threads that fill and drain the ring (default: by CPUs)",
+       [](Options& o, Text text) {
+         o.machine.staging_threads = parse_whole(text, 1, kMostThreads);
+       }},
+      {"cumem_staging_chunk", "SIZE", "the ring's largest chunk (default: by CPU cache)",
+       [](Options& o, Text text) { o.machine.staging_chunk_bytes = parse_chunk_size(text); }},
+      {"cumem_populate_threads", "N", "threads that fault mappings in (default: by CPUs)",
+       [](Options& o, Text text) {
+         o.machine.populate_threads = parse_whole(text, 1, kMostThreads);
+       }},
+      {"cumem_describe", "", "print the families and strategies as JSON",
+       turns_on(&Options::describe)},
+      {"cumem_doctor", "", "answer five questions about this machine by experiment",
+       turns_on(&Options::doctor)},
+      {"cumem_in_process", "", "no worker process, and so no time-out; for profilers",
+       turns_on(&Options::in_process)},
+      {"help", "", "this text", turns_on(&Options::help)},
+      {"version", "", "the version", turns_on(&Options::version)},
+  };
+}
+
+std::vector<Flag> library_flags() {
+  return {
+      {"benchmark_filter", "REGEX", "the cases to run; a leading - leaves them out",
+       stores(&Options::filter)},
+      {"benchmark_list_tests", "", "print the selected names", turns_on(&Options::list_tests)},
+      {"benchmark_min_time", "T", "seconds to sample in all (default 0.015), or a count: 20x",
+       [](Options& o, Text text) { parse_min_time(text, o.plan); }},
+      {"benchmark_min_warmup_time", "T", "seconds to warm up",
+       [](Options& o, Text text) { o.plan.warm_up_seconds = parse_seconds(text); }},
+      {"benchmark_repetitions", "N", "repetitions of each case",
+       [](Options& o, Text text) { o.plan.repetitions = parse_whole(text, 1, 1'000'000); }},
+      {"benchmark_dry_run", "", "one sample of each case", turns_on(&Options::dry_run)},
+      {"benchmark_enable_random_interleaving", "", "shuffle the repetitions",
+       [](Options& o, Text text) { o.plan.interleave = parse_switch(text); }},
+      {"benchmark_report_aggregates_only", "", "statistics only, everywhere",
+       turns_on(&Options::report_aggregates_only)},
+      {"benchmark_display_aggregates_only", "", "statistics only, on standard output",
+       turns_on(&Options::display_aggregates_only)},
+      {"benchmark_format", "FORMAT", "of standard output: console, json or csv",
+       [](Options& o, Text text) { o.format = parse_format(text); }},
+      {"benchmark_out", "FILE", "also write this file",
+       [](Options& o, Text text) { o.settings.out = text; }},
+      {"benchmark_out_format", "FORMAT", "of that file (default json)",
+       [](Options& o, Text text) { o.out_format = parse_format(text); }},
+      {"benchmark_color", "WHEN", "auto, true or false",
+       [](Options& o, Text text) {
+         o.colour = text == "auto" ? std::nullopt : std::optional(parse_switch(text));
+       }},
+      {"benchmark_counters_tabular", "", "every counter, in columns", turns_on(&Options::tabular)},
+      {"benchmark_time_unit", "UNIT", "ns, us, ms or s",
+       [](Options& o, Text text) { o.time_unit = parse_time_unit(text); }},
+      {"benchmark_context", "KEY=VALUE,...", "add to the context",
+       [](Options& o, Text text) { parse_context(text, o.context); }},
+      {"benchmark_perf_counters", "LIST", "CPU counters, if the library has libpfm",
+       stores(&Options::perf_counters)},
+      {"v", "N", "the library's verbosity",
+       [](Options& o, Text text) { o.verbosity = parse_whole(text, 0, 9); }},
+  };
+}
+
+std::vector<Flag> all_flags() {
+  std::vector<Flag> flags = own_flags();
+  for (const Family& family : all_families()) {
+    for (const FamilyFlag& flag : family.flags) {
+      flags.push_back({flag.name, flag.value, flag.help, [name = flag.name](Options& o, Text text) {
+                         o.settings.family_flags[name] = text;
+                       }});
+    }
+  }
+  for (Flag& flag : library_flags()) flags.push_back(std::move(flag));
+  return flags;
+}
+
+}  // namespace
+
+std::span<const Flag> flag_table() {
+  static const std::vector<Flag> flags = all_flags();
+  return flags;
+}
+
+}  // namespace cumem

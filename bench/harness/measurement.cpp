@@ -1,0 +1,101 @@
+#include "bench/harness/measurement.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "bench/harness/disturbance.h"
+#include "bench/harness/round_plan.h"
+#include "bench/platform/statistics.h"
+
+namespace cumem {
+namespace {
+
+constexpr double kFewestSamplesForP99 = 100;
+
+// Over every sample of every round, so that a stall stays visible even where the time ignores it.
+Counters quantiles_of(const std::vector<Round>& rounds) {
+  std::vector<std::pair<double, double>> seconds_and_weights;
+  double samples = 0;
+  for (const Round& round : rounds) {
+    const auto count = static_cast<double>(round.samples);
+    samples += count;
+    for (const double seconds : round.spread) {
+      seconds_and_weights.emplace_back(seconds, count / static_cast<double>(round.spread.size()));
+    }
+  }
+  std::ranges::sort(seconds_and_weights);
+  const auto quantile = [&](double share) {
+    double reached = 0;
+    for (const auto& [seconds, weight] : seconds_and_weights) {
+      reached += weight;
+      if (reached >= share * samples) return seconds;
+    }
+    return seconds_and_weights.back().first;
+  };
+  Counters quantiles{{"p10_seconds", quantile(0.1)},
+                     {"p50_seconds", quantile(0.5)},
+                     {"p90_seconds", quantile(0.9)},
+                     {"max_seconds", seconds_and_weights.back().first}};
+  if (samples >= kFewestSamplesForP99) quantiles["p99_seconds"] = quantile(0.99);
+  return quantiles;
+}
+
+// Some are set in the first round only, which may not be among those that count.
+Counters median_counters(const std::vector<Round>& rounds) {
+  std::map<std::string, std::vector<double>> values;
+  for (const Round& round : rounds) {
+    for (const auto& [name, value] : round.counters) values[name].push_back(value);
+  }
+  Counters medians;
+  for (const auto& [name, all] : values) medians[name] = median(all);
+  return medians;
+}
+
+}  // namespace
+
+void Measurement::add(Round round, const Conditions& usual) {
+  rounds_.push_back(std::move(round));
+  judge_again(usual);
+}
+
+void Measurement::judge_again(const Conditions& usual) {
+  if (rounds_.empty()) return;
+  counted_.resize(rounds_.size());
+  std::iota(counted_.begin(), counted_.end(), 0);
+  const auto disturbed = std::ranges::stable_partition(
+      counted_, [&](std::size_t round) { return !is_disturbed(rounds_[round].conditions, usual); });
+  calm_ = taken() - static_cast<int>(disturbed.size());
+
+  // Disturbed rounds count only where there are too few others.
+  const int counted = std::min(taken(), most_counted_.value_or(std::max(calm_, kFewestRounds)));
+  counted_.resize(counted);
+  counted_seconds_.clear();
+  for (const std::size_t round : counted_) counted_seconds_.push_back(rounds_[round].seconds);
+  estimate_ = estimate_from(counted_seconds_, std::max(0.0, 1 - 1.0 * calm_ / counted));
+}
+
+Row Measurement::row(Row named) const {
+  Row row = std::move(named);
+  row.real_seconds = estimate_.seconds;
+  for (const std::size_t round : counted_) row.iterations += rounds_[round].samples;
+
+  row.counters = median_counters(rounds_);
+  row.counters.merge(quantiles_of(rounds_));
+  const std::vector<std::size_t> middle = middle_half(counted_seconds_);
+  const auto count = static_cast<double>(middle.size());
+  for (const std::size_t position : middle) {
+    const Round& round = rounds_[counted_[position]];
+    row.cpu_seconds += round.cpu_seconds / count;
+    for (const auto& [name, value] : round.parts) row.counters[name] += value / count;
+  }
+  if (const double bytes = rounds_[0].bytes; bytes > 0) {
+    row.counters["bytes_per_second"] = bytes / estimate_.seconds;
+  }
+  row.counters["rounds"] = static_cast<double>(counted_.size());
+  row.counters["disturbed_rounds"] = taken() - calm_;
+  row.counters["low_seconds"] = estimate_.low_seconds;
+  row.counters["high_seconds"] = estimate_.high_seconds;
+  return row;
+}
+
+}  // namespace cumem

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "bench/harness/estimate.h"
+#include "bench/harness/output/row.h"
+#include "bench/harness/round.h"
+
+namespace cumem {
+
+// The rounds of one repetition of a case, and what they come to.
+class Measurement {
+ public:
+  // With `most_counted`, no more than so many rounds enter the time.
+  explicit Measurement(std::optional<int> most_counted) : most_counted_(most_counted) {}
+
+  void add(Round round, const Conditions& usual);
+  // What is usual becomes clearer as the run goes on.
+  void judge_again(const Conditions& usual);
+
+  [[nodiscard]] const std::vector<Round>& rounds() const { return rounds_; }
+  [[nodiscard]] int taken() const { return static_cast<int>(rounds_.size()); }
+  [[nodiscard]] int calm() const { return calm_; }
+  // These two need a round.
+  [[nodiscard]] const Estimate& estimate() const { return estimate_; }
+  // Fills in the times and the counters.
+  [[nodiscard]] Row row(Row named) const;
+
+ private:
+  std::optional<int> most_counted_;
+  std::vector<Round> rounds_;
+  int calm_ = 0;
+  // The positions and times of the rounds that enter the estimate.
+  std::vector<std::size_t> counted_;
+  std::vector<double> counted_seconds_;
+  Estimate estimate_;
+};
+
+}  // namespace cumem

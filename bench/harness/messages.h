@@ -1,0 +1,17 @@
+#pragma once
+
+#include "bench/harness/json.h"
+#include "bench/harness/round.h"
+#include "bench/platform/open_machine.h"
+
+// What a worker sends to the process that started it.
+namespace cumem {
+
+CUMEM_JSON_FIELDS(MachineReport, context, gpu_problem)
+CUMEM_JSON_FIELDS(Conditions, compute_seconds, memory_seconds, launch_seconds, waited_share,
+                  stolen_share, gpu_megahertz, gpu_throttled, cpu)
+CUMEM_JSON_FIELDS(Round, samples, seconds, parts, spread, first_seconds, cpu_seconds, bytes,
+                  counters, wall_seconds, conditions)
+CUMEM_JSON_FIELDS(Outcome, status, message, round, poisoned_gpu)
+
+}  // namespace cumem

@@ -1,0 +1,176 @@
+#include "bench/harness/options.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+#include <numeric>
+
+#include "bench/harness/flag_values.h"
+#include "bench/harness/flags.h"
+#include "bench/platform/numa.h"
+#include "bench/platform/text.h"
+
+namespace cumem {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+UsageError unknown_flag(const std::string& argument) {
+  const std::string typed = argument.substr(0, argument.find('='));
+  const std::string word = typed.substr(std::min(typed.size(), typed.find_first_not_of('-')));
+  const auto distance = [&word](const Flag& flag) {
+    const std::string_view without_prefix = flag.name.substr(flag.name.find('_') + 1);
+    return std::min(edit_distance(word, flag.name), edit_distance(word, without_prefix));
+  };
+  const Flag& nearest = *std::ranges::min_element(flag_table(), {}, distance);
+  const bool is_close = distance(nearest) <= std::min<std::size_t>(3, word.size() / 3);
+  return UsageError{
+      "unknown argument '" + printable(typed) + "'; " +
+      (is_close ? "did you mean --" + std::string(nearest.name) + "?" : "see --help")};
+}
+
+void apply(const Flag& flag, Options& options, const std::string& value,
+           const std::string& origin) {
+  try {
+    flag.apply(options, value);
+  } catch (const std::invalid_argument& error) {
+    throw UsageError(origin + ": " + error.what());
+  }
+}
+
+void apply_argument(Options& options, const std::string& argument) {
+  const std::size_t equals = argument.find('=');
+  const std::string name = argument == "-h" ? "--help" : argument.substr(0, equals);
+  for (const Flag& flag : flag_table()) {
+    if (name != "--" + std::string(flag.name)) continue;
+    const std::string value = equals == std::string::npos ? "" : argument.substr(equals + 1);
+    // Scripts pass an empty value to Google Benchmark's flags to mean "none".
+    const bool lacks_value =
+        name.starts_with("--cumem_") ? value.empty() : equals == std::string::npos;
+    if (!flag.value.empty() && lacks_value) {
+      throw UsageError(fmt::format("{0} needs a value: {0}={1}", name, flag.value));
+    }
+    return apply(flag, options, value, name);
+  }
+  throw unknown_flag(argument);
+}
+
+// Google Benchmark takes each flag's default from a variable of the same name in capitals.
+void apply_environment(Options& options) {
+  for (const Flag& flag : flag_table()) {
+    if (!flag.name.starts_with("benchmark_")) continue;
+    std::string variable(flag.name);
+    for (char& letter : variable) letter = static_cast<char>(std::toupper(letter));
+    const char* value = std::getenv(variable.c_str());
+    if (value != nullptr && *value != '\0') apply(flag, options, value, variable);
+  }
+}
+
+std::string shell_word(const std::string& word) {
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("-_=/.,:+").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(word, plain)) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
+fs::path default_scratch() {
+  const char* folder = std::getenv("TMPDIR");
+  return folder != nullptr && *folder != '\0' ? folder : "/var/tmp";  // /tmp is often in memory.
+}
+
+void settle_round_count(Options& options) {
+  RoundPlan& plan = options.plan;
+  if (options.dry_run) plan = {.min_seconds = 0, .exact_samples = 1};
+  // In one process, a case that slows later launches would reach the second round of every other.
+  if (options.in_process && !plan.rounds) plan.rounds = 1;
+  if (plan.exact_samples) {
+    plan.rounds = std::min<std::int64_t>(*plan.exact_samples, plan.rounds.value_or(kFewestRounds));
+  }
+}
+
+}  // namespace
+
+Options parse_options(const std::vector<std::string>& arguments) {
+  Options options;
+  options.machine.scratch = default_scratch();
+  apply_environment(options);
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    options.command_line += (i == 0 ? "" : " ") + shell_word(arguments[i]);
+    if (i > 0) apply_argument(options, arguments[i]);
+  }
+  options.program = arguments.at(0);
+  settle_round_count(options);
+  return options;
+}
+
+void check_against_machine(const Options& options) {
+  const MachineSettings& machine = options.machine;
+  try {
+    if (machine.scratch != default_scratch()) require_access(machine.scratch / "", W_OK | X_OK);
+  } catch (const std::invalid_argument& error) {
+    throw UsageError(fmt::format("--cumem_scratch: {}", error.what()));
+  }
+  if (machine.numa_node && !numa_node_exists(*machine.numa_node)) {
+    throw UsageError(
+        fmt::format("--cumem_numa_node: this machine has no node {}", *machine.numa_node));
+  }
+  if (!options.settings.round_log.empty() && !options.settings.out.empty() &&
+      fs::weakly_canonical(fs::absolute(options.settings.round_log)) ==
+          fs::weakly_canonical(fs::absolute(options.settings.out))) {
+    throw UsageError("--cumem_round_log: it is also --benchmark_out");
+  }
+}
+
+Context run_context(Context machine, const Options& options, std::size_t planned_cases) {
+  machine.insert(options.context.begin(), options.context.end());
+  machine["executable"] = options.program;
+  machine["cumem_schema"] = "1";
+  // Raise it with any change that moves the times, so that a gate does not blame the machine.
+  machine["cumem_method"] = "2";
+  machine["cumem_version"] = CUMEM_VERSION;
+  machine["cumem_command_line"] = options.command_line;
+  machine["cumem_planned_cases"] = std::to_string(planned_cases);
+  return machine;
+}
+
+std::string help_text(std::string_view examples) {
+  std::string flags;
+  for (const Flag& flag : flag_table()) {
+    if (flag.name == "benchmark_filter") flags += "\nGoogle Benchmark's flags:\n";
+    const std::string usage =
+        fmt::format("--{}{}{}", flag.name, flag.value.empty() ? "" : "=", flag.value);
+    flags += fmt::format("  {:<34}  {}\n", usage, flag.help);
+  }
+  return fmt::format(R"(Measures each way of holding host data for a GPU.
+
+Usage: cumem_bench [FLAG]...
+
+{}
+{}
+Exit: 0 every case ran or was skipped; 1 a case failed, or the output could not be written;
+      2 bad usage; 3 GPU cases were selected and there is no usable GPU.
+)",
+                     flags, examples);
+}
+
+}  // namespace cumem

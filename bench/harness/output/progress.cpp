@@ -1,0 +1,45 @@
+#include "bench/harness/output/progress.h"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <iostream>
+
+namespace cumem {
+namespace {
+
+std::size_t terminal_width() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+Progress::Progress() : visible_(isatty(STDERR_FILENO) != 0) {}
+
+void Progress::begin_pass(std::size_t rounds) {
+  ++pass_;
+  rounds_ = rounds;
+  started_ = 0;
+}
+
+void Progress::show(const std::string& case_name, const std::function<double()>& seconds_left) {
+  if (!visible_) return;
+  if (++started_ == 1 || since_estimate_.seconds() > 1) {
+    seconds_left_ = seconds_left();
+    since_estimate_.lap();
+  }
+  const auto left = std::lround(seconds_left_);
+  clear();
+  std::cerr << fmt::format("[pass {}, {}/{}, about {}:{:02} left] {}", pass_, started_, rounds_,
+                           left / 60, left % 60, case_name)
+                   .substr(0, terminal_width() - 1);
+}
+
+void Progress::clear() const {
+  if (visible_) std::cerr << "\r\033[K";
+}
+
+}  // namespace cumem

@@ -1,0 +1,85 @@
+#include "bench/harness/output/ranking.h"
+
+#include <algorithm>
+
+#include "bench/harness/estimate.h"
+#include "bench/platform/size.h"
+#include "bench/platform/statistics.h"
+#include "bench/platform/text.h"
+
+namespace cumem {
+namespace {
+
+constexpr std::ptrdiff_t kLeaders = 3;
+
+struct Rival {
+  std::string name;
+  Estimate time;
+  double bytes;
+};
+using Rivals = std::vector<Rival>;
+
+bool crosses_link(const Rows& rows) {
+  if (rows.empty() || !rows[0].counters.contains("bytes_to_device")) return false;
+  return rows[0].counters.at("bytes_to_device") + rows[0].counters.at("bytes_to_host") > 0;
+}
+
+// The median of its repetitions, with a range that also holds each of them.
+Rival rival_of(const Case& one, const Rows& rows) {
+  std::vector<double> times;
+  std::vector<double> lows;
+  std::vector<double> highs;
+  for (const Row& row : rows) {
+    if (!row.aggregate.empty()) continue;
+    times.push_back(row.real_seconds);
+    lows.push_back(row.counters.at("low_seconds"));
+    highs.push_back(row.counters.at("high_seconds"));
+  }
+  return {one.rival_name,
+          {median(times), std::min(median(lows), std::ranges::min(times)),
+           std::max(median(highs), std::ranges::max(times))},
+          rows[0].counters.at("bytes_per_second") * rows[0].real_seconds};
+}
+
+std::string ranked(Rivals rivals) {
+  std::ranges::sort(rivals, {}, [](const Rival& rival) { return rival.time.seconds; });
+  std::string text;
+  for (const Rival& rival : rivals) {
+    const Estimate& time = rival.time;
+    const auto best = 1 + std::ranges::count_if(rivals, [&time](const Rival& other) {
+                        return other.time.high_seconds < time.low_seconds;
+                      });
+    const auto worst = std::ranges::count_if(rivals, [&time](const Rival& other) {
+      return other.time.low_seconds <= time.high_seconds;
+    });
+    if (best > kLeaders && &rival != &rivals.back()) continue;
+    const std::string place =
+        best == worst ? std::to_string(best) : fmt::format("{}-{}", best, worst);
+    text += fmt::format("{:>7}  {:<30}{:>11}  ({} to {})\n", place, rival.name,
+                        format_rate(rival.bytes / time.seconds),
+                        format_rounded(rival.bytes / time.high_seconds / 1e9),
+                        format_rounded(rival.bytes / time.low_seconds / 1e9));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string rank_rivals(const Cases& cases, const std::vector<Rows>& rows) {
+  // The families lie in one array, so their addresses keep their order.
+  std::map<const Family*, std::map<std::size_t, Rivals>> by_family_and_size;
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    if (!crosses_link(rows[index])) continue;
+    const Case& one = cases[index];
+    by_family_and_size[one.family][one.point.bytes()].push_back(rival_of(one, rows[index]));
+  }
+  std::string text;
+  for (const auto& [family, by_size] : by_family_and_size) {
+    const auto& [bytes, rivals] = *by_size.rbegin();
+    if (rivals.size() < 2) continue;
+    text += fmt::format("\n{} at {}\n{}", family->name, format_size(bytes), ranked(rivals));
+  }
+  return text.empty() ? text : text + "\nA span of places is a tie: those ranges overlap.\n";
+}
+
+}  // namespace cumem

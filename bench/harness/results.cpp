@@ -1,0 +1,90 @@
+#include "bench/harness/results.h"
+
+#include <cmath>
+
+#include "bench/harness/disturbance.h"
+#include "bench/platform/statistics.h"
+
+namespace cumem {
+namespace {
+
+// One of Google Benchmark's statistics over the repetitions.
+template <class Statistic>
+Row aggregate(const Rows& repetitions, const std::string& name, Statistic statistic) {
+  std::vector<double> real;
+  std::vector<double> cpu;
+  std::map<std::string, std::vector<double>> counters;
+  for (const Row& row : repetitions) {
+    real.push_back(row.real_seconds);
+    cpu.push_back(row.cpu_seconds);
+    for (const auto& [counter, value] : row.counters) counters[counter].push_back(value);
+  }
+  Row row = repetitions.front();
+  row.aggregate = name;
+  row.iterations = std::ssize(repetitions);
+  row.real_seconds = statistic(real);
+  row.cpu_seconds = statistic(cpu);
+  for (const auto& [counter, values] : counters) row.counters[counter] = statistic(values);
+  return row;
+}
+
+double variation(const std::vector<double>& values) {
+  const double centre = mean(values);
+  return centre == 0 ? 0 : standard_deviation(values) / centre;
+}
+
+}  // namespace
+
+Results::Results(const Cases& cases, const RoundPlan& plan)
+    : cases_(cases),
+      by_case_(cases.size(), {std::vector(plan.repetitions, Measurement(plan.rounds))}) {}
+
+void Results::add(Slot slot, Outcome outcome) {
+  if (closed(slot.case_index)) return;
+  OfCase& one = by_case_[slot.case_index];
+  one.status = outcome.status;
+  one.message = outcome.message;
+  if (outcome.status != Status::kMeasured) return;
+  one.repetitions[slot.repetition].add(std::move(outcome.round), usual_);
+}
+
+void Results::judge_again() {
+  std::vector<const Conditions*> all;
+  for (const OfCase& one : by_case_) {
+    for (const Measurement& measurement : one.repetitions) {
+      for (const Round& round : measurement.rounds()) all.push_back(&round.conditions);
+    }
+  }
+  usual_ = usual_conditions(all);
+  for (OfCase& one : by_case_) {
+    for (Measurement& measurement : one.repetitions) measurement.judge_again(usual_);
+  }
+}
+
+Rows Results::rows(std::size_t case_index) const {
+  const OfCase& one = by_case_[case_index];
+  Row named{.case_name = cases_[case_index].name, .case_index = case_index};
+  Rows rows;
+  // A failure casts doubt on every round. A late skip, as when huge pages run out, does not.
+  if (one.status != Status::kFailed) {
+    for (const Measurement& measurement : one.repetitions) {
+      if (measurement.taken() == 0) continue;
+      named.repetitions = std::ssize(one.repetitions);
+      named.repetition_index = &measurement - one.repetitions.data();
+      rows.push_back(measurement.row(named));
+    }
+  }
+  if (rows.empty() && closed(case_index)) {
+    named.status = one.status;
+    named.message = one.message;
+    return {named};
+  }
+  if (rows.size() > 1) {
+    rows.insert(rows.end(),
+                {aggregate(rows, "mean", mean), aggregate(rows, "median", median),
+                 aggregate(rows, "stddev", standard_deviation), aggregate(rows, "cv", variation)});
+  }
+  return rows;
+}
+
+}  // namespace cumem

@@ -1,0 +1,157 @@
+#include "bench/harness/schedule.h"
+
+#include <algorithm>
+#include <map>
+
+#include "bench/platform/text.h"
+
+namespace cumem {
+namespace {
+
+constexpr int kMostRounds = 12;
+constexpr int kMostRoundsInABudget = 100;
+// Fewer can agree by luck.
+constexpr int kRoundsToSettle = 5;
+constexpr double kSettledWidth = 0.05;
+constexpr int kMostRetakes = 2;
+// The wall time that a case may use for rounds beyond the fewest; in a small run, its share of
+// the second figure.
+constexpr double kCaseAllowanceInMinTimes = 8;
+constexpr double kRunAllowanceSeconds = 10;
+
+// The position that `key` has in `list`, which grows if the key is new.
+template <class Element>
+Element& element_for(const std::string& key, std::vector<Element>& list,
+                     std::map<std::string, std::size_t>& positions) {
+  const auto [found, is_new] = positions.try_emplace(key, list.size());
+  if (is_new) list.emplace_back();
+  return list[found->second];
+}
+
+}  // namespace
+
+Schedule::Schedule(const Results& results, const RoundPlan& plan, std::uint32_t seed)
+    : results_(results),
+      plan_(plan),
+      random_(seed),
+      slots_(static_cast<double>(results.cases().size()) * plan.repetitions) {
+  std::map<std::string, std::size_t> group_positions;
+  std::map<std::string, std::size_t> member_positions;
+  for (std::size_t index = 0; index < results.cases().size(); ++index) {
+    const Case& one = results.cases()[index];
+    for (int repetition = 0; repetition < plan.repetitions; ++repetition) {
+      const std::string key = fmt::format("{} {}", one.group, plan.interleave ? repetition : 0);
+      Group& group = element_for(key, groups_, group_positions);
+      element_for(key + " " + one.memory_key, group.members, member_positions)
+          .push_back({index, repetition});
+    }
+  }
+  for (Group& group : groups_) group.phase = std::uniform_real_distribution()(random_);
+}
+
+double Schedule::round_seconds(Slot slot) const {
+  if (results_.closed(slot.case_index)) return 0;
+  const std::vector<Round>& rounds = results_.at(slot).rounds();
+  constexpr double kGuessedBytesPerSecond = 2e9;
+  if (rounds.empty()) {
+    const auto bytes = static_cast<double>(results_.cases()[slot.case_index].point.bytes());
+    return plan_.min_seconds + bytes / kGuessedBytesPerSecond;
+  }
+  // The first round also checks, which takes about as long again.
+  return rounds.back().wall_seconds / (rounds.size() == 1 ? 2 : 1);
+}
+
+int Schedule::affordable_rounds(const Neighbours& neighbours) const {
+  if (plan_.budget_seconds) return kMostRoundsInABudget;
+  double seconds = 0;
+  for (const Slot slot : neighbours) seconds += round_seconds(slot);
+  const double allowance =
+      std::max(kCaseAllowanceInMinTimes * plan_.min_seconds, kRunAllowanceSeconds / slots_);
+  const double rounds = allowance * static_cast<double>(neighbours.size()) / seconds;
+  return static_cast<int>(std::clamp<double>(rounds, kFewestRounds, kMostRounds));
+}
+
+int Schedule::wanted_rounds(Slot slot, int affordable) const {
+  if (plan_.rounds) return *plan_.rounds;
+  const Measurement& measurement = results_.at(slot);
+  const bool settled =
+      measurement.calm() > 1 && measurement.estimate().relative_width() <= kSettledWidth;
+  return settled ? std::min(affordable, kRoundsToSettle) : affordable;
+}
+
+bool Schedule::is_due(Slot slot, int affordable, double phase) const {
+  if (results_.closed(slot.case_index)) return false;
+  const Measurement& measurement = results_.at(slot);
+  const int wanted = wanted_rounds(slot, affordable);
+  // A count of samples is shared out among the rounds, and leaves none to take again.
+  if (measurement.taken() >= wanted + (plan_.exact_samples ? 0 : kMostRetakes)) return false;
+  if (plan_.rounds || plan_.budget_seconds) return measurement.calm() < wanted;
+  // A case with few rounds has them spread over the whole run.
+  const double progress = passes_ / (kMostRounds - 1.0);
+  return measurement.calm() <
+         std::min(wanted, 1 + static_cast<int>(progress * (wanted - 1) + phase));
+}
+
+Sampling Schedule::sampling_for(Slot slot) const {
+  const int round = results_.at(slot).taken();
+  const int shares = plan_.rounds.value_or(kFewestRounds);
+  Sampling sampling{.min_seconds = plan_.min_seconds / shares,
+                    .warm_up_seconds = plan_.warm_up_seconds,
+                    .round = round};
+  if (plan_.exact_samples) sampling.exact_samples = (*plan_.exact_samples + round) / shares;
+  if (plan_.budget_seconds) {
+    // Shorter rounds, so that several fit. About half of a round is timed.
+    const double share = *plan_.budget_seconds / slots_ / kRoundsToSettle / 2;
+    sampling.min_seconds = std::min(sampling.min_seconds, share);
+  }
+  return sampling;
+}
+
+std::vector<Task> Schedule::due_tasks() const {
+  std::vector<Task> tasks;
+  for (const Group& group : groups_) {
+    for (const Neighbours& neighbours : group.members) {
+      const int affordable = affordable_rounds(neighbours);
+      for (const Slot slot : neighbours) {
+        if (is_due(slot, affordable, group.phase)) tasks.push_back({slot, sampling_for(slot)});
+      }
+    }
+  }
+  std::ranges::stable_partition(tasks, [this](const Task& task) {
+    return !results_.cases()[task.slot.case_index].runs_last;
+  });
+  return tasks;
+}
+
+void Schedule::shuffle() {
+  std::ranges::shuffle(groups_, random_);
+  for (Group& group : groups_) {
+    std::ranges::shuffle(group.members, random_);
+    for (Neighbours& neighbours : group.members) std::ranges::shuffle(neighbours, random_);
+  }
+}
+
+std::vector<Task> Schedule::next_pass() {
+  if (passes_ > 0 || plan_.interleave) shuffle();
+  std::vector<Task> tasks;
+  do {
+    tasks = due_tasks();
+  } while (++passes_ < kMostRounds && tasks.empty());
+  return tasks;
+}
+
+double Schedule::seconds_left() const {
+  double seconds = 0;
+  for (const Group& group : groups_) {
+    for (const Neighbours& neighbours : group.members) {
+      const int affordable = std::min(kMostRounds, affordable_rounds(neighbours));
+      for (const Slot slot : neighbours) {
+        const int rounds = wanted_rounds(slot, affordable) - results_.at(slot).taken();
+        seconds += std::max(0, rounds) * round_seconds(slot);
+      }
+    }
+  }
+  return seconds;
+}
+
+}  // namespace cumem

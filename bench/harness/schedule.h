@@ -1,0 +1,55 @@
+#pragma once
+
+#include <random>
+#include <vector>
+
+#include "bench/harness/results.h"
+#include "bench/harness/sampler.h"
+
+namespace cumem {
+
+// One round to measure.
+struct Task {
+  Slot slot;
+  Sampling sampling;
+};
+
+// Decides which cases get a further round, and when. A run is a series of passes, each in a process
+// of its own; a pass gives a case at most one round for each repetition.
+class Schedule {
+ public:
+  Schedule(const Results& results, const RoundPlan& plan, std::uint32_t seed);
+
+  // The first holds every case. Empty when the run is complete.
+  std::vector<Task> next_pass();
+
+  [[nodiscard]] int passes_begun() const { return passes_; }
+  // Roughly, and without the starting of processes.
+  [[nodiscard]] double seconds_left() const;
+
+ private:
+  // Slots that share their memory, and so their cost.
+  using Neighbours = std::vector<Slot>;
+  struct Group {
+    std::vector<Neighbours> members;
+    // From 0 to 1: staggers the groups that are not in every pass.
+    double phase;
+  };
+
+  [[nodiscard]] double round_seconds(Slot slot) const;
+  [[nodiscard]] int affordable_rounds(const Neighbours& neighbours) const;
+  [[nodiscard]] int wanted_rounds(Slot slot, int affordable) const;
+  [[nodiscard]] bool is_due(Slot slot, int affordable, double phase) const;
+  [[nodiscard]] Sampling sampling_for(Slot slot) const;
+  [[nodiscard]] std::vector<Task> due_tasks() const;
+  void shuffle();
+
+  const Results& results_;
+  RoundPlan plan_;
+  std::mt19937 random_;
+  std::vector<Group> groups_;
+  double slots_;
+  int passes_ = 0;
+};
+
+}  // namespace cumem

@@ -1,0 +1,80 @@
+#include "bench/harness/suite.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <iostream>
+
+#include "bench/harness/catalogue.h"
+#include "bench/harness/signals.h"
+#include "bench/harness/supervisor.h"
+
+namespace cumem {
+namespace {
+
+// Or the first file opened would take a closed one's number, and receive its text.
+void fill_standard_descriptors() {
+  for (int descriptor = 0; descriptor <= STDERR_FILENO; ++descriptor) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
+}
+
+ExitCode print(const std::string& text) {
+  Sink::standard_output().append(text);
+  return kExitOk;
+}
+
+ExitCode measure(const Suite& suite, const Options& options, const Cases& cases) {
+  Recorder recorder(options, cases, catalogue_of(suite));
+  try {
+    if (options.in_process) {
+      measure_in_process(options, recorder);
+    } else {
+      catch_stop_signals();
+      supervise(options, recorder);
+    }
+    recorder.finish();
+  } catch (const OutputError& error) {
+    std::cerr << "\ncumem_bench: " << error.what() << '\n';
+    return std::max(recorder.exit_code(), kExitFailed);
+  }
+  return recorder.exit_code();
+}
+
+ExitCode run(const Suite& suite, const Options& options) {
+  if (options.help) return print(help_text(suite.examples));
+  if (options.version) return print("cumem_bench " CUMEM_VERSION "\n");
+  if (options.describe) return print(catalogue_of(suite) + "\n");
+  check_against_machine(options);
+  Cases cases = cases_of(all_families(), options.settings);
+  if (options.doctor) return suite.run_doctor(options, catalogue_of(suite));
+
+  cases = select_cases(std::move(cases), options.filter);
+  if (!options.list_tests) return measure(suite, options, cases);
+  std::string names;
+  for (const Case& one : cases) names.append(one.name).append(kTimingSuffix).append("\n");
+  return print(names);
+}
+
+}  // namespace
+
+int run_suite(const Suite& suite, int argc, char** argv) {
+  fill_standard_descriptors();
+  // A closed pipe and a file-size limit are then write errors like any other.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  ExitCode code = kExitFailed;
+  try {
+    code = run(suite, parse_options({argv, argv + argc}));
+  } catch (const UsageError& error) {
+    std::cerr << "cumem_bench: " << error.what() << '\n';
+    code = kExitUsage;
+  } catch (const std::exception& error) {
+    std::cerr << "cumem_bench: " << error.what() << '\n';
+  }
+  end_if_stop_requested();
+  return code;
+}
+
+}  // namespace cumem

@@ -1,0 +1,126 @@
+#include "bench/harness/worker.h"
+
+#include <cmath>
+#include <exception>
+
+#include "bench/platform/text.h"
+
+namespace cumem {
+namespace {
+
+// Every flag that matters is spelt out, to override the library's environment variables.
+void initialise_library(const Options& options) {
+  static std::vector<std::string> words = {"cumem_bench",
+                                           "--benchmark_min_time=",
+                                           "--benchmark_min_warmup_time=0",
+                                           "--benchmark_out=",
+                                           "--benchmark_list_tests=false",
+                                           "--benchmark_repetitions=1",
+                                           "--benchmark_perf_counters=" + options.perf_counters,
+                                           fmt::format("--v={}", options.verbosity)};
+  std::vector<char*> arguments;
+  arguments.reserve(words.size());
+  for (std::string& word : words) arguments.push_back(word.data());
+  int count = static_cast<int>(arguments.size());
+  benchmark::Initialize(&count, arguments.data());
+}
+
+// Adds what the library measured to a round.
+class RoundReporter : public benchmark::BenchmarkReporter {
+ public:
+  explicit RoundReporter(Round& round) : round_(round) {}
+
+  bool ReportContext(const BenchmarkReporter::Context& /*context*/) override { return true; }
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    const Run& run = runs.front();
+    const auto samples = static_cast<double>(run.iterations);
+    round_.cpu_seconds = run.cpu_accumulated_time / samples;
+    for (const auto& [name, counter] : run.counters) {
+      if (!std::isfinite(counter.value)) continue;
+      if (name == "bytes_per_second") {
+        round_.bytes = std::round(counter.value * run.real_accumulated_time / samples);
+      } else {
+        round_.counters[name] = counter.value;
+      }
+    }
+  }
+
+ private:
+  Round& round_;
+};
+
+}  // namespace
+
+Worker::Worker(const Options& options, const std::string& known_gpu_problem)
+    : opened_(open_machine(options.machine, known_gpu_problem)), watch_(gpu()) {
+  initialise_library(options);
+}
+
+const Gpu* Worker::gpu() const {
+  return opened_.machine->has_gpu() ? &opened_.machine->gpu() : nullptr;
+}
+
+const MachineReport& Worker::report(bool whole) {
+  if (whole) add_driver_context(opened_);
+  return opened_.report;
+}
+
+Round Worker::run_fixture(const Case& one, const Sampling& sampling) {
+  Round round;
+  std::exception_ptr error;
+  const auto run = [&](benchmark::State& state) {
+    try {
+      Sampler sampler(state, sampling);
+      one.family->fixture({one.point, *opened_.machine, sampler})->Run(state);
+      if (sampler.seconds().empty()) throw std::logic_error("the case took no sample");
+      round = round_of(sampler.seconds(), sampler.parts());
+      round.first_seconds = sampler.first_seconds();
+    } catch (...) {
+      error = std::current_exception();
+      state.SkipWithError("");
+    }
+  };
+  // NOLINTNEXTLINE(readability-redundant-string-cstr,clang-analyzer-*): 1.7.1's, which owns it.
+  benchmark::RegisterBenchmark(one.name.c_str(), run)->UseManualTime()->Iterations(1);
+  RoundReporter reporter(round);
+  benchmark::RunSpecifiedBenchmarks(&reporter, ".");
+  benchmark::ClearRegisteredBenchmarks();
+  if (error) std::rethrow_exception(error);
+  return round;
+}
+
+Outcome Worker::measure(const Case& one, const Sampling& sampling) {
+  const Stopwatch wall;
+  try {
+    if (one.needs_gpu) {
+      if (gpu() == nullptr) throw Unsupported(std::string(kNoGpu) + opened_.report.gpu_problem);
+      if (const auto lack = gpu()->info().lacks(one.needs)) throw Unsupported(*lack);
+    }
+    watch_.start();
+    Round round = run_fixture(one, sampling);
+    // An error that surfaces late must not be blamed on the next case.
+    if (gpu() != nullptr) check_cuda(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+    round.conditions = watch_.stop(one.runs_last ? nullptr : gpu());
+    round.wall_seconds = wall.seconds();
+    return {.round = round};
+  } catch (const Unsupported& lack) {
+    return {Status::kSkipped, lack.what()};
+  } catch (const std::exception& error) {
+    return {
+        .status = Status::kFailed, .message = error.what(), .poisoned_gpu = !recover_after(one)};
+  }
+}
+
+bool Worker::recover_after(const Case& one) {
+  if (gpu() != nullptr && cudaDeviceSynchronize() != cudaSuccess) {
+    opened_.report.gpu_problem = "an error in " + one.name + " left this process unable to use it";
+    opened_.machine->lose_gpu();
+    return false;
+  }
+  opened_.machine->drop_kept();  // It may be what is wrong.
+  if (gpu() != nullptr) cudaGetLastError();
+  return true;
+}
+
+}  // namespace cumem

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "bench/platform/gpu.h"
+#include "bench/platform/nvml.h"
+#include "bench/platform/stopwatch.h"
+
+namespace cumem {
+
+// What else the machine was doing during a stretch of measuring. Unknown figures are 0.
+struct Conditions {
+  // Short reference measurements, whose work never changes.
+  double compute_seconds = 0;
+  double memory_seconds = 0;
+  double launch_seconds = 0;
+  // Shares of the stretch: this thread stood ready while another had its CPU; the hypervisor gave
+  // an average CPU to another guest.
+  double waited_share = 0;
+  double stolen_share = 0;
+  int gpu_megahertz = 0;
+  bool gpu_throttled = false;
+  int cpu = 0;
+};
+
+class ConditionWatch {
+ public:
+  // `gpu` is null without one.
+  explicit ConditionWatch(const Gpu* gpu);
+
+  void start();
+  // The conditions since start(). Takes a fraction of a millisecond.
+  Conditions stop(const Gpu* gpu);
+
+ private:
+  std::optional<Nvml> nvml_;
+  std::vector<std::byte> block_;
+  Stopwatch stretch_;
+  double waited_seconds_ = 0;
+  double stolen_seconds_ = 0;
+  Stopwatch since_nvml_;
+  Conditions last_;
+};
+
+}  // namespace cumem

@@ -1,0 +1,36 @@
+#include "bench/platform/free_pages.h"
+
+#include <malloc.h>
+
+#include <array>
+
+#include "memory/cold_copy.h"
+
+namespace cumem {
+namespace {
+
+// Of a larger array, little more than this can have stayed in a cache.
+constexpr std::size_t kMostCached = 64 * kMiB;
+
+void evict(Bytes memory) {
+  static constexpr std::array<std::byte, 16 * kKiB> kZeroes{};
+  for (std::size_t offset = 0; offset < memory.size(); offset += kZeroes.size()) {
+    copy_to_cold(&memory[offset], kZeroes.data(), std::min(kZeroes.size(), memory.size() - offset));
+  }
+}
+
+}  // namespace
+
+void cool_free_pages(std::size_t bytes, PageSize pages, ThreadTeam& team, int threads) {
+  if (bytes == 0) return;
+  const std::size_t taken = round_up(std::min(bytes, kMostCached), page_bytes(pages));
+  const Mapping mapping = Mapping::anonymous(taken, pages);
+  mapping.populate(team, threads);
+  team.for_each_piece(taken, 2 * kMiB, threads, [&mapping](std::size_t offset, std::size_t count) {
+    evict(mapping.bytes().subspan(offset, count));
+  });
+}
+
+void return_free_heap() { malloc_trim(0); }
+
+}  // namespace cumem

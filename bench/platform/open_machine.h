@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "bench/platform/machine.h"
+
+namespace cumem {
+
+using Context = std::map<std::string, std::string>;
+
+// Starts the message of every case that was skipped for want of a GPU.
+inline constexpr std::string_view kNoGpu = "no usable GPU: ";
+
+struct MachineReport {
+  Context context;
+  // Why there is no usable GPU; empty if there is one.
+  std::string gpu_problem;
+};
+
+struct OpenMachine {
+  MachineReport report;
+  std::unique_ptr<Machine> machine;
+};
+
+// The first use of CUDA in a process: opens the GPU and moves to its NUMA node. With a
+// `known_gpu_problem` it leaves CUDA alone. Throws UsageError for a device that is not there.
+OpenMachine open_machine(const MachineSettings& settings,
+                         const std::string& known_gpu_problem = {});
+
+// Adds what NVML knows. Apart, because it is slow.
+void add_driver_context(OpenMachine& opened);
+
+}  // namespace cumem

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cumem {
+
+std::vector<std::string> split(std::string_view text, char separator);
+std::string lower_case(std::string_view text);
+
+// Control characters become '?', so that a user's text cannot steer a terminal or break a line.
+std::string printable(std::string_view text);
+
+// Three significant digits, and no exponent.
+std::string format_rounded(double value);
+// In ns, us, ms or s, whichever suits.
+std::string format_seconds(double seconds);
+// Decimal: 1 GB/s is 1e9 bytes a second.
+std::string format_rate(double bytes_per_second);
+// Rounded, in B, KiB, MiB or GiB.
+std::string format_bytes(double bytes);
+
+}  // namespace cumem

@@ -1,0 +1,26 @@
+cumem_layer(cumem_strategies USES cumem_platform nlohmann_json::nlohmann_json SOURCES
+  arrays.cpp
+  buffer.cpp
+  describe.cpp
+  file_loaders.cpp
+  kernel_table.cpp
+  memory/device.cpp
+  memory/host_alloc.cpp
+  memory/host_pool.cpp
+  memory/locked.cpp
+  memory/managed.cpp
+  memory/pageable.cpp
+  memory/registered.cpp
+  memory_kind.cpp
+  pattern.cpp
+  route.cpp
+  route_kind.cpp
+  routes/copy.cpp
+  routes/managed.cpp
+  routes/pipelined.cpp
+  routes/resident.cpp
+  routes/staged.cpp
+  routes/zero_copy.cpp
+  strategy.cpp
+  verify.cpp
+)

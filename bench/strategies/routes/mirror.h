@@ -1,0 +1,26 @@
+#pragma once
+
+#include "bench/strategies/route.h"
+
+namespace cumem {
+
+// The kernel on device arrays whose inputs the caller fills, and the copy back.
+class MirrorRoute : public Route {
+ public:
+  MirrorRoute(const Machine& machine, const KernelCall& call)
+      : Route(machine, call), mirror_(mirror()) {}
+
+  [[nodiscard]] std::byte* device_input(std::size_t index) const {
+    return mirror_.inputs.at(index);
+  }
+
+  void run() override {
+    launch(mirror_, kernels::Reach::kDevice);
+    fetch_output(mirror_.output);
+  }
+
+ private:
+  Operands mirror_;
+};
+
+}  // namespace cumem

@@ -1,0 +1,61 @@
+#include "bench/strategies/routes/kinds.h"
+
+namespace cumem {
+namespace {
+
+class ZeroCopyRoute : public Route {
+ public:
+  ZeroCopyRoute(const Machine& machine, const KernelCall& call) : Route(machine, call) {
+    for (Buffer* array : arrays().all()) array->keep_on_host();
+  }
+
+  void run() override {
+    launch(in_place(), kernels::Reach::kLink);
+    stream().synchronize();
+  }
+};
+
+// A copy by kernel.
+class ZeroCopyTransfer : public Operation {
+ public:
+  ZeroCopyTransfer(const Machine& machine, const Transfer& transfer)
+      : Operation(machine), transfer_(transfer) {}
+
+  void run() override {
+    if (const auto& leg = transfer_.inward) copy(*leg->device, *leg->host, stream());
+    if (const auto& leg = transfer_.outward) copy(*leg->host, *leg->device, outward_stream_);
+    if (transfer_.inward) stream().synchronize();
+    if (transfer_.outward) outward_stream_.synchronize();
+  }
+
+ private:
+  void copy(const Buffer& target, const Buffer& source, const Stream& on) const {
+    const std::uint64_t count = transfer_.bytes / sizeof(float);
+    const kernels::Launch launch{.a = reinterpret_cast<const float*>(source.device()),
+                                 .out = target.device(),
+                                 .count = count,
+                                 .total = count,
+                                 .reach = kernels::Reach::kLink,
+                                 .multiprocessors = gpu().info().multiprocessors,
+                                 .stream = on.get()};
+    CUMEM_CUDA(kernels::stream_copy, launch);
+  }
+
+  Transfer transfer_;
+  Stream outward_stream_;
+};
+
+}  // namespace
+
+RouteKind zero_copy_route() {
+  return {.name = "zero_copy",
+          .title = "Read in place",
+          .summary = "The kernel reads and writes host memory in place, over the link.",
+          .batch = {"launch on the host arrays (if registered: cudaHostGetDevicePointer)",
+                    calls::kWait},
+          .make = make_route<ZeroCopyRoute>,
+          .make_transfer = make_transfer<ZeroCopyTransfer>,
+          .passes_on_device = false};
+}
+
+}  // namespace cumem

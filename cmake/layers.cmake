@@ -1,0 +1,23 @@
+# cumem_layer(NAME USES library... SOURCES file...)
+# Makes the current folder a library that sees its own headers and those of what it uses, and no
+# others: its include path is a tree in the build folder that holds one link, to this folder.
+function(cumem_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;SOURCES")
+  add_library(${name} STATIC ${layer_SOURCES})
+  target_link_libraries(${name} PUBLIC ${layer_USES})
+
+  set(view ${PROJECT_BINARY_DIR}/include/${name})
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  get_filename_component(parent ${view}/${folder} DIRECTORY)
+  file(MAKE_DIRECTORY ${parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${folder} SYMBOLIC)
+  target_include_directories(${name} PUBLIC ${view})
+endfunction()
+
+# cumem_program(NAME file...)
+# The whole program, with the families that the files add.
+function(cumem_program name)
+  add_executable(${name} $<TARGET_OBJECTS:cumem_main> ${ARGN})
+  # Nothing calls a family, so the linker must be told to keep them.
+  target_link_libraries(${name} PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,cumem_families> cumem_doctor)
+endfunction()

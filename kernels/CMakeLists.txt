@@ -1,0 +1,4 @@
+cumem_layer(cumem_kernels USES CUDA::cudart_static SOURCES
+  probes.cu
+  stream_kernels.cu
+)

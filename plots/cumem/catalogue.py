@@ -28,6 +28,10 @@ class Family:
     nightly: Mapping[str, str] = field(default_factory=dict, hash=False)
     """The `key:value` parts that its nightly cases have."""
 
+    @property
+    def label(self) -> str:
+        return self.title or self.name
+
     def is_nightly(self, case: CaseName) -> bool:
         return case.family == self.name and self.nightly.items() <= case.parameters.items()
 

@@ -31,6 +31,8 @@ class Case:
     counters: Mapping[str, float] = field(default_factory=dict)
     """The median of each counter."""
     label: str = ""
+    resident: bool = field(default=False, compare=False)
+    """The catalogue says that its route does not cross the link."""
 
     @cached_property
     def name(self) -> CaseName:

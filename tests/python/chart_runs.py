@@ -6,9 +6,11 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree as ET
 
-from cumem.charts.machines import group_launches
+from cumem.analysis.pooling import group_launches
+from cumem.charts.render import render
+from cumem.charts.sheets import all_sheets
 from cumem.reader import parse_run
-from documents import row
+from documents import document, row
 
 SAMPLE = Path(__file__).parent / "data" / "h200_sample.json.gz"
 """Five kinds of memory at two sizes, cut from a real run. Its figures are not current."""
@@ -37,14 +39,37 @@ def link_row(name, seconds, to_device=1, to_host=0, mib=100, **fields):
     )
 
 
-def machines_of(*contents, separate=False):
+def ranged(seconds, share, **fields):
+    """A row's own range, `share` of its time to each side."""
+    ends = {"low_seconds": seconds * (1 - share), "high_seconds": seconds * (1 + share)}
+    return {"rounds": 4, "disturbed_rounds": 0, **ends, **fields}
+
+
+def ours(rows, **context):
+    """As cumem_bench 0.1.0 writes it, with no catalogue."""
+    return document(rows, cumem_schema="1", **context)
+
+
+def pooled_runs_of(*contents, separate=False):
     runs = [parse_run(json.dumps(content).encode(), "run.json") for content in contents]
     return group_launches(runs, separate=separate)
 
 
-def machine_of(*contents):
-    (machine,) = machines_of(*contents)
+def pooled(*contents):
+    (machine,) = pooled_runs_of(*contents)
     return machine
+
+
+def drawn(name, *contents, note=""):
+    sheets = {sheet.name: sheet for sheet in all_sheets(pooled_runs_of(*contents), note)}
+    return render(sheets[name], ["svg"], live_text=True)["svg"]
+
+
+def bold_texts(data):
+    nodes = ET.fromstring(data).iter("{http://www.w3.org/2000/svg}text")
+    return [
+        node.text for node in nodes if re.search("700|bold", node.get("style", "").split(";")[0])
+    ]
 
 
 def svg_texts(data):

@@ -16,7 +16,7 @@ def test_the_text_has_the_choice_its_evidence_and_its_calls(cumem, run):
     assert (done.code, done.err) == (0, "")
     words = " ".join(done.out.split())
     assert "Use host_alloc/zero_copy: 1.44 s. Next is host_alloc/copy, which takes 28%" in words
-    assert "host_alloc/zero_copy 1.44 s best 240 ms 12.0 ms 33% 24 MiB stalls" in words
+    assert "host_alloc/zero_copy 1.44 s -2% +2% best 240 ms 12.0 ms 33% 24 MiB stalls" in words
     assert "1 to 6 pageable/copy 7 or more host_alloc/zero_copy" in words
     assert "cudaHostAlloc(&p, size, cudaHostAllocMapped)" in words
     assert "which might be faster" in words
@@ -47,7 +47,9 @@ def test_json_is_best_first(cumem, run):
     times = [entry["seconds"] for entry in printed["ranking"]]
     assert times == sorted(times)
     assert times[0] == pytest.approx(1.44)
-    assert printed["ranking"][0]["strategy"] == "host_alloc/zero_copy"
+    best = printed["ranking"][0]
+    assert (best["strategy"], best["title"]) == ("host_alloc/zero_copy", "Pinned, read in place")
+    assert best["low_seconds"] < best["seconds"] < best["high_seconds"]
     assert printed["winners"][1] == {
         "from_batches": 7,
         "strategy": "host_alloc/zero_copy",
@@ -74,12 +76,24 @@ def test_a_broken_run_is_used_with_a_warning(cumem, tmp_path):
     assert "Use pageable/copy" in done.out
 
 
-def test_two_machines_are_refused(cumem, run, tmp_path):
-    other = Machine()
-    other.context["cumem_gpu_name"] = "Other GPU"
-    done = cumem("advise", run, other.saved(tmp_path / "other.json"), "--size", "8m")
-    assert (done.code, done.out) == (2, "")
-    assert "Other GPU" in done.err
+@pytest.mark.parametrize(
+    ("change", "code", "said"),
+    [
+        ({"cumem_gpu_name": "Other GPU"}, 2, "GPU Test GPU -> Other GPU"),
+        ({"cumem_numa_node": "1"}, 2, "NUMA node 0 -> 1"),
+        ({"cumem_driver_version": "590"}, 2, "driver 580 -> 590"),
+        ({"cumem_method": "2"}, 2, "method 1 -> 2"),
+        ({"cumem_numa_node": "unknown"}, 0, "NUMA node 0 -> unknown"),
+    ],
+)
+def test_two_machines_are_never_pooled_in_silence(cumem, tmp_path, change, code, said):
+    machine = Machine()
+    machine.context |= {"cumem_numa_node": "0", "cumem_driver_version": "580"}
+    first = machine.saved(tmp_path / "first.json")
+    machine.context |= change
+    done = cumem("advise", first, machine.saved(tmp_path / "second.json"), "--size", "8m")
+    assert (done.code, bool(done.out)) == (code, code == 0)
+    assert said in done.err
 
 
 def test_text_from_the_file_cannot_steer_the_terminal(cumem, tmp_path):

@@ -26,13 +26,13 @@ def test_batches_pay_off_pinning_and_passes_favour_a_copy():
 
 def test_pageable_wins_where_it_is_fastest():
     machine = Machine().costing("vector_add/pageable/zero_copy", 0.5, kernel_seconds=0.5)
-    assert [lead.strategy for lead in machine.advise().leads] == ["pageable/zero_copy"]
+    assert [lead.strategy for lead in machine.advise().winners] == ["pageable/zero_copy"]
 
 
 @pytest.mark.parametrize("source", list(Source))
 def test_the_winner_changes_exactly_where_the_advice_says(source):
     machine = Machine()
-    leads = machine.advise(source=source).leads
+    leads = machine.advise(source=source).winners
     assert len(leads) > 1
     assert leads[0].from_batches == 1
     for before, lead in pairwise(leads):
@@ -45,19 +45,43 @@ def test_a_clear_winner_has_a_margin_and_no_tie():
     advice = Machine().advise(batches=10**9)
     assert advice.margin == pytest.approx(2 / 1.5 - 1)
     assert advice.tied == ()
-    assert not advice.leads[-1].tied
+    assert not advice.winners[-1].tied
 
 
 def test_a_small_margin_is_a_tie():
     advice = Machine().costing("vector_add/register_anon/copy", 0.97).advise(batches=10**6)
     assert [p.strategy for p in advice.tied] == ["register_anon/copy", "host_alloc/zero_copy"]
-    assert advice.leads[-1].tied
+    assert advice.winners[-1].tied
 
 
 def test_a_margin_within_the_noise_is_a_tie():
     machine = Machine().costing("vector_add/host_alloc/copy", 1.5, p10_seconds=0.5, p90_seconds=2.5)
     tied = machine.advise(batches=10**6).tied
     assert [p.strategy for p in tied] == ["host_alloc/zero_copy", "host_alloc/copy"]
+
+
+@pytest.mark.parametrize(("share", "tied"), [(0.15, False), (0.25, True)])
+def test_predictions_tie_where_their_rows_ranges_overlap(share, tied):
+    machine = Machine()
+    for route, cost in (("zero_copy", 1), ("copy", 1.5)):
+        ends = {"low_seconds": cost * (1 - share), "high_seconds": cost * (1 + share)}
+        machine.costing(
+            f"vector_add/host_alloc/{route}", cost, **ends, p10_seconds=0.1, p90_seconds=9
+        )
+    advice = machine.advise(batches=10**9)
+    best, second, *_ = advice.ranking
+    assert (best.tied, second.tied) == (tied, tied)
+    assert best.high_seconds / best.seconds == pytest.approx((1.5 + share) / 1.5)
+    assert best.low_seconds / best.seconds == pytest.approx((1.5 - share) / 1.5)
+
+
+def test_further_passes_keep_their_rows_range():
+    ends = {"low_seconds": 0.8, "high_seconds": 1.3, "kernel_seconds": 0.9}
+    machine = Machine().costing("vector_add/host_alloc/zero_copy", 1, **ends)
+    many = machine.predict("host_alloc/zero_copy", passes=10**9)
+    assert (many.low_seconds, many.high_seconds) == pytest.approx(
+        (0.8 * many.seconds, 1.3 * many.seconds)
+    )
 
 
 @pytest.mark.parametrize(("size", "outside"), [(0.5, True), (1, False), (256, False), (300, True)])

@@ -4,16 +4,9 @@ import matplotlib as mpl
 import pytest
 from matplotlib.image import imread
 
-from chart_runs import HOSTILE, SAMPLE, link_row, machines_of, sample, svg_texts
-from cumem.charts.catalogue import all_sheets
+from chart_runs import HOSTILE, SAMPLE, bold_texts, drawn, link_row, ranged, sample, svg_texts
 from cumem.charts.palette import look_of
-from cumem.charts.render import render
 from documents import document, failed_row, row, skipped_row, write
-
-
-def drawn(name, *contents, note=""):
-    sheets = {sheet.name: sheet for sheet in all_sheets(machines_of(*contents), note)}
-    return render(sheets[name], ["svg"], live_text=True)["svg"]
 
 
 def files_in(folder):
@@ -97,6 +90,34 @@ def test_ranked_bars_of_names_that_are_new():
 )
 def test_a_family_shows_the_samples_figures(name, expected):
     assert expected <= set(svg_texts(drawn(name, sample(f"^{name[:3]}"))))
+
+
+@pytest.mark.parametrize(
+    ("name", "cases", "bold"),
+    [
+        ("k_ranked", [f"k/m/{route}" for route in "abcd"], ["105", "100", "69.9"]),
+        ("job_100MiB", [f"job/m/{route}" for route in "abcd"], ["1.00 ms", "1.05 ms", "1.50 ms"]),
+    ],
+)
+def test_all_that_tie_with_the_fastest_are_bold(name, cases, bold):
+    times = [(0.001, 0.03), (0.001049, 0.03), (0.0012, 0.03), (0.0015, 0.4)]
+    rows = [link_row(c, t, **ranged(t, share)) for c, (t, share) in zip(cases, times, strict=True)]
+    svg = drawn(name, document(rows))
+    assert [text for text in bold_texts(svg) if text[0].isdecimal()] == bold
+    assert "lands nine times in ten" in " ".join(svg_texts(svg))
+
+
+def test_runs_whose_ranges_overlap_are_a_tie():
+    def run(gpu, *times):
+        rows = [link_row(f"k/m/r{i}", t, **ranged(t, 0.06)) for i, t in enumerate(times)]
+        return document(rows, cumem_gpu_name=gpu)
+
+    texts = svg_texts(drawn("k_runs", run("A", 0.001, 0.002), run("B", 0.0011, 0.004)))
+    assert [
+        text.partition("\N{MULTIPLICATION SIGN}")[2]
+        for text in texts
+        if text[-1:] == ")" and text[0].isdecimal()
+    ] == [", tie)", ")"]
 
 
 def test_many_workloads_become_a_table():

@@ -6,33 +6,45 @@ import json
 import pytest
 from markdown_it import MarkdownIt
 
-from chart_runs import HOSTILE, MIB, SAMPLE, link_row, machine_of, machines_of, sample, svg_texts
+from chart_runs import (
+    HOSTILE,
+    MIB,
+    SAMPLE,
+    link_row,
+    ours,
+    pooled,
+    pooled_runs_of,
+    ranged,
+    sample,
+    svg_texts,
+)
 from cumem import units
+from cumem.analysis.trust import repeatability, unchecked, warnings_of
 from cumem.charts.render import render
 from cumem.report.gallery import first_maps, sections_of
 from cumem.report.review import review_of
-from cumem.report.trust import unchecked, warnings_of
 from documents import doctor_document, document, failed_row, row, skipped_row, write
 
 
 def findings(*contents):
-    review = review_of(machines_of(*contents), "")
+    review = review_of(pooled_runs_of(*contents), "")
     return {f.topic: f.text for f in (*review.comparisons, *review.runs[0].findings)}
 
 
 def warnings(*contents):
-    return {warning.topic: warning.text for warning in warnings_of(machine_of(*contents))}
+    return {warning.topic: warning.text for warning in warnings_of(pooled(*contents))}
 
 
 def test_findings_quote_the_run():
     found = findings(sample())
     assert found["Bandwidth"].startswith(
-        "vector_add at 256 MiB reaches 74.5 GB/s with host_alloc/pipelined, 90% of the link's"
+        "Vector add at 256 MiB reaches 74.5 GB/s with host_alloc/pipelined"
     )
+    assert "90% of the link's ceiling" in found["Bandwidth"]
     assert "managed_global/fault, gets 6.77 GB/s" in found["Bandwidth"]
-    assert "from 51.9 ms (register_anon) to 131 ms (host_alloc)" in found["Set-up"]
+    assert "from 51.9 ms with register_anon to 131 ms with host_alloc" in found["Set-up"]
     assert found["Stalls"].endswith("for 4 of 5 kinds of memory; not for pageable.")
-    assert "37.0 GB/s warm (pread_staged)" in found["Files"]
+    assert "37.0 GB/s warm with pread_staged" in found["Files"]
     assert "Footprint" not in found
 
 
@@ -51,7 +63,7 @@ def test_the_choice_is_the_advisors(cumem):
 
 def test_the_map_follows_the_data():
     def winners(content):
-        (sheet,) = first_maps(review_of(machines_of(content), ""))
+        (sheet,) = first_maps(review_of(pooled_runs_of(content), ""))
         return svg_texts(render(sheet, ["svg"], live_text=True)["svg"])
 
     content = sample()
@@ -64,7 +76,7 @@ def test_the_map_follows_the_data():
 
 def test_no_map_for_pageable_data_without_the_cost_of_pinning_it():
     def charts(content):
-        sections = sections_of(review_of(machines_of(content), ""))
+        sections = sections_of(review_of(pooled_runs_of(content), ""))
         return {sheet.name for section in sections for sheet in section.shown}
 
     absent = charts(sample()) - charts(sample("^(?!register_filled|cpu_copy)"))
@@ -72,12 +84,28 @@ def test_no_map_for_pageable_data_without_the_cost_of_pinning_it():
 
 
 def test_runs_are_compared_over_their_common_cases():
-    old = document([row("a", 1), row("b", 1), row("c", 1), row("footprint/m", 1), row("old", 1)])
-    new = document([row("a", 0.5), row("b", 2), row("c", 3), row("footprint/m", 9)], host_name="n")
+    old = ours([row("a", 1), row("b", 1), row("c", 1), row("footprint/m", 1), row("old", 1)])
+    new = ours([row("a", 0.5), row("b", 2), row("c", 3), row("footprint/m", 9)], host_name="n")
     assert findings(old, new)["Run 2 against run 1"].replace("\N{MULTIPLICATION SIGN}", "x") == (
-        "Over 3 cases in common, run 2 takes a median 2.00x the time of run 1,"
-        " from 0.500x (a) to 3.00x (c)."
+        "Over 3 cases in common, run 2 takes a median 2.00x the time of run 1."
+        " The ranges lie apart in 3: from 0.500x (a) to 3.00x (c)."
     )
+
+
+def test_runs_within_each_others_ranges_are_a_tie_and_a_new_method_is_named():
+    old = ours([row("a", 1, p10_seconds=0.9, p90_seconds=1.1)])
+    new = ours([row("a", 1.2, **ranged(1.2, 0.1))], cumem_method="2")
+    text = findings(old, new)["Run 2 against run 1"]
+    assert "Every one is a tie. They were measured by different methods" in text
+
+
+@pytest.mark.parametrize(
+    ("share", "said"),
+    [(0.01, "with m/a. The slowest, m/b,"), (0.03, "with m/a (tied with m/b).")],
+)
+def test_a_finding_names_no_winner_that_the_ranges_cannot_tell(share, said):
+    rows = [link_row(name, t, **ranged(t, share)) for name, t in (("k/m/a", 1), ("k/m/b", 1.04))]
+    assert said in findings(document(rows))["Bandwidth"]
 
 
 PINNED_READ = "cpu_read/host_alloc/size:64KiB"
@@ -104,6 +132,12 @@ SOUND = {
         ([row(PINNED_READ, 1), row(COMBINED_READ, 1.1)], {}, ["No write-combining"]),
         ([row(PINNED_READ, 1), row(COMBINED_READ, 50)], {}, []),
         ([row("b", 1, p10_seconds=0.7, p90_seconds=1.3)], {}, ["1 noisy case"]),
+        ([row("b", 1, **ranged(1, 0.3))], {}, ["1 noisy case"]),
+        ([row("b", 1, **ranged(1, 0.05, p10_seconds=0.7, p90_seconds=1.3))], {}, []),
+        ([row("stall/m/call:free", 1, **ranged(1, 0.3))], {}, []),
+        ([row("b", 1, **ranged(1, 0.05, disturbed_rounds=1))], {}, ["Busy machine"]),
+        ([row("b", 1, **ranged(1, 0.05, disturbed_rounds=1, rounds=12))], {}, []),
+        ([row("gather/m/r/row:4KiB", 1, bytes_per_second=4e10)], {}, ["Rate above the link"]),
         ([link_row("k/m/r", 0.003)], {}, ["Rate above the link"]),
         (
             [link_row("k/m/r", 0.003), link_row("transfer_h2d/m/r", 0.004)],
@@ -120,7 +154,24 @@ def test_one_launch_on_a_shared_gpu_is_enough_and_the_unknown_is_said():
     quiet = document([row("a", 1)], **SOUND | {"cumem_numa_node": "unknown"})
     shared = {**quiet, "context": quiet["context"] | {"cumem_gpu_other_processes": "1"}}
     assert list(warnings(quiet, shared)) == ["Shared GPU"]
-    assert unchecked(machine_of(quiet)) == ["NUMA placement"]
+    assert unchecked(pooled(quiet)) == ["NUMA placement"]
+
+
+def test_ranges_and_disturbed_rounds_reach_the_page_and_the_csv(cumem, tmp_path):
+    launches = [document([row("a", 1, **ranged(1, 0.04, disturbed_rounds=n))]) for n in (0, 1, 0)]
+    launches[2]["benchmarks"][0]["real_time"] = 1.06e9
+    paths = [write(tmp_path / f"{i}.json", launch) for i, launch in enumerate(launches)]
+    assert cumem("report", *paths, "-o", tmp_path / "r.html").code == 0
+    said = "The median range is 10.0% of its case's time, over 1 case and 12 rounds."
+    assert repeatability(pooled(*launches)) == f"{said} Disturbed rounds: 1."
+    assert "Disturbed rounds: 1." in (tmp_path / "r.html").read_text()
+    with (tmp_path / "r.cases.csv").open(newline="") as file:
+        head, line = csv.reader(file)
+    assert len(set(head)) == len(head)
+    cells = dict(zip(head, line, strict=True))
+    assert (cells["low_seconds"], cells["high_seconds"]) == ("0.96", "1.06")
+    assert cells["remark"] == "disturbed"
+    assert "do not say how well they repeat" in repeatability(pooled(document([row("a", 1)])))
 
 
 def test_a_filtered_run_with_a_doctor_gives_three_files(cumem, tmp_path):

@@ -105,18 +105,33 @@ def test_it_prints_the_whole_table_without_its_controls(page):
         page.call("Emulation.setEmulatedMedia", media="")
 
 
+def hostile_catalogue(case):
+    family, memory, route, *_ = case["name"].split("/")
+    words = dict.fromkeys(("title", "summary", "topic", "recipe"), HOSTILE)
+    names = {"families": family, "memories": memory, "strategies": f"{memory}/{route}"}
+    return {table: [{"name": name, **words}] for table, name in names.items()}
+
+
 def test_hostile_text_stays_text_with_runs_side_by_side(browser, tmp_path):
     context = {"cumem_gpu_name": HOSTILE, "cumem_command_line": HOSTILE, HOSTILE: HOSTILE}
     rows = [link_row('"><i id=own>/<i>/r', 1), failed_row(HOSTILE, HOSTILE)]
     doctor = doctor_document(HOSTILE, True, name=HOSTILE, **context)
     doctor["doctor"][0].update(dict.fromkeys(("question", "answer", "why", "advice"), HOSTILE))
+    hostile = document(rows, **context) | {"cumem_catalogue": hostile_catalogue(rows[0])}
     other = document(rows, cumem_gpu_name="plain")
-    browser.open(report(tmp_path, document(rows, **context), doctor, other, note=HOSTILE))
+    browser.open(report(tmp_path, hostile, doctor, other, note=HOSTILE))
     assert browser.evaluate("[window.hacked, document.scripts.length]") == [None, 1]
     assert browser.evaluate("document.querySelectorAll('i, [onerror]').length") == 0
     assert browser.saw("Log.entryAdded") == []  # nothing for the page's policy to block
     shown = HOSTILE.replace("\x1b", "\\x1b")
-    for selector in (".note", "#table td", "#machine pre", "#doctor h3", "#machine .differs td"):
+    for selector in (
+        ".note",
+        "#table td",
+        "#machine pre",
+        "#doctor h3",
+        "#machine .differs td",
+        "#names summary",
+    ):
         assert shown in browser.texts(selector)
     runs = "[...document.querySelectorAll('#findings article')]"
     first, second = browser.evaluate(f"{runs}.map((run) => [run.offsetTop, run.offsetLeft])")

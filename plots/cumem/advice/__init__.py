@@ -8,8 +8,8 @@ Keep one `Advisor` for many workloads: it indexes the run once.
 """
 
 from cumem.advice.advisor import Advice, Advisor, LeftOut
-from cumem.advice.crossovers import Lead
+from cumem.advice.crossovers import Winner
 from cumem.advice.ranking import Prediction
 from cumem.advice.workload import Cache, Source, Workload
 
-__all__ = ["Advice", "Advisor", "Cache", "Lead", "LeftOut", "Prediction", "Source", "Workload"]
+__all__ = ["Advice", "Advisor", "Cache", "LeftOut", "Prediction", "Source", "Winner", "Workload"]

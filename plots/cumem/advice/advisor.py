@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cumem.advice.cache_effects import CacheEffects
-from cumem.advice.crossovers import Lead, leads
+from cumem.advice.crossovers import Winner, winners_by_batches
 from cumem.advice.file_plans import file_plans
-from cumem.advice.holding import absent_stall_stems
 from cumem.advice.memory_plans import memory_plans
 from cumem.advice.plan import Plan
 from cumem.advice.ranking import Prediction, best_of_each_strategy, rank
 from cumem.advice.rows import Gap, Rows
+from cumem.advice.side_effects import absent_stall_stems
 from cumem.advice.workload import ARRAYS, Source, Workload
 from cumem.model import Run, Status
 
@@ -30,7 +30,7 @@ class Advice:
     workload: Workload
     ranking: tuple[Prediction, ...]
     """Best first. Empty when the run lacks rows for every strategy."""
-    leads: tuple[Lead, ...]
+    winners: tuple[Winner, ...]
     left_out: tuple[LeftOut, ...]
     lacking: tuple[str, ...]
     """Stems of the rows that would rank more strategies, or say whether freeing stalls."""
@@ -72,11 +72,11 @@ class Advisor:
         return Advice(
             workload=workload,
             ranking=rank(chosen, workload.batches),
-            leads=leads(usable),
+            winners=winners_by_batches(usable),
             left_out=tuple(left_out.values()),
             lacking=tuple(sorted(lacking)),
             extrapolated=self._worth_measuring(usable)
-            if any(plan.ledger.extrapolated for plan in chosen)
+            if any(plan.costs.extrapolated for plan in chosen)
             else (),
         )
 
@@ -87,15 +87,15 @@ class Advisor:
 
     def _worth_measuring(self, plans: Sequence[Plan]) -> tuple[str, ...]:
         stems: set[str] = set()
-        for ledger in (plan.ledger for plan in plans):
-            if not any(self._rows.skipped_at(stem, ledger.size) for stem in ledger.extrapolated):
-                stems |= ledger.extrapolated
+        for costs in (plan.costs for plan in plans):
+            if not any(self._rows.skipped_at(stem, costs.size) for stem in costs.extrapolated):
+                stems |= costs.extrapolated
         return tuple(sorted(stems))
 
     def _obstacle(self, plan: Plan, workload: Workload) -> LeftOut | None:
         if plan.fills_device and self._device_bytes and ARRAYS * workload.size > self._device_bytes:
             return LeftOut(plan.strategy, "the arrays do not fit the GPU's memory")
-        return _explain(plan.strategy, plan.ledger.gaps) if plan.ledger.gaps else None
+        return _explain(plan.strategy, plan.costs.gaps) if plan.costs.gaps else None
 
 
 def _explain(strategy: str, gaps: Sequence[Gap]) -> LeftOut:

@@ -5,19 +5,18 @@ from statistics import median
 from cumem.advice.cpu_access import Points, even_out, times_by_size
 from cumem.advice.curve import Curve
 from cumem.advice.estimate import Estimate
+from cumem.advice.names import KERNEL
 from cumem.advice.rows import Rows
 from cumem.advice.workload import INPUTS
 
-_FAMILY = "vector_add"
-
 
 class CacheEffects:
-    """From counters of the `vector_add` rows. Without them, every effect is zero."""
+    """From counters of the kernel's rows. Without them, every effect is zero."""
 
     def __init__(self, rows: Rows) -> None:
         def counter(name: str) -> dict[str, Points]:
-            strategies = rows.names(_FAMILY, parts=2)
-            return {each: rows.points(f"{_FAMILY}/{each}", name) for each in strategies}
+            strategies = rows.names(KERNEL, parts=2)
+            return {each: rows.points(f"{KERNEL}/{each}", name) for each in strategies}
 
         races, reads = counter("p50_seconds"), counter("read_back_seconds")
         usual_read = _medians(reads)

@@ -5,6 +5,7 @@ from statistics import median
 
 from cumem.advice.advisor import Advisor
 from cumem.advice.workload import Source, Workload
+from cumem.analysis.jobs import JOB
 from cumem.model import Case, Run
 
 NEAR_FASTEST = 0.10
@@ -24,7 +25,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Point:
+class CheckedWorkload:
     """One workload, measured with several strategies."""
 
     workload: Workload
@@ -45,7 +46,7 @@ class Point:
 
 @dataclass(frozen=True)
 class Check:
-    points: tuple[Point, ...]
+    points: tuple[CheckedWorkload, ...]
     unchecked_jobs: int
     """Measured jobs without a prediction, or at a point that lacks a rival or the advised job."""
 
@@ -84,20 +85,22 @@ def check(run: Run) -> Check:
         # With one strategy the advice could not be wrong.
         if jobs and len(times) > 1 and jobs[0].strategy == ranking[0].strategy:
             fastest = min(times, key=times.__getitem__)
-            points.append(Point(workload, jobs, " to ".join(filter(None, fastest)), times[fastest]))
+            points.append(
+                CheckedWorkload(workload, jobs, " to ".join(filter(None, fastest)), times[fastest])
+            )
     points.sort(key=_order)
     checked = sum(len(point.jobs) for point in points)
     return Check(tuple(points), sum(map(len, measured.values())) - checked)
 
 
-def _order(point: Point) -> tuple[str, int, int, int]:
+def _order(point: CheckedWorkload) -> tuple[str, int, int, int]:
     workload = point.workload
     return workload.source.value, workload.size, workload.batches, workload.passes
 
 
 def _workload(case: Case) -> Workload | None:
     name = case.name
-    if name.family != "job" or name.size is None:
+    if name.family != JOB or name.size is None:
         return None
     try:
         batches, passes = (int(name.parameters[key]) for key in ("batches", "passes"))

@@ -10,7 +10,6 @@ from statistics import NormalDist, median
 
 from cumem.advice.estimate import Estimate
 
-CPU_FAMILIES = ("cpu_write", "cpu_read", "cpu_copy")
 _FEWEST_KINDS = 5
 _OUTLIER_IN_MEDIAN_DEVIATIONS = 3 / NormalDist().inv_cdf(0.75)
 
@@ -44,7 +43,7 @@ def _evened(points: Points, bands: Mapping[int, tuple[float, float]]) -> Points:
         # What is true of a kind shows at the next size too. A busy neighbour on the host does not.
         neighbours = sides[max(0, index - 1) : index] + sides[index + 1 : index + 2]
         if not side or (neighbours and side not in neighbours):
-            # No noise: an error that all strategies share cannot reorder them.
+            # No range: an error that all strategies share cannot reorder them.
             evened[size] = Estimate(bands[size][0])
     return evened
 

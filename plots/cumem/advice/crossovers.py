@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from math import floor
 
 from cumem.advice.plan import Plan
-from cumem.advice.ranking import is_tie
+from cumem.advice.ranking import predicted_range
 from cumem.advice.workload import LARGEST_COUNT
+from cumem.analysis.ranges import is_tie
 
 
 @dataclass(frozen=True)
-class Lead:
-    """`strategy` is the fastest from `from_batches` until the next lead starts."""
+class Winner:
+    """`strategy` is the fastest from `from_batches` until the next winner's."""
 
     from_batches: int
     strategy: str
@@ -19,20 +20,24 @@ class Lead:
     """However many batches there are, it never gets clear of the leader before it."""
 
 
-def leads(plans: Sequence[Plan]) -> tuple[Lead, ...]:
+def winners_by_batches(plans: Sequence[Plan]) -> tuple[Winner, ...]:
     """The lower envelope of the plans' lines, from one batch on."""
-    found: list[Lead] = []
+    found: list[Winner] = []
     batches: int | None = 1 if plans else None
     previous = None
     while batches is not None:
         leader = _fastest(plans, batches)
         if previous is None or leader.strategy != previous.strategy:
-            tied = previous is not None and is_tie(leader.per_batch, previous.per_batch)
-            found.append(Lead(batches, leader.strategy, tied))
+            tied = previous is not None and _batches_tie(leader, previous)
+            found.append(Winner(batches, leader.strategy, tied))
         plans = [plan for plan in plans if plan.per_batch.value < leader.per_batch.value]
         batches = _first_overtaken(leader, plans, after=batches)
         previous = leader
     return tuple(found)
+
+
+def _batches_tie(one: Plan, other: Plan) -> bool:
+    return is_tie(predicted_range(one.per_batch), predicted_range(other.per_batch))
 
 
 def _fastest(plans: Sequence[Plan], batches: int) -> Plan:

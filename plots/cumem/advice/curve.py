@@ -28,7 +28,8 @@ class Curve:
         low, high = self.points[below], self.points[above]
         return Estimate(
             low.value + share * (high.value - low.value),
-            low.noise + share * (high.noise - low.noise),
+            low.below + share * (high.below - low.below),
+            low.above + share * (high.above - low.above),
         )
 
     def _beyond(self, size: float) -> Estimate:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from cumem.advice.advisor import Advice
 from cumem.advice.rows import ANY_MEMORY
 from cumem.advice.workload import Cache, Source
+from cumem.analysis.jobs import JOB
 from cumem.sizes import format_size, round_up
 
 _ELEMENT_BYTES = 4
@@ -43,7 +44,7 @@ def jobs_command(advice: Advice) -> str | None:
         return None
     source = f" --cumem_job_sources={workload.source.value}" * (workload.source is not Source.ANY)
     return (
-        "cumem_bench --benchmark_filter='^job/'"
+        f"cumem_bench --benchmark_filter='^{JOB}/'"
         f" --cumem_sizes={format_size(round_up(workload.size, _ELEMENT_BYTES))}"
         f" --cumem_job_batches={workload.batches} --cumem_job_passes={workload.passes}{source}"
     )

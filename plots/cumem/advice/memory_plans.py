@@ -2,17 +2,26 @@
 
 from dataclasses import dataclass, field
 
-from cumem.advice import catalog
 from cumem.advice.cache_effects import CacheEffects
-from cumem.advice.catalog import PAGEABLE, REGISTERED_HEAP, memory_named, route_named
+from cumem.advice.cost_reader import CostReader
 from cumem.advice.estimate import Estimate
-from cumem.advice.holding import free_stalls, pinned_bytes
-from cumem.advice.ledger import Ledger
 from cumem.advice.lifecycles import array_cost, first_write_surcharge, working_set_cost
+from cumem.advice.names import (
+    CPU_COPY,
+    CPU_READ,
+    CPU_WRITE,
+    KERNEL,
+    PAGEABLE,
+    REGISTER_FILLED,
+    REGISTERED_HEAP,
+    RING_MEMORY,
+)
 from cumem.advice.plan import Plan, Step
-from cumem.advice.route_costs import batch_cost, setup_cost
+from cumem.advice.route_costs import batch_cost, setup_calls, setup_cost
 from cumem.advice.rows import Rows
+from cumem.advice.side_effects import free_stalls, pinned_bytes
 from cumem.advice.workload import ARRAYS, INPUTS, Source, Workload
+from cumem.catalogue import Calls, Catalogue, Memory
 
 
 @dataclass(frozen=True)
@@ -23,98 +32,113 @@ class _Input:
     allocated: bool = True
     """False for an array that the application has already."""
     once: Estimate = field(default_factory=Estimate)
-    get: tuple[str, ...] = ()
-    release: tuple[str, ...] = ()
-    batch: tuple[str, ...] = ()
+    get: Calls = ()
+    release: Calls = ()
+    batch: Calls = ()
 
 
 def strategies(rows: Rows) -> list[tuple[str, str]]:
-    """Each memory and route that starts on the host, whether the run or the catalog names it."""
-    known = [f"{name}/{route}" for name, kind in catalog.MEMORIES.items() for route in kind.routes]
-    pairs = (name.split("/") for name in dict.fromkeys(rows.names("vector_add", parts=2) + known))
-    return [(memory, route) for memory, route in pairs if route != "resident" and ":" not in route]
+    """Each memory and route that starts on the host, whether the run or its catalogue names it."""
+    names = dict.fromkeys([*rows.names(KERNEL, parts=2), *rows.catalogue.strategies])
+    pairs = (name.split("/") for name in names if name.count("/") == 1)
+    return [
+        (memory, route)
+        for memory, route in pairs
+        if rows.catalogue.route(route).crosses_link and ":" not in route
+    ]
 
 
 def memory_plans(rows: Rows, caches: CacheEffects, workload: Workload) -> list[Plan]:
     return [
-        _plan(Ledger(rows, workload.size), caches, workload, memory, route)
+        _plan(CostReader(rows, workload.size), caches, workload, memory, route)
         for memory, route in strategies(rows)
-        if not memory_named(memory).from_file
+        if not rows.catalogue.memory(memory).from_file
     ]
 
 
-def _input(ledger: Ledger, source: Source, memory: str) -> _Input:
-    kind = memory_named(memory)
+def _input(costs: CostReader, source: Source, memory: str) -> _Input:
+    kind = costs.catalogue.memory(memory)
     if source is Source.ANY:
-        fill = ledger.cpu_cost(f"cpu_write/{memory}", ARRAYS)
+        fill = costs.cpu_cost(f"{CPU_WRITE}/{memory}", ARRAYS)
         return _Input(fill, get=kind.get, release=kind.release)
     if memory == PAGEABLE:
-        return _Input(ledger.cpu_cost(f"cpu_write/{PAGEABLE}", ARRAYS), allocated=False)
+        return _Input(costs.cpu_cost(f"{CPU_WRITE}/{PAGEABLE}", ARRAYS), allocated=False)
     if memory == REGISTERED_HEAP:
         return _Input(
-            ledger.cpu_cost(f"cpu_write/{PAGEABLE}", ARRAYS),
+            costs.cpu_cost(f"{CPU_WRITE}/{PAGEABLE}", ARRAYS),
             allocated=False,
-            once=ledger.cost(f"register_filled/{PAGEABLE}"),
-            get=(f"{catalog.REGISTER} on the array that you have",),
-            release=(catalog.UNREGISTER,),
+            once=costs.cost(f"{REGISTER_FILLED}/{PAGEABLE}"),
+            # Its last call pins the array, and its first on release unpins it.
+            get=tuple(f"{call} on the array that you have" for call in kind.get[-1:]),
+            release=kind.release[:1],
         )
     host_arrays = ARRAYS + INPUTS
-    write = ledger.cpu_cost(f"cpu_write/{PAGEABLE}", host_arrays)
-    copy = ledger.cpu_cost(f"cpu_copy/{memory}", host_arrays / 2)  # Its row has two arrays.
+    write = costs.cpu_cost(f"{CPU_WRITE}/{PAGEABLE}", host_arrays)
+    copy = costs.cpu_cost(f"{CPU_COPY}/{memory}", host_arrays / 2)  # Its row has two arrays.
     batch = ("memcpy each input into its new array",)
     return _Input(write + copy, get=kind.get, release=kind.release, batch=batch)
 
 
-def _migration_back(ledger: Ledger, memory: str, route: str) -> Estimate:
+def _migration_back(costs: CostReader, memory: str, route: str) -> Estimate:
     """What it adds to writing an input that the last batch left it on the GPU."""
-    stem = f"cpu_write/{memory}/pages:device"
-    migrates = route_named(route).migrates
-    if not (ledger.rows.has(stem) if migrates is None else migrates):
+    stem = f"{CPU_WRITE}/{memory}/pages:device"
+    migrates = costs.catalogue.route(route).migrates
+    if not (costs.rows.has(stem) if migrates is None else migrates):
         return Estimate()
-    return ledger.cost(stem).excess_over(ledger.cpu_cost(f"cpu_write/{memory}", ARRAYS))
+    return costs.cost(stem).excess_over(costs.cpu_cost(f"{CPU_WRITE}/{memory}", ARRAYS))
 
 
 def _plan(
-    ledger: Ledger, caches: CacheEffects, workload: Workload, memory: str, route: str
+    costs: CostReader, caches: CacheEffects, workload: Workload, memory: str, route: str
 ) -> Plan:
     strategy = f"{memory}/{route}"
-    gpu = batch_cost(ledger, memory, route, workload.passes)
+    gpu = batch_cost(costs, memory, route, workload.passes)
     gpu += caches.fresh_inputs(strategy, workload.size)
-    output = memory_named(memory).outputs_in or memory
-    inputs = _input(ledger, workload.source, memory)
-    migration = _migration_back(ledger, memory, route) * INPUTS
-    read = caches.read(ledger.cost(f"cpu_read/{output}"), workload.size, strategy)
+    output = costs.catalogue.memory(memory).outputs_in or memory
+    inputs = _input(costs, workload.source, memory)
+    migration = _migration_back(costs, memory, route) * INPUTS
+    read = caches.read(costs.cost(f"{CPU_READ}/{output}"), workload.size, strategy)
     held = [memory] * INPUTS + [output]
-    arrays = working_set_cost(ledger, held) if inputs.allocated else array_cost(ledger, output)
+    arrays = working_set_cost(costs, held) if inputs.allocated else array_cost(costs, output)
     fill = caches.write(inputs.fill, workload.size) * INPUTS
-    once = arrays + inputs.once * INPUTS + setup_cost(ledger, route)
+    once = arrays + inputs.once * INPUTS + setup_cost(costs, route)
     once += caches.first_use(strategy, workload.size)
     if inputs.allocated:
-        once += first_write_surcharge(ledger, memory, fill)
-    ring = ledger.bytes_counter(f"vector_add/{strategy}", "ring_bytes")
-    pinned = pinned_bytes(ledger.rows, held, workload.size)
+        once += first_write_surcharge(costs, memory, fill)
+    ring = costs.bytes_counter(f"{KERNEL}/{strategy}", "ring_bytes")
+    pinned = pinned_bytes(costs.rows, held, workload.size)
     return Plan(
         strategy=strategy,
+        title=costs.catalogue.strategy(strategy).title,
         fixed=once - migration,  # The first batch finds its inputs on the host.
         cpu_per_batch=fill + migration + read,
         gpu_per_batch=gpu,
         pinned_bytes=None if pinned is None else pinned + ring,
-        free_stalls=free_stalls(ledger.rows, [*held, catalog.RING_MEMORY] if ring else held),
-        fills_device=route_named(route).fills_device,
-        steps=_steps(inputs, memory_named(output), route_named(route)),
-        ledger=ledger,
+        free_stalls=free_stalls(costs.rows, [*held, RING_MEMORY] if ring else held),
+        fills_device=costs.catalogue.route(route).fills_device,
+        steps=_steps(costs, inputs, costs.catalogue.memory(output), memory, route),
+        costs=costs,
     )
 
 
-def _steps(inputs: _Input, output: catalog.Memory, route: catalog.Route) -> tuple[Step, ...]:
-    def for_arrays(verb: str, of_input: tuple[str, ...], of_output: tuple[str, ...]) -> list[Step]:
+def _steps(
+    costs: CostReader, inputs: _Input, output: Memory, memory: str, route: str
+) -> tuple[Step, ...]:
+    def for_arrays(verb: str, of_input: Calls, of_output: Calls) -> list[Step]:
         if of_input == of_output:
             return [Step(f"{verb} each array", of_input)]
         return [Step(f"{verb} each input", of_input), Step(f"{verb} the output", of_output)]
 
-    return (
+    return recipe_steps(costs.catalogue, memory, route) or (
         *for_arrays("get", inputs.get, output.get),
-        Step("set up", route.setup),
-        Step("each batch", inputs.batch + route.batch),
+        Step("set up", setup_calls(costs, memory, route)),
+        Step("each batch", inputs.batch + costs.catalogue.route(route).batch),
         *for_arrays("release", inputs.release, output.release),
     )
+
+
+def recipe_steps(catalogue: Catalogue, memory: str, route: str) -> tuple[Step, ...]:
+    """The recipe as it stands, for a catalogue that does not say when each call is made."""
+    recipe = catalogue.strategy(f"{memory}/{route}").recipe
+    is_in_steps = catalogue.memory(memory).get and catalogue.route(route).batch
+    return () if is_in_steps or not recipe else (Step("in order", tuple(recipe.splitlines())),)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from cumem.advice.cost_reader import CostReader
 from cumem.advice.estimate import Estimate
-from cumem.advice.ledger import Ledger
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Step:
 @dataclass(frozen=True)
 class Plan:
     strategy: str
+    title: str
     fixed: Estimate
     cpu_per_batch: Estimate
     gpu_per_batch: Estimate
@@ -24,7 +25,7 @@ class Plan:
     free_stalls: bool | None
     fills_device: bool
     steps: tuple[Step, ...]
-    ledger: Ledger
+    costs: CostReader
     output: str | None = None
     """The memory chosen for the output, where the strategy leaves that open."""
 

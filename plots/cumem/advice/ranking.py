@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import sqrt
 
 from cumem.advice.estimate import Estimate
 from cumem.advice.plan import Plan, Step
+from cumem.analysis.ranges import Range, is_tie
 
 SMALLEST_MARGIN = 0.05
 """A sum of separately measured parts cannot resolve less, however quiet its rows are."""
@@ -15,7 +17,11 @@ class Prediction:
     """`seconds` is `fixed_seconds + batches * per_batch_seconds`."""
 
     strategy: str
+    title: str
+    """The catalogue's words for it; may be empty."""
     seconds: float
+    low_seconds: float
+    high_seconds: float
     fixed_seconds: float
     per_batch_seconds: float
     cpu_per_batch_seconds: float
@@ -23,7 +29,7 @@ class Prediction:
     slower_by: float
     """Its time over the best one's, minus 1."""
     tied: bool
-    """It cannot be told from the best one. True for the best when any other ties with it."""
+    """Its range overlaps the best one's. True for the best when any other ties with it."""
     extrapolated: bool
     """The size lies outside the measured sizes of a row that it uses."""
     pinned_bytes: int | None
@@ -33,9 +39,11 @@ class Prediction:
     """The memory chosen for the output, where the strategy leaves that open."""
 
 
-def is_tie(faster: Estimate, slower: Estimate) -> bool:
-    difference = slower - faster
-    return difference.value <= max(SMALLEST_MARGIN * faster.value, difference.noise)
+def predicted_range(time: Estimate) -> Range:
+    """Its rows' ranges, and wide enough that two times within the smallest margin overlap."""
+    factor = sqrt(1 + SMALLEST_MARGIN)
+    low = max(0.0, min(time.value - time.below, time.value / factor))
+    return Range(time.value, low, max(time.value + time.above, time.value * factor))
 
 
 def best_of_each_strategy(plans: Iterable[Plan], batches: int) -> list[Plan]:
@@ -48,18 +56,21 @@ def best_of_each_strategy(plans: Iterable[Plan], batches: int) -> list[Plan]:
 
 def rank(plans: Iterable[Plan], batches: int) -> tuple[Prediction, ...]:
     ordered = best_of_each_strategy(plans, batches)
-    totals = [plan.total(batches) for plan in ordered]
+    totals = [predicted_range(plan.total(batches)) for plan in ordered]
     ties = [is_tie(totals[0], total) for total in totals[1:]]
     return tuple(
         Prediction(
             strategy=plan.strategy,
+            title=plan.title,
             seconds=total.value,
+            low_seconds=total.low,
+            high_seconds=total.high,
             fixed_seconds=plan.fixed.value,
             per_batch_seconds=plan.per_batch.value,
             cpu_per_batch_seconds=plan.cpu_per_batch.value,
             slower_by=total.value / totals[0].value - 1,
             tied=tied,
-            extrapolated=bool(plan.ledger.extrapolated),
+            extrapolated=bool(plan.costs.extrapolated),
             pinned_bytes=plan.pinned_bytes,
             free_stalls=plan.free_stalls,
             steps=tuple(step for step in plan.steps if step.calls),

@@ -2,43 +2,46 @@
 
 from math import ceil
 
-from cumem.advice.catalog import route_named
+from cumem.advice.cost_reader import CostReader
 from cumem.advice.estimate import Estimate
-from cumem.advice.ledger import Ledger
+from cumem.advice.names import KERNEL, RESIDENT
 from cumem.advice.rows import setup_stem
+from cumem.catalogue import Calls
 
-RESIDENT = "vector_add/device/resident"
 
-
-def setup_cost(ledger: Ledger, route: str) -> Estimate:
+def setup_cost(costs: CostReader, route: str) -> Estimate:
     stem = setup_stem(route)
-    return (
-        ledger.cost(stem) if route_named(route).has_setup or ledger.rows.has(stem) else Estimate()
-    )
+    has_setup = costs.catalogue.route(route).has_setup or costs.rows.has(stem)
+    return costs.cost(stem) if has_setup else Estimate()
 
 
-def further_passes_on_device(ledger: Ledger, passes: int) -> Estimate:
-    return ledger.cost(RESIDENT, "kernel_seconds") * (passes - 1) if passes > 1 else Estimate()
+def setup_calls(costs: CostReader, memory: str, route: str) -> Calls:
+    catalogue = costs.catalogue
+    return catalogue.strategy(f"{memory}/{route}").setup or catalogue.route(route).setup
 
 
-def batch_cost(ledger: Ledger, memory: str, route: str, passes: int) -> Estimate:
-    stem = f"vector_add/{memory}/{route}"
-    first = ledger.cost(stem)
+def further_passes_on_device(costs: CostReader, passes: int) -> Estimate:
+    return costs.cost(RESIDENT, "kernel_seconds") * (passes - 1) if passes > 1 else Estimate()
+
+
+def batch_cost(costs: CostReader, memory: str, route: str, passes: int) -> Estimate:
+    stem = f"{KERNEL}/{memory}/{route}"
+    first = costs.cost(stem)
     if passes == 1:
         return first
-    if chunk_bytes := ledger.bytes_counter(stem, "chunk_bytes"):
-        return _overlapped(ledger, first, min(chunk_bytes, ledger.size), passes)
-    if route_named(route).passes_on_device:
-        return first + further_passes_on_device(ledger, passes)
+    if chunk_bytes := costs.bytes_counter(stem, "chunk_bytes"):
+        return _overlapped(costs, first, min(chunk_bytes, costs.size), passes)
+    if costs.catalogue.route(route).passes_on_device:
+        return first + further_passes_on_device(costs, passes)
     # Without a time for the kernel alone, the whole use is the bound on it.
-    counter = "kernel_seconds" if ledger.rows.curve(stem, "kernel_seconds") else None
-    return first + ledger.cost(stem, counter) * (passes - 1)
+    counter = "kernel_seconds" if costs.rows.curve(stem, "kernel_seconds") else None
+    return first + costs.cost(stem, counter) * (passes - 1)
 
 
-def _overlapped(ledger: Ledger, first: Estimate, chunk_bytes: int, passes: int) -> Estimate:
+def _overlapped(costs: CostReader, first: Estimate, chunk_bytes: int, passes: int) -> Estimate:
     """Copies and kernels hide each other, but for one chunk's worth of the shorter of them."""
-    chunks = ceil(ledger.size / chunk_bytes)
-    kernel = ledger.cost(RESIDENT, "kernel_seconds", size=ledger.size / chunks)
+    chunks = ceil(costs.size / chunk_bytes)
+    kernel = costs.cost(RESIDENT, "kernel_seconds", size=costs.size / chunks)
     copy_bound = first + kernel * (passes - 1)
     kernel_bound = kernel * (passes * chunks) + first.excess_over(kernel * chunks) * (1 / chunks)
     return max(copy_bound, kernel_bound, key=lambda bound: bound.value)

@@ -1,15 +1,17 @@
 """A run's rows as curves over size. A row's stem is its identity without the size."""
 
-from dataclasses import dataclass
-from statistics import NormalDist, stdev
+from dataclasses import dataclass, replace
 
-from cumem.advice.cpu_access import CPU_FAMILIES, even_out
+from cumem.advice.cpu_access import even_out
 from cumem.advice.curve import Curve
 from cumem.advice.estimate import Estimate
+from cumem.advice.names import CPU_COPY, CPU_READ, CPU_WRITE, ROUTE_SETUP
+from cumem.analysis.jobs import JOB
+from cumem.analysis.ranges import is_time, range_of
 from cumem.model import Case, Run, Status
+from cumem.reader.catalogue import released_catalogue
 
 ANY_MEMORY = "*"
-_P10_TO_P90_IN_DEVIATIONS = 2 * NormalDist().inv_cdf(0.9)
 
 
 @dataclass(frozen=True)
@@ -23,32 +25,38 @@ class Gap:
 
 
 def setup_stem(route: str) -> str:
-    return f"route_setup/{ANY_MEMORY}/{route}"
+    return f"{ROUTE_SETUP}/{ANY_MEMORY}/{route}"
 
 
 def _stem(case: Case) -> str:
-    if case.name.family == "route_setup" and case.name.route:
+    if case.name.family == ROUTE_SETUP and case.name.route:
         return setup_stem(case.name.route)
     return "/".join(part for part in case.identity.split("/") if not part.startswith("size:"))
 
 
 def _time(case: Case) -> Estimate:
-    if len(case.times) > 2:
-        return Estimate(case.seconds or 0.0, stdev(case.times))
-    spread = case.counters.get("p90_seconds", 0.0) - case.counters.get("p10_seconds", 0.0)
-    noise = max(spread / _P10_TO_P90_IN_DEVIATIONS, (max(case.times) - min(case.times)) / 2)
-    return Estimate(case.seconds or 0.0, noise)
+    return Estimate.of(range_of(case))
+
+
+def _counter(case: Case, counter: str) -> Estimate:
+    """The kernel's time, which many passes multiply, is taken to be as sure as its row's."""
+    value, time = case.counters[counter], _time(case)
+    if counter != "kernel_seconds" or not is_time(time.value):
+        return Estimate(value)
+    return replace(time * (value / time.value), value=value)
 
 
 class Rows:
     def __init__(self, run: Run) -> None:
+        # Without one, the advice could not even name the cases that it lacks.
+        self.catalogue = run.catalogue if run.catalogue.strategies else released_catalogue()
         self._cases: dict[str, dict[int, Case]] = {}
         for case in run.cases.values():
             # Jobs are the independent check of the model.
-            if case.name.family != "job":
+            if case.name.family != JOB:
                 self._cases.setdefault(_stem(case), {})[case.name.size or 0] = case
         self._curves: dict[tuple[str, str | None], Curve | None] = {}
-        for family in CPU_FAMILIES:
+        for family in (CPU_WRITE, CPU_READ, CPU_COPY):
             stems = [f"{family}/{name}" for name in self.names(family, parts=1)]
             evened = even_out({stem: self.points(stem, None) for stem in stems})
             self._curves |= {(stem, None): Curve(p) for stem, p in evened.items() if p}
@@ -107,7 +115,7 @@ class Rows:
         if counter is None:
             return {at: _time(case) for at, case in sized.items() if (case.seconds or 0) > 0}
         return {
-            at: Estimate(case.counters[counter])
+            at: _counter(case, counter)
             for at, case in sized.items()
             if case.counters.get(counter, -1) >= 0
         }

@@ -62,6 +62,7 @@ class Chart:
     view: str
     """What sets it apart from its family's other charts; may be empty."""
     title: str
+    """A family's chart gives only its subject: the catalogue's words are put before it."""
     reading: str
     """One line on how to read it."""
     body: Body

@@ -2,23 +2,41 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from cumem.charts.points import Point, grouped, is_drawable, series_of
+from cumem.analysis.points import Point, grouped, is_drawable, series_of
+from cumem.analysis.ranges import Basis, basis_of
+from cumem.analysis.ranking import Ranking
+from cumem.catalogue import Catalogue
 from cumem.model import Case, Status
-from cumem.units import listed, shorten, size_label
+from cumem.units import counted, listed, shorten, size_label
 
+WHISKERS = {
+    Basis.ROUNDS: "where another run on this machine lands nine times in ten",
+    Basis.REPEATS: "the range over repetitions and launches",
+    Basis.SAMPLES: "the 10th to 90th percentile of one repetition's samples",
+}
+BOLD_IN_PANELS = "Bold: the fastest, and those that tie with it because their ranges overlap."
 _MOST_NAMES = 24
 _MOST_REASONS = 4
 
 
-def spread_note(points: Iterable[Point]) -> list[str]:
-    kinds = {point.repeated for point in points if point.time.low < point.time.high}
-    over_samples = "10th to 90th percentile of the samples"
-    over_repeats = "range over repetitions and launches"
-    if len(kinds) == 2:
-        return [f"Whiskers: {over_repeats}; for a case that ran once, {over_samples}."]
-    if kinds == {True}:
-        return [f"Values: medians. Whiskers: {over_repeats}."]
-    return [f"Values: means of one repetition. Whiskers: {over_samples}."] if kinds else []
+def whisker_note(points: Iterable[Point]) -> list[str]:
+    bases = {basis_of(point.case) for point in points if point.time.low < point.time.high}
+    meanings = [meaning for basis, meaning in WHISKERS.items() if basis in bases]
+    return [f"Whiskers: {'; for a case without that, '.join(meanings)}."] if meanings else []
+
+
+def leaders_note(ranking: Ranking, catalogue: Catalogue | None = None) -> list[str]:
+    """Says what the bold values are. With a catalogue, it has the first one in words."""
+    if len(ranking.points) < 2:
+        return []
+    best = shorten(ranking.best.series, 60)
+    if catalogue and (title := catalogue.strategy(ranking.best.series).title):
+        best += f" ({shorten(title, 80)})"
+    if ties := len(ranking.leaders) - 1:
+        return [
+            f"Bold: a tie for first place. The range of {best} overlaps {counted(ties, 'other')}."
+        ]
+    return [f"Bold: the fastest, {best}; no other range reaches its own."]
 
 
 def absence(case: Case) -> str:

@@ -3,95 +3,87 @@
 from collections.abc import Sequence
 
 from cumem import units
+from cumem.analysis.comparison import common_size, timed_families
+from cumem.analysis.jobs import JOB, source_of, strategy_of, workload_of
+from cumem.analysis.points import Point, at_size, is_resident, points_of, series_of
+from cumem.analysis.pooling import PooledRun
+from cumem.analysis.ranges import is_tie
+from cumem.analysis.ranking import is_judged_by_rate, rank
+from cumem.catalogue import Family
 from cumem.charts.chart import Chart
-from cumem.charts.families.job import source_of, strategy_of, workload_of
-from cumem.charts.machines import Machine
 from cumem.charts.marks.bars import MOST_BARS, Bar, Panel, bars_body, rate_bar, time_bar
 from cumem.charts.marks.scales import rate_scale, time_scale
-from cumem.charts.notes import absence, absence_notes, spread_note
-from cumem.charts.points import Point, at_size, is_resident, points_of, series_of
+from cumem.charts.notes import absence, absence_notes, whisker_note
 from cumem.model import Case
 
-JUDGED_BY_COUNTERS = {"footprint"}
-_JUDGED_BY_TIME = {"lifecycle", "register_filled"}
+
+def _run_label(number: int, pooled: PooledRun) -> str:
+    return f"run {number}: {pooled.name}"
 
 
-def run_label(number: int, machine: Machine) -> str:
-    return f"run {number}: {machine.name}"
-
-
-def side_by_side_charts(machines: Sequence[Machine]) -> list[Chart]:
+def side_by_side_charts(pooled_runs: Sequence[PooledRun]) -> list[Chart]:
     """One chart for each family with a size that two runs measured."""
-    families = dict.fromkeys(family for machine in machines for family in machine.families)
-    charts = (_chart(f, machines) for f in families if f not in JUDGED_BY_COUNTERS)
+    charts = (_chart(family, pooled_runs) for family in timed_families(pooled_runs))
     return [chart for chart in charts if chart]
 
 
-def _chart(family: str, machines: Sequence[Machine]) -> Chart | None:
-    runs = [machine.families.get(family, []) for machine in machines]
-    if family == "job":
+def _chart(family: Family, pooled_runs: Sequence[PooledRun]) -> Chart | None:
+    runs = [pooled.families.get(family.name, []) for pooled in pooled_runs]
+    if family.name == JOB:
         runs = [[case for case in cases if not source_of(case)] for cases in runs]
-    size = _common_size(runs)
+    size = common_size(runs)
     if size is None:
         return None
     runs = [at_size(cases, size) for cases in runs]
     subject = f" at {units.size_label(size)}" if size else ""
-    if family == "job":
+    if family.name == JOB:
         workload = workload_of(points_of(case for cases in runs for case in cases)[-1].case)
         runs = [[case for case in cases if workload_of(case) == workload] for cases in runs]
         subject += f", {workload}"
     notes = [
         f"Run {number}: {note}"
         for number, cases in enumerate(runs, start=1)
-        for note in _resident_note(cases)
-        + absence_notes(cases, "batches", "passes", "call", "row", "cache")
+        for note in _resident_note(cases) + absence_notes(cases, *family.axes)
     ]
     runs = [[case for case in cases if not is_resident(case)] for cases in runs]
     points = [point for cases in runs for point in points_of(cases)]
-    as_rate = family not in _JUDGED_BY_TIME and all(point.has_rate for point in points)
+    as_rate = is_judged_by_rate(family, points)
     scale = rate_scale() if as_rate else time_scale("time", [point.seconds for point in points])
     first = {_row(point.case): point for point in points_of(runs[0])}
     panels = [
         Panel(
             scale,
             {_row(p.case): _bar(p, first.get(_row(p.case)), as_rate) for p in points_of(cases)},
-            title=run_label(number, machine),
+            title=_run_label(number, pooled),
             gaps={_row(case): absence(case) for case in cases},
         )
-        for number, (machine, cases) in enumerate(zip(machines, runs, strict=True), start=1)
+        for number, (pooled, cases) in enumerate(zip(pooled_runs, runs, strict=True), start=1)
     ]
-    ranked = (p for cases in runs for p in sorted(points_of(cases), key=lambda p: p.seconds))
+    ranked = (p for cases in runs for p in rank(points_of(cases)).points)
     rows = list(dict.fromkeys(_row(point.case) for point in ranked))
     if len(rows) > MOST_BARS:
         notes.append(f"Only the first {MOST_BARS} of {len(rows)} rows are drawn.")
     ratio = f"In brackets: the {'rate' if as_rate else 'time'} as a multiple of run 1's."
+    ratio += " It is a tie where their ranges overlap."
     return Chart(
-        family,
+        family.name,
         "runs",
-        f"{family}{subject}: run against run",
+        f"run against run{subject}",
         f"The same rows and scale for each run. {ratio}",
         bars_body(rows[:MOST_BARS], panels),
-        [" ".join([ratio, *spread_note(points)]), *notes],
+        [" ".join([ratio, *whisker_note(points)]), *notes],
     )
 
 
-def _common_size(runs: Sequence[Sequence[Case]]) -> int | None:
-    """The largest of the sizes that most runs measured, if those are two or more."""
-    sizes = [{p.size for p in points_of(cases) if not is_resident(p.case)} for cases in runs]
-    votes = [(sum(size in own for own in sizes), size) for own in sizes for size in own]
-    count, size = max(votes, default=(0, 0))
-    return size if count > 1 else None
-
-
 def _row(case: Case) -> str:
-    return strategy_of(case) if case.name.family == "job" else series_of(case)
+    return strategy_of(case) if case.name.family == JOB else series_of(case)
 
 
 def _bar(point: Point, first: Point | None, as_rate: bool) -> Bar:
     suffix = ""
     if first and first.case is not point.case:
         ratio = point.rate.value / first.rate.value if as_rate else point.seconds / first.seconds
-        suffix = f" ({units.times(ratio)})"
+        suffix = f" ({units.times(ratio)}{', tie' * is_tie(point.time, first.time)})"
     return rate_bar(point, suffix) if as_rate else time_bar(point, suffix)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from cumem.console import warn
 
 if TYPE_CHECKING:
-    from cumem.charts.machines import Machine
+    from cumem.analysis.pooling import PooledRun
 
 
 def add_inputs(parser: argparse.ArgumentParser) -> None:
@@ -22,8 +22,8 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--note", default="", metavar="TEXT", help="text to print on every chart")
 
 
-def read_machines(args: argparse.Namespace) -> list["Machine"]:
-    from cumem.charts.machines import group_launches
+def read_pooled_runs(args: argparse.Namespace) -> list["PooledRun"]:
+    from cumem.analysis.pooling import group_launches
     from cumem.reader import read_runs
 
     runs = read_runs(args.runs)

@@ -2,7 +2,7 @@
 
 The workload gets two input arrays and one output array. For each batch it fills the inputs, runs
 vector_add over them a number of passes and reads the output. Then it releases the memory.
-Several runs must come from one machine; their cases are pooled.
+Several runs must come from one machine in one state; their cases are pooled.
 """
 
 import argparse
@@ -14,9 +14,12 @@ from cumem.advice.check import check
 from cumem.advice.output.advice_text import render_advice
 from cumem.advice.output.as_json import advice_json, check_json
 from cumem.advice.output.check_text import render_check
-from cumem.advice.runs import read_one_machine
+from cumem.analysis.pooling import check_one_machine
 from cumem.commands._shared import positive_integer
+from cumem.console import warn
 from cumem.errors import ExitCode, InputError
+from cumem.model import Run, pool_launches
+from cumem.reader import read_runs
 from cumem.sizes import parse_size
 
 _WORKLOAD_OPTIONS = ("batches", "passes", "source", "cache")
@@ -53,13 +56,21 @@ def run(args: argparse.Namespace) -> ExitCode:
     return _check(args) if args.check else _advise(args)
 
 
+def _read_one_machine(paths: list[Path]) -> Run:
+    launches = read_runs(paths)
+    doubts = check_one_machine(launches)
+    for warning in doubts + [problem for launch in launches for problem in launch.problems]:
+        warn(warning)
+    return pool_launches(launches)
+
+
 def _advise(args: argparse.Namespace) -> ExitCode:
     source = Source(args.source or Source.ANY)
     if args.cache and source is not Source.FILE:
         raise InputError("--cache needs --source file")
     size, cache = parse_size(args.size), Cache(args.cache or Cache.WARM)
     workload = Workload(size, args.batches or 1, args.passes or 1, source, cache)
-    measured = read_one_machine(args.runs)
+    measured = _read_one_machine(args.runs)
     advice = Advisor(measured).advise(workload)
     gpu_name = measured.context.gpu_name
     sys.stdout.write(advice_json(advice) if args.json else render_advice(advice, gpu_name))
@@ -73,7 +84,7 @@ def _check(args: argparse.Namespace) -> ExitCode:
     for option in _WORKLOAD_OPTIONS:
         if getattr(args, option):
             raise InputError(f"--check takes its workloads from the job cases: drop --{option}")
-    result = check(read_one_machine(args.runs))
+    result = check(_read_one_machine(args.runs))
     if not result.points and result.unchecked_jobs:
         raise InputError(
             "no job can be checked: a point needs two measured strategies, the advised one among"

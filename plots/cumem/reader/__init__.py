@@ -20,13 +20,14 @@ def parse_run(data: bytes, source: str) -> Run:
     try:
         document, damage = find_document(decode(data))
         context = parse_context(document.get("context", {}))
+        catalogue = catalogue_of(document.get("cumem_catalogue"), context)
         run = Run(
             source=source,
             context=context,
-            cases=parse_cases(document["benchmarks"]),
+            cases=parse_cases(document["benchmarks"], catalogue),
             doctor=parse_doctor(document.get("doctor", [])),
             damage=damage,
-            catalogue=catalogue_of(document.get("cumem_catalogue"), context),
+            catalogue=catalogue,
         )
     except InputError as error:
         raise InputError(f"{source}: {error}") from None

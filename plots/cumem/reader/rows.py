@@ -1,8 +1,10 @@
 """The `benchmarks` list: from repetitions and aggregates to one case for each identity."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
+from cumem.catalogue import Catalogue
 from cumem.errors import InputError
 from cumem.model import Case, Status, pool_cases
 from cumem.names import identity
@@ -30,7 +32,7 @@ _NOT_COUNTERS = {
 }
 
 
-def parse_cases(benchmarks: object) -> dict[str, Case]:
+def parse_cases(benchmarks: object, catalogue: Catalogue) -> dict[str, Case]:
     groups = _tell_namesakes_apart(_group(as_objects(benchmarks, "benchmarks")))
     identities = {name: identity(name) for name in groups}
     uses = Counter(identities.values())
@@ -42,7 +44,9 @@ def parse_cases(benchmarks: object) -> dict[str, Case]:
         if rows := rows or by_statistic.get("mean"):
             samples = [_parse_row(key, row) for row in rows]
             timed = [sample for sample in samples if sample is not None]
-            cases[key] = pool_cases(timed or [Case(key, Status.FAILED, "no usable real_time")])
+            case = pool_cases(timed or [Case(key, Status.FAILED, "no usable real_time")])
+            crosses_link = catalogue.route(case.name.route or "").crosses_link
+            cases[key] = case if crosses_link else replace(case, resident=True)
     if groups and not cases:
         raise InputError("it holds only statistics such as stddev, and no time, mean or median")
     return cases

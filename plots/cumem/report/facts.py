@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cumem.charts.machines import Machine
+from cumem.analysis.pooling import PooledRun
 from cumem.units import amount
 
 _FIRST = {
@@ -26,24 +26,24 @@ _FIRST = {
 _COMMAND = "cumem_command_line"
 
 
-def main_facts(machines: Sequence[Machine]) -> dict[str, list[str]]:
+def main_facts(pooled_runs: Sequence[PooledRun]) -> dict[str, list[str]]:
     """A value for each machine, under a label. A fact that none of them knows is left out."""
-    return {label: values for key, label in _FIRST.items() if (values := _values(machines, key))}
+    return {label: values for key, label in _FIRST.items() if (values := _values(pooled_runs, key))}
 
 
-def other_facts(machines: Sequence[Machine]) -> dict[str, list[str]]:
-    keys = {key for machine in machines for key in machine.run.context.values}
+def other_facts(pooled_runs: Sequence[PooledRun]) -> dict[str, list[str]]:
+    keys = {key for pooled in pooled_runs for key in pooled.context.values}
     rest = sorted(keys - _FIRST.keys() - {_COMMAND})
-    return {key: values for key in rest if (values := _values(machines, key))}
+    return {key: values for key in rest if (values := _values(pooled_runs, key))}
 
 
-def commands_of(machine: Machine) -> list[str]:
-    commands = (launch.context.get(_COMMAND) for launch in machine.launches)
+def commands_of(pooled: PooledRun) -> list[str]:
+    commands = (launch.context.get(_COMMAND) for launch in pooled.launches)
     return list(dict.fromkeys(filter(None, commands)))
 
 
-def _values(machines: Sequence[Machine], key: str) -> list[str]:
-    values = [machine.run.context.get(key) for machine in machines]
+def _values(pooled_runs: Sequence[PooledRun], key: str) -> list[str]:
+    values = [pooled.context.get(key) for pooled in pooled_runs]
     return [_shown(key, value or "unknown") for value in values] if any(values) else []
 
 

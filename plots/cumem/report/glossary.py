@@ -1,41 +1,37 @@
-"""The names on the page, for a reader who has never seen the suite."""
+"""The names on the page in the catalogue's words, for a reader who has never seen the suite."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from cumem.charts.machines import Machine
-
-_MEMORIES = {
-    "device": "cudaMalloc; the baseline",
-    "pageable": "ordinary heap memory",
-    "host_alloc": "cudaHostAlloc, mapped",
-    "host_alloc_wc": "cudaHostAlloc, write-combined, for inputs",
-    "host_pool": "a stream-ordered pool of pinned memory",
-    "register_anon": "cudaHostRegister on anonymous memory, small pages",
-    "register_huge": "cudaHostRegister on transparent huge pages",
-    "register_shm": "cudaHostRegister on a shared-memory file",
-    "register_file": "cudaHostRegister on a file mapped read-only and shared",
-    "register_file_cow": "cudaHostRegister on a file mapped writable and private",
-    "managed_global": "cudaMallocManaged, attached globally",
-    "managed_host": "cudaMallocManaged, attached to one stream",
-}
-_ROUTES = {
-    "zero_copy": "the kernel reads and writes host memory in place",
-    "copy": "copy in, run the kernel, copy out",
-    "pipelined": "copies and kernel overlap, in chunks",
-    "staged": "pipelined through a pinned ring that CPU threads fill and drain",
-    "fault": "pages migrate on demand",
-    "prefetch": "cudaMemPrefetchAsync in and out",
-    "advised": "managed pages stay on the host, and the kernel reads them there",
-    "resident": "the data is on the GPU already and stays there",
-}
+from cumem.analysis.pooling import PooledRun, catalogue_of_all
+from cumem.catalogue import Calls
 
 
-def glossary(machines: Sequence[Machine]) -> dict[str, dict[str, str]]:
-    """Only the names that were measured."""
-    names = [case.name for m in machines for case in m.run.cases.values() if case.measured]
-    used = {part for name in names for part in (name.memory, name.route)}
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    title: str
+    summary: str = ""
+    calls: Calls = ()
+
+
+def glossary(pooled_runs: Sequence[PooledRun]) -> dict[str, list[Entry]]:
+    """Only the names that were measured and that the catalogue has words for."""
+    catalogue = catalogue_of_all(pooled_runs)
+    names = [c.name for pooled in pooled_runs for c in pooled.run.cases.values() if c.measured]
+    used = {part for n in names for part in (n.family, n.memory, n.route, n.strategy)}
+    tables: dict[str, Iterable[Entry]] = {
+        "Memory": (Entry(m.name, m.title, m.summary) for m in catalogue.memories.values()),
+        "Route": (Entry(r.name, r.title, r.summary) for r in catalogue.routes.values()),
+        "Strategy": (
+            Entry(s.name, s.title, calls=tuple(s.recipe.splitlines()))
+            for s in catalogue.strategies.values()
+        ),
+        "Family": (Entry(f.name, f.title, f.summary) for f in catalogue.families.values()),
+        "File loader": (Entry(f.name, f.title, calls=f.calls) for f in catalogue.loaders.values()),
+    }
     return {
         heading: entries
-        for heading, table in (("Memory", _MEMORIES), ("Route", _ROUTES))
-        if (entries := {name: meaning for name, meaning in table.items() if name in used})
+        for heading, table in tables.items()
+        if (entries := [e for e in table if e.name in used and (e.title or e.summary or e.calls)])
     }

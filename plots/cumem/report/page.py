@@ -9,7 +9,9 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from cumem import __version__, units
-from cumem.charts.machines import LAUNCH_WINDOW_HOURS
+from cumem.analysis.pooling import LAUNCH_WINDOW_HOURS
+from cumem.analysis.ranges import basis_of
+from cumem.charts.notes import WHISKERS
 from cumem.charts.parallel import render_all
 from cumem.charts.render import Sheet
 from cumem.console import printable
@@ -18,7 +20,6 @@ from cumem.report.gallery import first_maps, sections_of
 from cumem.report.glossary import glossary
 from cumem.report.review import Review
 from cumem.report.table import Row
-from cumem.report.trust import spread
 
 
 def render_page(review: Review, rows: list[Row]) -> str:
@@ -36,17 +37,18 @@ def render_page(review: Review, rows: list[Row]) -> str:
         duration=units.duration,
         size=units.size_label,
         number=units.number,
-        spread=spread,
     )
+    bases = {basis_of(row.case) for row in rows if row.point}
     script = _asset("review.js")
     return environment.from_string(_asset("review.html.j2")).render(
         review=review,
         maps=maps,
         sections=sections,
-        main_facts=main_facts(review.machines),
-        other_facts=other_facts(review.machines),
-        glossary=glossary(review.machines),
+        main_facts=main_facts(review.pooled_runs),
+        other_facts=other_facts(review.pooled_runs),
+        glossary=glossary(review.pooled_runs),
         rows=rows,
+        range_meanings=[text for basis, text in WHISKERS.items() if basis in bases],
         window_hours=LAUNCH_WINDOW_HOURS,
         version=__version__,
         style=Markup(_asset("review.css")),

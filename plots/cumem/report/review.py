@@ -3,21 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cumem.charts.machines import Machine
+from cumem.advice.findings import predicted_findings
+from cumem.advice.grid import AdviceGrid, advice_grid
+from cumem.analysis.comparison import comparisons_of
+from cumem.analysis.findings import findings_of
+from cumem.analysis.pooling import PooledRun
+from cumem.analysis.statement import Statement
+from cumem.analysis.trust import repeatability, unchecked, warnings_of
 from cumem.report.facts import commands_of
-from cumem.report.findings import Finding, comparison_findings, findings_of
-from cumem.report.outlook import Outlook, outlook_of
-from cumem.report.trust import unchecked, warnings_of
 
 
 @dataclass(frozen=True)
 class RunReview:
-    machine: Machine
+    pooled: PooledRun
     label: str
     """Such as `Run 2`; empty when it is the only run."""
-    outlook: Outlook
-    findings: Sequence[Finding]
-    warnings: Sequence[Finding]
+    advice: AdviceGrid
+    findings: Sequence[Statement]
+    warnings: Sequence[Statement]
+    repeatability: str
     unchecked: Sequence[str]
     commands: Sequence[str]
 
@@ -25,32 +29,33 @@ class RunReview:
 @dataclass(frozen=True)
 class Review:
     runs: Sequence[RunReview]
-    comparisons: Sequence[Finding]
+    comparisons: Sequence[Statement]
     note: str
 
     @property
-    def machines(self) -> list[Machine]:
-        return [run.machine for run in self.runs]
+    def pooled_runs(self) -> list[PooledRun]:
+        return [run.pooled for run in self.runs]
 
     @property
     def title(self) -> str:
-        names = dict.fromkeys(machine.name for machine in self.machines)
+        names = dict.fromkeys(pooled.name for pooled in self.pooled_runs)
         return f"Host memory for a GPU: {' and '.join(names)}"
 
 
-def review_of(machines: Sequence[Machine], note: str) -> Review:
+def review_of(pooled_runs: Sequence[PooledRun], note: str) -> Review:
     runs = []
-    for number, machine in enumerate(machines, start=1):
-        outlook = outlook_of(machine)
+    for number, pooled in enumerate(pooled_runs, start=1):
+        advice = advice_grid(pooled)
         runs.append(
             RunReview(
-                machine=machine,
-                label=f"Run {number}" if len(machines) > 1 else "",
-                outlook=outlook,
-                findings=findings_of(machine, outlook),
-                warnings=warnings_of(machine),
-                unchecked=unchecked(machine),
-                commands=commands_of(machine),
+                pooled=pooled,
+                label=f"Run {number}" if len(pooled_runs) > 1 else "",
+                advice=advice,
+                findings=findings_of(pooled, list(predicted_findings(advice))),
+                warnings=warnings_of(pooled),
+                repeatability=repeatability(pooled),
+                unchecked=unchecked(pooled),
+                commands=commands_of(pooled),
             )
         )
-    return Review(runs, comparison_findings(machines), note)
+    return Review(runs, comparisons_of(pooled_runs), note)

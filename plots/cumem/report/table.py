@@ -5,11 +5,11 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cumem.charts.machines import Machine
-from cumem.charts.points import Point, is_drawable
+from cumem.analysis.points import Point, is_drawable
+from cumem.analysis.pooling import PooledRun
+from cumem.analysis.trust import doubtful_points
 from cumem.console import printable
 from cumem.model import Case
-from cumem.report.trust import beats_link, is_noisy
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -24,23 +24,22 @@ class Row:
     """Why it was skipped or failed, or why to doubt it."""
 
 
-def rows_of(machines: Sequence[Machine]) -> list[Row]:
+def rows_of(pooled_runs: Sequence[PooledRun]) -> list[Row]:
     rows = []
-    for number, machine in enumerate(machines, start=1):
-        for case in machine.run.cases.values():
+    for number, pooled in enumerate(pooled_runs, start=1):
+        doubts = {
+            word: {point.case.identity for point in points}
+            for word, points in doubtful_points(pooled).items()
+        }
+        for case in pooled.run.cases.values():
             point = Point(case) if is_drawable(case) else None
-            remarks = [case.reason]
-            if point:
-                remarks += [
-                    "noisy" * is_noisy(point),
-                    "above the link" * beats_link(machine, point),
-                ]
-            rows.append(Row(number, machine.name, case, point, ", ".join(filter(None, remarks))))
+            remarks = [case.reason, *(word for word in doubts if case.identity in doubts[word])]
+            rows.append(Row(number, pooled.name, case, point, ", ".join(filter(None, remarks))))
     return rows
 
 
 def render_csv(rows: Sequence[Row]) -> str:
-    counters = sorted({counter for row in rows for counter in row.case.counters})
+    counters = sorted({counter for row in rows for counter in row.case.counters} - set(_COLUMNS))
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(map(_cell, [*_COLUMNS, *counters]))

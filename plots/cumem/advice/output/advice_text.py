@@ -15,7 +15,7 @@ _STALLS = {True: "stalls", False: "no", None: "?"}
 def render_advice(advice: Advice, gpu_name: str | None) -> str:
     sections = [paragraph(_question(advice.workload, gpu_name))]
     if advice.ranking:
-        sections += [_answer(advice), _ranking(advice), _leads(advice), _calls(advice.ranking[0])]
+        sections += [_answer(advice), _ranking(advice), _winners(advice), _calls(advice.ranking[0])]
     return page([*sections, _left_out(advice), _to_measure(advice)])
 
 
@@ -53,10 +53,11 @@ def _answer(advice: Advice) -> list[str]:
 
 
 def _row(prediction: Prediction, is_best: bool) -> list[str]:
-    pinned = prediction.pinned_bytes
+    pinned, ends = prediction.pinned_bytes, (prediction.low_seconds, prediction.high_seconds)
     return [
         prediction.strategy,
         "~" * prediction.extrapolated + duration(prediction.seconds),
+        " ".join(f"{end / prediction.seconds - 1:+,.0%}" for end in ends),
         "best" if is_best else f"{prediction.slower_by:+,.0%}",
         "tie" * prediction.tied,
         "-" * (prediction.fixed_seconds < 0) + duration(abs(prediction.fixed_seconds)),
@@ -68,7 +69,18 @@ def _row(prediction: Prediction, is_best: bool) -> list[str]:
 
 
 def _ranking(advice: Advice) -> list[str]:
-    head = ["strategy", "total", "margin", "", "once", "per batch", "CPU", "pinned", "free"]
+    head = [
+        "strategy",
+        "total",
+        "range",
+        "margin",
+        "",
+        "once",
+        "per batch",
+        "CPU",
+        "pinned",
+        "free",
+    ]
     rows = [_row(prediction, place == 0) for place, prediction in enumerate(advice.ranking)]
     work = (
         "reading the output"
@@ -76,19 +88,20 @@ def _ranking(advice: Advice) -> list[str]:
         else ("filling the inputs and reading the output")
     )
     legend = [
+        "tie: its range, which comes from its rows' ranges, overlaps the best one's.",
         f"CPU: the share of a batch that one thread spends {work}.",
         "free: whether freeing the host memory, not the device's, waits for running kernels.",
     ]
     if any(prediction.extrapolated for prediction in advice.ranking):
         legend.append("~: extrapolated beyond the measured sizes.")
-    return [*table([head, *rows], "<>><>>>><"), "", *(f"  {line}" for line in legend)]
+    return [*table([head, *rows], "<>>><>>>><"), "", *(f"  {line}" for line in legend)]
 
 
-def _leads(advice: Advice) -> list[str]:
-    if len(advice.leads) == 1:
-        return paragraph(f"{advice.leads[0].strategy} comes first at any number of batches.")
+def _winners(advice: Advice) -> list[str]:
+    if len(advice.winners) == 1:
+        return paragraph(f"{advice.winners[0].strategy} comes first at any number of batches.")
     rows = []
-    for lead, following in zip(advice.leads, [*advice.leads[1:], None], strict=True):
+    for lead, following in zip(advice.winners, [*advice.winners[1:], None], strict=True):
         span = f"{lead.from_batches:,}"
         if following is None:
             span += " or more"
@@ -104,7 +117,8 @@ def _calls(best: Prediction) -> list[str]:
         for step in best.steps
         for index, call in enumerate(step.calls)
     ]
-    return [f"Calls for {best.strategy}", *table(rows, "<<")] if rows else []
+    title = f" ({best.title})" if best.title else ""
+    return [f"Calls for {best.strategy}{title}", *table(rows, "<<")] if rows else []
 
 
 def _left_out(advice: Advice) -> list[str]:

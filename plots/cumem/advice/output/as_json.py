@@ -4,7 +4,7 @@ import json
 
 from cumem.advice import measure
 from cumem.advice.advisor import Advice
-from cumem.advice.check import Check, Point
+from cumem.advice.check import Check, CheckedWorkload
 from cumem.advice.ranking import Prediction
 from cumem.advice.workload import Source, Workload
 
@@ -27,7 +27,10 @@ def _shape(workload: Workload) -> Document:
 def _prediction(prediction: Prediction) -> Document:
     return {
         "strategy": prediction.strategy,
+        "title": prediction.title or None,
         "seconds": prediction.seconds,
+        "low_seconds": prediction.low_seconds,
+        "high_seconds": prediction.high_seconds,
         "output_memory": prediction.output,
         "fixed_seconds": prediction.fixed_seconds,
         "per_batch_seconds": prediction.per_batch_seconds,
@@ -51,7 +54,7 @@ def advice_json(advice: Advice) -> str:
             "ranking": [_prediction(prediction) for prediction in advice.ranking],
             "winners": [
                 {"from_batches": lead.from_batches, "strategy": lead.strategy, "tied": lead.tied}
-                for lead in advice.leads
+                for lead in advice.winners
             ],
             "not_ranked": [
                 {"strategy": left.strategy, "reason": left.reason} for left in advice.left_out
@@ -62,7 +65,7 @@ def advice_json(advice: Advice) -> str:
     )
 
 
-def _point(point: Point) -> Document:
+def _point(point: CheckedWorkload) -> Document:
     return {
         **_shape(point.workload),
         "advised": point.advised.strategy,

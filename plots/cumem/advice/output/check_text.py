@@ -1,6 +1,6 @@
 """The check against `job` rows at a terminal."""
 
-from cumem.advice.check import NEAR_FASTEST, Check, Point
+from cumem.advice.check import NEAR_FASTEST, Check, CheckedWorkload
 from cumem.advice.output.text import page, table
 from cumem.sizes import format_size
 from cumem.units import counted, duration
@@ -13,7 +13,7 @@ def render_check(check: Check) -> str:
     return page([_summary(check), _worst_advice(check), _worst_times(check)])
 
 
-def _where(point: Point) -> list[str]:
+def _where(point: CheckedWorkload) -> list[str]:
     workload = point.workload
     counts = map(str, (workload.batches, workload.passes))
     return [workload.source.value, format_size(workload.size), *counts]

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from cumem.analysis.link import Ceiling
+from cumem.analysis.points import Point, grouped, is_drawable, is_resident, points_of, series_of
 from cumem.charts.chart import Chart
-from cumem.charts.link import Ceiling
 from cumem.charts.marks.lines import DASHES, Facet, Line, Multiples
 from cumem.charts.marks.scales import rate_scale, time_scale
-from cumem.charts.notes import absence_notes, spread_note
+from cumem.charts.notes import absence_notes, whisker_note
 from cumem.charts.palette import look_of
-from cumem.charts.points import Point, grouped, is_drawable, is_resident, points_of, series_of
 from cumem.model import Case
 
 _MOST_FACETS = 32
@@ -58,8 +58,8 @@ def by_size_chart(
     family = cases[0].name.family
     reading = "One panel for each kind of memory, on one scale"
     reading += "; the grey band is the best of them at each size." if best else "."
-    notes += spread_note(points) + absence_notes(cases)
-    return [Chart(family, "by_size", f"{family}: {subject}", reading, multiples.body, notes)]
+    notes += whisker_note(points) + absence_notes(cases)
+    return [Chart(family, "by_size", subject, reading, multiples.body, notes)]
 
 
 def _label(case: Case) -> str:

@@ -3,21 +3,14 @@
 from collections.abc import Sequence
 from statistics import median
 
+from cumem.analysis.points import Point, at_size, grouped, largest_size, points_of, series_of
+from cumem.analysis.ranges import Range, is_time
+from cumem.analysis.ranking import rank
 from cumem.charts.chart import Chart
-from cumem.charts.marks.bars import Bar, Panel, bars_body, rate_bar
+from cumem.charts.marks.bars import Bar, Panel, bars_body, ranked_bars
 from cumem.charts.marks.scales import Scale, rate_scale
-from cumem.charts.notes import absence, absence_notes, spread_note, unreached_note
+from cumem.charts.notes import BOLD_IN_PANELS, absence, absence_notes, unreached_note, whisker_note
 from cumem.charts.palette import REFERENCE
-from cumem.charts.points import (
-    Point,
-    Reading,
-    at_size,
-    grouped,
-    is_time,
-    largest_size,
-    points_of,
-    series_of,
-)
 from cumem.model import Case
 from cumem.units import amount, duration, size_label
 
@@ -27,14 +20,14 @@ _MIB = 2**20
 def file_load_charts(cases: Sequence[Case]) -> list[Chart]:
     size = largest_size(cases)
     shown = at_size(cases, size)
-    points = sorted(points_of(shown), key=lambda point: point.seconds)
+    points = rank(points_of(shown)).points
     if not all(point.has_rate for point in points):
         return []
     scale = rate_scale()
     panels = [
         Panel(
             scale,
-            {_loader(point.case): rate_bar(point) for point in points_of(group)},
+            ranked_bars(rank(points_of(group), by_rate=True), _loader),
             title=f"{cache} page cache",
             gaps={_loader(case): absence(case) for case in group},
         )
@@ -42,7 +35,7 @@ def file_load_charts(cases: Sequence[Case]) -> list[Chart]:
     ]
     by_loader = grouped(points, lambda point: _loader(point.case))
     added = {
-        loader: Bar(Reading(most, most, most), amount(most), REFERENCE)
+        loader: Bar(Range(most, most, most), amount(most), REFERENCE)
         for loader, own in by_loader.items()
         if (most := max(point.case.counters.get("added_ram_bytes", -1) for point in own)) >= 0
     }
@@ -52,15 +45,17 @@ def file_load_charts(cases: Sequence[Case]) -> list[Chart]:
         panels.append(Panel(ram, added, title="RAM added, besides the page cache", gaps=gaps))
     return [
         Chart(
-            "file_load",
+            cases[0].name.family,
             "",
-            f"file_load: from opening a file of {size_label(size)} to its bytes on the GPU",
+            f"from opening {size_label(size)} to its bytes on the GPU",
             "Warm is a file that is in RAM already; cold comes from the disk.",
             bars_body(list(by_loader), panels),
-            _setup_note(points)
-            + spread_note(points)
-            + absence_notes(shown, "cache")
-            + unreached_note(cases, shown),
+            [
+                *_setup_note(points),
+                " ".join([BOLD_IN_PANELS, *whisker_note(points)]),
+                *absence_notes(shown, "cache"),
+                *unreached_note(cases, shown),
+            ],
         )
     ]
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from cumem.analysis.points import Point, grouped, is_drawable, points_of, series_of
 from cumem.charts.chart import Chart
 from cumem.charts.marks.lines import DASHES, Facet, Line, Multiples
 from cumem.charts.marks.scales import rate_scale
-from cumem.charts.notes import absence_notes, spread_note
+from cumem.charts.notes import absence_notes, whisker_note
 from cumem.charts.palette import look_of
-from cumem.charts.points import Point, grouped, is_drawable, points_of, series_of
 from cumem.model import Case
 
 
@@ -28,11 +28,11 @@ def gather_charts(cases: Sequence[Case]) -> list[Chart]:
             lines.append(Line(series, look, readings, DASHES[twins % len(DASHES)]))
     return [
         Chart(
-            "gather",
+            cases[0].name.family,
             "",
-            "gather: scattered rows of a host table into a dense device array",
+            "bandwidth against the length of a row",
             "With zero_copy a kernel fetches the rows; otherwise CPU threads gather them first.",
             Multiples([Facet("", lines)], "length of a row (log scale)", rate_scale()).body,
-            spread_note(points) + absence_notes(cases, "row"),
+            whisker_note(points) + absence_notes(cases, "row"),
         )
     ]

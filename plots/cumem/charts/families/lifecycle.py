@@ -6,13 +6,14 @@ from dataclasses import replace
 from matplotlib.artist import Artist
 from matplotlib.patches import Patch
 
+from cumem.analysis.points import Point, at_size, largest_size, points_of
+from cumem.analysis.ranking import rank
 from cumem.charts.chart import Chart
 from cumem.charts.families.by_size import by_size_chart
-from cumem.charts.marks.bars import Bar, Panel, bars_body, time_bar
+from cumem.charts.marks.bars import Bar, Panel, bars_body, ranked_bars, time_bar
 from cumem.charts.marks.scales import time_scale
-from cumem.charts.notes import absence_notes, spread_note, unreached_note
+from cumem.charts.notes import absence_notes, leaders_note, unreached_note, whisker_note
 from cumem.charts.palette import PHASES, REFERENCE
-from cumem.charts.points import Point, at_size, largest_size, points_of
 from cumem.model import Case
 from cumem.units import size_label
 
@@ -28,21 +29,22 @@ _PHASES = {
 def lifecycle_charts(cases: Sequence[Case]) -> list[Chart]:
     size = largest_size(cases)
     shown = at_size(cases, size)
-    points = sorted(points_of(shown), key=lambda point: point.seconds)
-    panel = Panel(time_scale("time"), {point.series: _stacked(point) for point in points})
+    ranking = rank(points_of(shown))
+    panel = Panel(time_scale("time"), ranked_bars(ranking, bar=_stacked))
     keys: dict[str, Artist] = {
         label: Patch(color=colour) for label, colour in zip(_PHASES.values(), PHASES, strict=False)
     }
     notes = ["A call that allocates and pins in one step counts as allocate, its release as free."]
+    notes += leaders_note(ranking) + whisker_note(ranking.points)
     chart = Chart(
-        "lifecycle",
+        cases[0].name.family,
         "",
-        f"lifecycle: getting and releasing {size_label(size)}",
+        f"time by phase at {size_label(size)}",
         "Each bar is paid once for a buffer, so reusing the buffer spreads it over the uses.",
         bars_body(list(panel.bars), [panel], keys),
-        notes + spread_note(points) + absence_notes(shown) + unreached_note(cases, shown),
+        notes + absence_notes(shown) + unreached_note(cases, shown),
     )
-    return [chart, *by_size_chart(cases, "time to get and release, against size", as_rate=False)]
+    return [chart, *by_size_chart(cases, "time against size", as_rate=False)]
 
 
 def _stacked(point: Point) -> Bar:

@@ -2,23 +2,22 @@
 
 from collections.abc import Sequence
 
+from cumem.analysis.points import points_of
+from cumem.analysis.ranking import rank
 from cumem.charts.chart import Chart
-from cumem.charts.marks.bars import MOST_BARS, Panel, bars_body, time_bar
+from cumem.charts.marks.bars import Panel, bars_body, ranked_bars
 from cumem.charts.marks.scales import time_scale
-from cumem.charts.notes import absence_notes, spread_note
-from cumem.charts.points import points_of
+from cumem.charts.notes import absence_notes, leaders_note, whisker_note
 from cumem.model import Case
 
 
 def ranked_times(cases: Sequence[Case], subject: str, axis: str, reading: str) -> Chart:
     """`cases` are of one family and one size."""
-    measured = sorted(points_of(cases), key=lambda point: point.seconds)
-    points = measured[:MOST_BARS]
-    scale = time_scale(axis, [point.seconds for point in points])
-    panel = Panel(scale, {point.series: time_bar(point) for point in points})
-    notes = spread_note(points) + absence_notes(cases)
-    if len(points) < len(measured):
-        notes.append(f"Only the fastest {len(points)} of {len(measured)} cases are drawn.")
-    family = cases[0].name.family
-    body = bars_body(list(panel.bars), [panel])
-    return Chart(family, "", f"{family}: {subject}", reading, body, notes)
+    ranking = rank(points_of(cases))
+    bars = ranked_bars(ranking)
+    points = ranking.points[: len(bars)]
+    panel = Panel(time_scale(axis, [point.seconds for point in points]), bars)
+    notes = leaders_note(ranking) + whisker_note(points) + absence_notes(cases)
+    if len(points) < len(ranking.points):
+        notes.append(f"Only the fastest {len(points)} of {len(ranking.points)} cases are drawn.")
+    return Chart(cases[0].name.family, "", subject, reading, bars_body(list(bars), [panel]), notes)

@@ -6,19 +6,16 @@ from dataclasses import replace
 from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
 
+from cumem.analysis.points import Point, grouped, points_of, series_of
+from cumem.analysis.ranges import is_time
+from cumem.analysis.side_effects import waits
 from cumem.charts.chart import Chart
 from cumem.charts.marks.bars import Bar, Panel, bars_body, time_bar
 from cumem.charts.marks.scales import time_scale
-from cumem.charts.notes import absence, absence_notes, spread_note
+from cumem.charts.notes import absence, absence_notes, whisker_note
 from cumem.charts.palette import ALERT, MUTED, look_of
-from cumem.charts.points import Point, grouped, is_time, points_of, series_of
 from cumem.model import Case
 from cumem.units import round_duration
-
-
-def waits(point: Point) -> bool:
-    """Whether the kernel had ended by the time the call returned, in most samples."""
-    return point.case.counters.get("waited_share", 0) > 0.5
 
 
 def stall_charts(cases: Sequence[Case]) -> list[Chart]:
@@ -42,12 +39,12 @@ def stall_charts(cases: Sequence[Case]) -> list[Chart]:
     }
     return [
         Chart(
-            "stall",
+            cases[0].name.family,
             "",
-            "stall: getting and releasing memory while an unrelated kernel runs",
+            "who waits",
             "A dot on the dashed line is a call that waited for the whole kernel.",
             bars_body(list(dict.fromkeys(_row(point.case) for point in points)), panels, keys),
-            spread_note(points) + absence_notes(cases, "call"),
+            whisker_note(points) + absence_notes(cases, "call"),
         )
     ]
 
@@ -58,7 +55,9 @@ def _row(case: Case) -> str:
 
 def _bar(point: Point) -> Bar:
     idle = point.case.counters.get("idle_seconds", 0)
-    bar = time_bar(point, " waits" if waits(point) else "")
+    bar = time_bar(point, " waits" if waits(point.case) else "")
     return replace(
-        bar, start=idle if is_time(idle) else None, colour=ALERT if waits(point) else bar.colour
+        bar,
+        start=idle if is_time(idle) else None,
+        colour=ALERT if waits(point.case) else bar.colour,
     )

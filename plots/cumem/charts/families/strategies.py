@@ -4,79 +4,59 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cumem import units
+from cumem.analysis.link import SATURATING_BYTES, Ceiling, Link
+from cumem.analysis.points import Point, at_size, largest_size, points_of
+from cumem.analysis.pooling import PooledRun
+from cumem.analysis.ranking import rank_strategies
 from cumem.charts.chart import Area, Body, Chart
 from cumem.charts.families.by_size import by_size_chart
 from cumem.charts.families.ranked_times import ranked_times
-from cumem.charts.link import Ceiling, ceiling_of
-from cumem.charts.machines import Machine
-from cumem.charts.marks.bars import MOST_BARS, Panel, bars_body, label_width, rate_bar
+from cumem.charts.marks.bars import MOST_BARS, Panel, bars_body, label_width, ranked_bars
 from cumem.charts.marks.scales import rate_scale
-from cumem.charts.notes import absence_notes, spread_note, unreached_note
-from cumem.charts.points import (
-    SATURATING_BYTES,
-    TRANSFER,
-    Point,
-    at_size,
-    is_resident,
-    largest_size,
-    points_of,
-)
+from cumem.charts.notes import absence_notes, leaders_note, unreached_note, whisker_note
 from cumem.model import Case
 
-SMALL_BYTES = 64 * 2**10
+_SMALL_BYTES = 64 * 2**10
 
 
-def compares_strategies(cases: Sequence[Case]) -> bool:
-    """True for any kernel or transfer, whatever it is called."""
-    points = points_of(cases)
-    return bool(points) and all(p.case.name.route and p.size and p.has_rate for p in points)
-
-
-def ranking(cases: Sequence[Case]) -> tuple[list[Point], list[Point]]:
-    """At the largest size, fastest first: those that cross the link, and the resident ones."""
-    points = points_of(at_size(cases, largest_size(cases)))
-    points.sort(key=lambda point: -point.rate.value)
-    return [p for p in points if not is_resident(p.case)], [
-        p for p in points if is_resident(p.case)
-    ]
-
-
-def strategy_charts(machine: Machine, cases: Sequence[Case]) -> list[Chart]:
-    crossing, _ = ranking(cases)
-    ceiling = ceiling_of(machine, crossing[0]) if crossing else None
+def strategy_charts(pooled: PooledRun, cases: Sequence[Case]) -> list[Chart]:
+    link = Link(pooled)
+    crossing, _ = rank_strategies(cases)
+    ceiling = link.ceiling(crossing.best) if crossing.points else None
     return [
-        _ranked(cases, ceiling),
+        _ranked(link, cases, ceiling),
         *by_size_chart(cases, "bandwidth against size", as_rate=True, ceiling=ceiling),
         *_small(cases),
     ]
 
 
-def _ranked(cases: Sequence[Case], ceiling: Ceiling | None) -> Chart:
+def _ranked(link: Link, cases: Sequence[Case], ceiling: Ceiling | None) -> Chart:
     family, size = cases[0].name.family, largest_size(cases)
-    crossing, resident = ranking(cases)
-    drawn = (crossing or resident)[:MOST_BARS]
-    what = "payload" if family.startswith(TRANSFER) else "arrays read and written"
+    crossing, resident = rank_strategies(cases)
+    ranking = crossing if crossing.points else resident
+    drawn = ranking.points[:MOST_BARS]
+    what = "payload" if link.is_transfer(family) else "arrays read and written"
     panel = Panel(
         rate_scale(f"GB/s of {what} (higher is better)"),
-        {point.series: rate_bar(point) for point in drawn},
+        ranked_bars(ranking),
         limit=(ceiling.bytes_per_second, ceiling.label) if ceiling else None,
     )
     body = bars_body(list(panel.bars), [panel])
     notes = [ceiling.basis] if ceiling else []
-    if crossing and not ceiling and not family.startswith(TRANSFER):
+    if crossing.points and not ceiling and not link.is_transfer(family):
         least = units.size_label(SATURATING_BYTES)
         notes.append(f"No ceiling: it needs every transfer_* family, pinned, at {least} or more.")
-    if len(drawn) < len(crossing or resident):
+    if len(drawn) < len(ranking.points):
         notes.append(f"Only the fastest {MOST_BARS} are drawn.")
-    if crossing and resident:
-        body = _with_resident(body, drawn, resident)
+    if crossing.points and resident.points:
+        body = _with_resident(body, drawn, resident.points)
     shown = at_size(cases, size)
-    notes += spread_note(drawn) + absence_notes(shown) + unreached_note(cases, shown)
-    notes += _migration_note(drawn)
+    notes.append(" ".join(leaders_note(ranking, link.pooled.catalogue) + whisker_note(drawn)))
+    notes += absence_notes(shown) + unreached_note(cases, shown) + _migration_note(drawn)
     reading = "Longer is faster; colour is the route."
     if ceiling:
         reading += " A bar near the dashed line is limited by the link."
-    title = f"{family}: bandwidth by strategy at {units.size_label(size)} per array"
+    title = f"bandwidth by strategy at {units.size_label(size)} per array"
     return Chart(family, "ranked", title, reading, body, notes)
 
 
@@ -107,7 +87,7 @@ def _with_resident(body: Body, crossing: Sequence[Point], resident: Sequence[Poi
 
 def _small(cases: Sequence[Case]) -> list[Chart]:
     size = min(point.size for point in points_of(cases))
-    if size > SMALL_BYTES:
+    if size > _SMALL_BYTES:
         return []
     chart = ranked_times(
         at_size(cases, size),

@@ -1,17 +1,20 @@
 """Named rows with a bar in each panel. On a log axis a bar has no length, so it is a dot."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from cumem import units
+from cumem.analysis.points import Point, series_of
+from cumem.analysis.ranges import Range
+from cumem.analysis.ranking import Ranking
 from cumem.charts.chart import Area, Body, text_width
 from cumem.charts.marks.legend import LEGEND_HEIGHT, draw_legend
 from cumem.charts.marks.scales import Scale
 from cumem.charts.palette import INK, MUTED, REFERENCE, look_of
-from cumem.charts.points import Point, Reading
+from cumem.model import Case
 
 MOST_BARS = 80
 _LEAST_ROW, _MOST_ROW = 0.185, 0.5
@@ -22,7 +25,7 @@ _THICKNESS = 0.72
 
 @dataclass(frozen=True)
 class Bar:
-    reading: Reading
+    reading: Range
     text: str
     colour: str
     bold: bool = False
@@ -58,6 +61,19 @@ def rate_bar(point: Point, suffix: str = "") -> Bar:
 def time_bar(point: Point, suffix: str = "") -> Bar:
     text = units.duration(point.seconds) + suffix
     return Bar(point.time, text, look_of(point.case.name.route).colour)
+
+
+def ranked_bars(
+    ranking: Ranking,
+    row: Callable[[Case], str] = series_of,
+    bar: Callable[[Point], Bar] | None = None,
+) -> dict[str, Bar]:
+    """The first `MOST_BARS`, in order. The fastest and those that tie with it are bold."""
+    bar = bar or (rate_bar if ranking.by_rate else time_bar)
+    return {
+        row(point.case): replace(bar(point), bold=point in ranking.leaders)
+        for point in ranking.points[:MOST_BARS]
+    }
 
 
 def bars_body(

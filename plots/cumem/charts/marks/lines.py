@@ -9,11 +9,11 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from cumem.analysis.ranges import Range
 from cumem.charts.chart import Area, Body
 from cumem.charts.marks.legend import LEGEND_HEIGHT, draw_legend
 from cumem.charts.marks.scales import Scale
 from cumem.charts.palette import INK, MUTED, REFERENCE, Look
-from cumem.charts.points import Reading
 from cumem.units import shorten, size_label
 
 DASHES = ("-", "--", ":", "-.")
@@ -26,7 +26,7 @@ _REFERENCE_STYLE: dict[str, Any] = {"color": REFERENCE, "linewidth": 4.5, "zorde
 class Line:
     label: str
     look: Look
-    readings: Mapping[int, Reading | None]
+    readings: Mapping[int, Range | None]
     """None breaks the line."""
     dashes: str = "-"
     marked: bool = True

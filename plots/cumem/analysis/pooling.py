@@ -3,40 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import combinations
+from operator import or_
 from statistics import median
 
-from cumem.charts.points import (
-    SATURATING_BYTES,
-    TRANSFER,
-    grouped,
-    is_drawable,
-    is_resident,
-    points_of,
-)
-from cumem.model import Case, Run, pool_launches
+from cumem.analysis.points import grouped, is_drawable
+from cumem.catalogue import Catalogue
+from cumem.errors import InputError
+from cumem.model import Case, Context, Run, pool_launches
+from cumem.reader.machine import machine_of
 from cumem.units import counted, shorten
 
 LAUNCH_WINDOW_HOURS = 6
-_SAME_SETUP = (
-    "host_name",
-    "cumem_gpu_name",
-    "cumem_gpu_uuid",
-    "cumem_cpu_name",
-    "cumem_driver_version",
-    "cumem_runtime_version",
-    "cumem_kernel_release",
-    "cumem_version",
-    "cumem_usable_cpus",
-    "cumem_numa_node",
-    "cumem_huge_pages",
-    "cumem_iommu",
-)
 
 
-@dataclass(frozen=True)
-class Machine:
-    """One machine in one state: its launches, pooled."""
+@dataclass(frozen=True, eq=False)
+class PooledRun:
+    """The launches of one machine in one state."""
 
     launches: tuple[Run, ...]
 
@@ -46,18 +30,17 @@ class Machine:
         cases = {name: self._rate_from_time(case) for name, case in pooled.cases.items()}
         return replace(pooled, cases=cases)
 
+    @property
+    def context(self) -> Context:
+        return self.run.context
+
+    @property
+    def catalogue(self) -> Catalogue:
+        return self.run.catalogue
+
     @cached_property
     def families(self) -> dict[str, list[Case]]:
         return grouped(self.run.cases.values(), lambda case: case.name.family)
-
-    @cached_property
-    def best_transfers(self) -> dict[str, float | None]:
-        """Bytes a second by direction."""
-        cases = {way: self.families.get(TRANSFER + way, []) for way in ("h2d", "d2h", "duplex")}
-        # One kernel that reads and writes host memory can beat two transfers side by side.
-        copies = [case for case in self.families.get("stream_copy", []) if not is_resident(case)]
-        cases["duplex"] = cases["duplex"] + copies
-        return {way: _best_rate(rivals) for way, rivals in cases.items()}
 
     @property
     def problems(self) -> list[str]:
@@ -69,18 +52,13 @@ class Machine:
 
     @property
     def name(self) -> str:
-        context = self.run.context
+        context = self.context
         known = context.gpu_name or context.get("cumem_cpu_name") or context.get("host_name")
         return shorten(known or "unknown machine", 48)
 
     @property
-    def date(self) -> str:
-        date = self.run.context.date
-        return f"{date:%Y-%m-%d}" if date else ""
-
-    @property
     def caption(self) -> str:
-        context = self.run.context
+        context = self.context
         parts = [context.gpu_name or ("no GPU" if self.skipped_for_gpu else "GPU unknown")]
         for word, key in (
             ("driver ", "cumem_driver_version"),
@@ -90,7 +68,8 @@ class Machine:
             if not self.skipped_for_gpu and (value := context.get(key)):
                 parts.append(word + value)
         launches = sum(1 for launch in self.launches if launch.cases)
-        parts += [context.get("cumem_cpu_name") or "", self.date]
+        parts.append(context.get("cumem_cpu_name") or "")
+        parts.append(f"{context.date:%Y-%m-%d}" if context.date else "")
         parts.append(counted(launches, "launch", "launches") if launches > 1 else "")
         return " · ".join(shorten(part, 48) for part in parts if part)
 
@@ -104,40 +83,49 @@ class Machine:
         return case
 
 
-def group_launches(runs: Sequence[Run], *, separate: bool = False) -> list[Machine]:
-    """Machines in the order of their first file. A doctor's file joins its machine's runs."""
+def group_launches(runs: Sequence[Run], *, separate: bool = False) -> list[PooledRun]:
+    """In the order of their first file. A doctor's file joins its machine's runs."""
     groups: list[list[Run]] = []
     for run in sorted(runs, key=_is_doctors):
-        if _is_doctors(run):
-            homes = [group for group in groups if _same_setup(group[0], run)]
-        else:
-            homes = [group for group in groups if not separate and _one_run(group[0], run)][:1]
+        homes = [g for g in groups if machine_of(g[0].context).is_same(machine_of(run.context))]
+        if not _is_doctors(run):
+            homes = [group for group in homes if not separate and _close_in_time(group[0], run)][:1]
         for group in homes:
             if run not in group:  # a file that is given twice would show a spread of zero
                 group.append(run)
         if not homes:
             groups.append([run])
-    return [Machine(tuple(group)) for group in groups]
+    return [PooledRun(tuple(group)) for group in groups]
 
 
-def _best_rate(cases: Sequence[Case]) -> float | None:
-    """None when there are only transfers that cannot fill the link: small or pageable ones."""
-    points = [point for point in points_of(cases) if point.has_rate]
-    if not any(p.size >= SATURATING_BYTES and p.case.name.memory != "pageable" for p in points):
-        return None
-    return max(point.rate.value for point in points)
+def catalogue_of_all(pooled_runs: Sequence[PooledRun]) -> Catalogue:
+    return reduce(or_, (pooled.catalogue for pooled in pooled_runs), Catalogue())
+
+
+def check_one_machine(launches: Sequence[Run]) -> list[str]:
+    """Refuses launches of two machines, whose times would add up to one true of neither.
+
+    Returns a warning for each fact that only some of them record.
+    """
+    warnings: dict[str, str] = {}
+    machines = [(launch.source, machine_of(launch.context)) for launch in launches]
+    for (first, one), (second, other) in combinations(machines, 2):
+        conflicts = one.conflicts(other)
+        if certain := [str(conflict) for conflict in conflicts if conflict.both_known]:
+            raise InputError(
+                f"{first} and {second} are not from one machine in one state: {', '.join(certain)}"
+            )
+        for conflict in conflicts:
+            doubt = f"{first} and {second} may not be from one machine in one state: {conflict}"
+            warnings.setdefault(conflict.key, doubt)
+    return list(warnings.values())
 
 
 def _is_doctors(run: Run) -> bool:
     return bool(run.doctor) and not run.cases
 
 
-def _same_setup(one: Run, other: Run) -> bool:
-    return all(one.context.get(key) == other.context.get(key) for key in _SAME_SETUP)
-
-
-def _one_run(one: Run, other: Run) -> bool:
+def _close_in_time(one: Run, other: Run) -> bool:
     first, second = one.context.date, other.context.date
     window = timedelta(hours=LAUNCH_WINDOW_HOURS)
-    close = abs(first - second) <= window if first and second else first == second
-    return close and _same_setup(one, other)
+    return abs(first - second) <= window if first and second else first == second

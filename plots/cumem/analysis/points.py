@@ -1,18 +1,17 @@
-"""Cases as charts need them: a value, its spread and the series that it belongs to."""
+"""Measured cases: a value, its range and the series that it belongs to."""
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
+from cumem.analysis.ranges import Range, is_time, range_of
 from cumem.model import Case
 
 _Item = TypeVar("_Item")
 _Key = TypeVar("_Key", bound=Hashable)
 PAYLOAD_COUNTERS = ("bytes_to_device", "bytes_to_host")
-TRANSFER = "transfer_"
-SATURATING_BYTES = 16 * 2**20
-# Beyond these a figure is not a measurement, and it would overflow an axis.
-_SHORTEST_SECONDS, _LONGEST_SECONDS = 1e-15, 1e12
+# Beyond these a rate is not a measurement.
 _LOWEST_RATE, _HIGHEST_RATE = 1e-9, 1e24
 
 
@@ -30,24 +29,13 @@ def series_of(case: Case, *axes: str) -> str:
     return "/".join(part for part in parts if not part.startswith(dropped)) or family
 
 
-def is_time(seconds: float) -> bool:
-    return _SHORTEST_SECONDS <= seconds <= _LONGEST_SECONDS
-
-
 def is_drawable(case: Case) -> bool:
     return is_time(case.seconds or 0)
 
 
 def is_resident(case: Case) -> bool:
     payload = [case.counters.get(key) for key in PAYLOAD_COUNTERS]
-    return payload == [0, 0] or case.name.route == "resident"
-
-
-@dataclass(frozen=True)
-class Reading:
-    value: float
-    low: float
-    high: float
+    return payload == [0, 0] or case.resident
 
 
 @dataclass(frozen=True)
@@ -65,22 +53,12 @@ class Point:
         return self.case.name.size or 0
 
     @property
-    def repeated(self) -> bool:
-        return len(self.case.times) > 1
-
-    @property
     def seconds(self) -> float:
         return self.case.seconds or 0.0
 
-    @property
-    def time(self) -> Reading:
-        """The spread is the range of the repetitions, or with only one, of 80% of its samples."""
-        ends = self.case.times
-        if not self.repeated:
-            ends = tuple(self.case.counters.get(f"p{p}_seconds", self.seconds) for p in (10, 90))
-        if not all(map(is_time, ends)):
-            ends = (self.seconds,)
-        return Reading(self.seconds, min(ends), max(ends))
+    @cached_property
+    def time(self) -> Range:
+        return range_of(self.case)
 
     @property
     def has_rate(self) -> bool:
@@ -91,9 +69,9 @@ class Point:
         return (self.case.bytes_per_second or 0) * self.seconds
 
     @property
-    def rate(self) -> Reading:
+    def rate(self) -> Range:
         time, moved = self.time, self.bytes_moved
-        return Reading(moved / time.value, moved / time.high, moved / time.low)
+        return Range(moved / time.value, moved / time.high, moved / time.low)
 
 
 def points_of(cases: Iterable[Case]) -> list[Point]:

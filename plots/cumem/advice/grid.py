@@ -1,22 +1,21 @@
-"""The advisor's answers over a grid of sizes and batches."""
+"""The advisor's answers over a run's own sizes and any number of batches."""
 
 from dataclasses import dataclass
 
-from cumem.advice import Advice, Advisor, Source, Workload
+from cumem.advice.advisor import Advice, Advisor
 from cumem.advice.measure import for_lacking
-from cumem.charts.machines import Machine
-from cumem.charts.points import grouped, points_of
+from cumem.advice.names import KERNEL
+from cumem.advice.workload import Source, Workload
+from cumem.analysis.points import grouped, points_of
+from cumem.analysis.pooling import PooledRun
 from cumem.units import counted, listed, shorten
 
-KERNEL = "vector_add"
-PLAIN_WAY = "pageable/copy"
-"""What a program does when nobody has thought about it, so the yardstick."""
 _MOST_SIZES = 8
 _ANY_SIZE = 2**24
 
 
 @dataclass(frozen=True)
-class Outlook:
+class AdviceGrid:
     advisor: Advisor
     sizes: tuple[int, ...]
     """Measured sizes at which it has two or more strategies to choose from; may be empty."""
@@ -42,14 +41,14 @@ class Outlook:
         return measurement.command if measurement else ""
 
 
-def outlook_of(machine: Machine) -> Outlook:
-    advisor = Advisor(machine.run)
-    measured = sorted({p.size for p in points_of(machine.families.get(KERNEL, [])) if p.size})
+def advice_grid(pooled: PooledRun) -> AdviceGrid:
+    advisor = Advisor(pooled.run)
+    measured = sorted({p.size for p in points_of(pooled.families.get(KERNEL, [])) if p.size})
     if len(measured) > _MOST_SIZES:
         step = (len(measured) - 1) / (_MOST_SIZES - 1)
         measured = [measured[round(index * step)] for index in range(_MOST_SIZES)]
     sizes = [size for size in measured if len(advisor.advise(Workload(size)).ranking) > 1]
-    return Outlook(advisor, tuple(sizes))
+    return AdviceGrid(advisor, tuple(sizes))
 
 
 def unranked_notes(advice: Advice) -> list[str]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 
-from cumem.advice.catalog import MEMORIES, memory_named
+from cumem.advice.names import FOOTPRINT, STALL
 from cumem.advice.rows import Rows
+from cumem.analysis.side_effects import shows_as_pinned, waits
 
 
 def absent_stall_stems(rows: Rows) -> set[str]:
-    return {stem for stem in map(_stall_stem, MEMORIES) if not rows.has(stem)}
+    on_host = (name for name, kind in rows.catalogue.memories.items() if kind.home != "device")
+    return {stem for stem in map(_stall_stem, on_host) if not rows.has(stem)}
 
 
 def pinned_bytes(rows: Rows, memories: Iterable[str], size: int) -> int | None:
@@ -25,21 +27,15 @@ def free_stalls(rows: Rows, memories: Iterable[str]) -> bool | None:
 
 
 def _is_pinned(rows: Rows, memory: str) -> bool | None:
-    if (known := memory_named(memory).pinned) is not None:
+    if (known := rows.catalogue.memory(memory).pinned) is not None:
         return known
     # The OS does not see what the driver pins by itself, so a footprint can only prove a yes.
-    for case in rows.measured(f"footprint/{memory}"):
-        if case.counters.get("held_pinned_bytes", 0) > (case.name.size or 0) / 2:
-            return True
-    return None
+    return any(map(shows_as_pinned, rows.measured(f"{FOOTPRINT}/{memory}"))) or None
 
 
 def _stall_stem(memory: str) -> str:
-    return f"stall/{memory}/call:free"
+    return f"{STALL}/{memory}/call:free"
 
 
 def _waits(rows: Rows, memory: str) -> bool | None:
-    for case in rows.measured(_stall_stem(memory)):
-        if "waited_share" in case.counters:
-            return case.counters["waited_share"] >= 0.5
-    return None
+    return next(map(waits, rows.measured(_stall_stem(memory))), None)

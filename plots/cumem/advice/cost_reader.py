@@ -6,11 +6,12 @@ from cumem.advice.rows import Gap, Rows
 from cumem.model import Status
 
 
-class Ledger:
+class CostReader:
     """A lacking cost reads as zero, so that one pass finds every gap. Check `gaps` afterwards."""
 
     def __init__(self, rows: Rows, size: int) -> None:
         self.rows = rows
+        self.catalogue = rows.catalogue
         self.size = size
         self.gaps: list[Gap] = []
         self.extrapolated: set[str] = set()

@@ -1,0 +1,21 @@
+"""The families, memory kinds and routes that the cost model is built from."""
+
+KERNEL = "vector_add"
+LIFECYCLE = "lifecycle"
+WORKING_SET = "working_set"
+ROUTE_SETUP = "route_setup"
+REGISTER_FILLED = "register_filled"
+CPU_WRITE, CPU_READ, CPU_COPY = "cpu_write", "cpu_read", "cpu_copy"
+FILE_LOAD = "file_load"
+COPY_OUT = "transfer_d2h"
+STALL = "stall"
+FOOTPRINT = "footprint"
+
+PAGEABLE = "pageable"
+REGISTERED_HEAP = "register_anon"
+RING_MEMORY = "register_huge"
+
+COPY, STAGED = "copy", "staged"
+RESIDENT = f"{KERNEL}/device/resident"
+PLAIN_STRATEGY = f"{PAGEABLE}/{COPY}"
+"""What a program does when nobody has thought about it, so the yardstick."""

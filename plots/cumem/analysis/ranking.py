@@ -1,0 +1,59 @@
+"""Rivals in order, and which of them tie with the first."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from cumem.analysis.points import Point, at_size, is_resident, largest_size, points_of
+from cumem.analysis.ranges import Range, is_tie
+from cumem.catalogue import Family
+from cumem.model import Case
+
+
+@dataclass(frozen=True)
+class Ranking:
+    points: tuple[Point, ...]
+    """Fastest first."""
+    by_rate: bool
+
+    @property
+    def best(self) -> Point:
+        return self.points[0]
+
+    @cached_property
+    def leaders(self) -> tuple[Point, ...]:
+        """The best, and all whose range overlaps its own. They need not be neighbours."""
+        return tuple(p for p in self.points if is_tie(self._range(self.best), self._range(p)))
+
+    def _range(self, point: Point) -> Range:
+        return point.rate if self.by_rate else point.time
+
+
+def rank(points: Iterable[Point], *, by_rate: bool = False) -> Ranking:
+    ordered = sorted(points, key=lambda point: -point.rate.value if by_rate else point.seconds)
+    return Ranking(tuple(ordered), by_rate)
+
+
+def at_largest_size(cases: Sequence[Case]) -> list[Point]:
+    return points_of(at_size(cases, largest_size(cases)))
+
+
+def is_judged_by_rate(family: Family, points: Iterable[Point]) -> bool:
+    """A family that does not say what it measures goes by its rate, if it has one."""
+    return family.measures in {"rate", ""} and all(point.has_rate for point in points)
+
+
+def compares_strategies(family: Family, cases: Sequence[Case]) -> bool:
+    """True for any kernel or transfer, whatever it is called."""
+    points = points_of(cases)
+    has_strategies = bool(points) and all(p.case.name.route and p.size for p in points)
+    return has_strategies and is_judged_by_rate(family, points)
+
+
+def rank_strategies(cases: Sequence[Case]) -> tuple[Ranking, Ranking]:
+    """At the largest size: those that cross the link, and the resident ones."""
+    points = at_largest_size(cases)
+    return (
+        rank((point for point in points if not is_resident(point.case)), by_rate=True),
+        rank((point for point in points if is_resident(point.case)), by_rate=True),
+    )

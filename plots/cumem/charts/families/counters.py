@@ -1,0 +1,93 @@
+"""Families that are judged by their counters, such as where the OS shows each kind of memory."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cumem.analysis.points import Point, at_size, largest_size, points_of
+from cumem.analysis.side_effects import leaks, share_seen
+from cumem.charts.chart import Chart
+from cumem.charts.marks.bars import MOST_BARS
+from cumem.charts.marks.grid import Cell, grid_body, shade
+from cumem.charts.notes import absence_notes, unreached_note
+from cumem.charts.palette import ALERT
+from cumem.model import Case
+from cumem.units import amount, duration, number, shorten, size_label
+
+_HEADINGS = {
+    "rss_anon": "RssAnon",
+    "rss_file": "RssFile",
+    "rss_shmem": "RssShmem",
+    "cgroup": "cgroup",
+    "pinned": "pinned\npages",
+    "vm_pin": "VmPin",
+    "vm_lck": "VmLck",
+    "mlocked": "Mlocked",
+}
+_MOST_COLUMNS = 16
+_ABOUT_TIMING = re.compile(r"(p\d+|low|high|max)_seconds|(disturbed_)?rounds")
+
+
+def counter_charts(cases: Sequence[Case]) -> list[Chart]:
+    """Nothing when the rows have no counter but those about their time."""
+    size = largest_size(cases)
+    shown = at_size(cases, size)
+    points = points_of(shown)
+    counters = list(dict.fromkeys(counter for point in points for counter in point.case.counters))
+    held = [match[1] for counter in counters if (match := re.fullmatch("held_(.+)_bytes", counter))]
+    others = [counter for counter in counters if not _ABOUT_TIMING.fullmatch(counter)]
+    if not others:
+        return []
+    chart = _footprint(points, held) if held else _table(points, others)
+    title = chart.title + (f" at {size_label(size)}" if size else "")
+    notes = [*chart.notes, *absence_notes(shown), *unreached_note(cases, shown)]
+    return [replace(chart, title=title, notes=notes)]
+
+
+def _table(points: Sequence[Point], counters: Sequence[str]) -> Chart:
+    shown = counters[:_MOST_COLUMNS]
+    cells = [[_figure(point.case, counter) for counter in shown] for point in points[:MOST_BARS]]
+    rows = [point.series for point in points[:MOST_BARS]]
+    body = grid_body(rows, [shorten(counter, 24) for counter in shown], cells)
+    is_cut = len(shown) < len(counters) or len(rows) < len(points)
+    notes = [f"Only the first {len(rows)} cases and {len(shown)} counters are drawn."] * is_cut
+    return Chart(points[0].case.name.family, "", "counters", "A row for each case.", body, notes)
+
+
+def _figure(case: Case, counter: str) -> Cell:
+    if (value := case.counters.get(counter)) is None:
+        return Cell("unknown")
+    as_text = {"bytes": amount, "seconds": duration}.get(counter.rpartition("_")[2], number)
+    return Cell(as_text(value))
+
+
+def _footprint(points: Sequence[Point], held: Sequence[str]) -> Chart:
+    figures = [f for f in dict.fromkeys([*_HEADINGS, *held]) if f in held][:_MOST_COLUMNS]
+    cells = [[*(_held(p, f"held_{f}_bytes") for f in figures), _unreturned(p)] for p in points]
+    headings = [_HEADINGS.get(figure) or shorten(figure, 16) for figure in figures]
+    notes = [
+        "Cells: growth of each figure while the memory is held. Not returned: what remains after.",
+        "Pinned pages and Mlocked are system-wide, so other processes add noise to them.",
+    ]
+    return Chart(
+        points[0].case.name.family,
+        "",
+        "growth of each figure",
+        "A dark cell is a figure that sees the memory; an alarm on any other misses it.",
+        grid_body([point.series for point in points], [*headings, "not\nreturned"], cells),
+        notes,
+    )
+
+
+def _held(point: Point, counter: str) -> Cell:
+    if counter not in point.case.counters:
+        return Cell("unknown")
+    text, share = amount(point.case.counters[counter]), share_seen(point.case, counter)
+    return Cell(text, shade(share)) if share else Cell(text)
+
+
+def _unreturned(point: Point) -> Cell:
+    if "unreturned_bytes" not in point.case.counters:
+        return Cell("unknown")
+    text = amount(point.case.counters["unreturned_bytes"])
+    return Cell(text, ALERT, bold=True) if leaks(point.case) else Cell(text)

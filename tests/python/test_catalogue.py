@@ -1,0 +1,190 @@
+"""The catalogue: how it is read, and that its word is enough for charts, report and advice."""
+
+import json
+import re
+from html import unescape
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from advice_machine import Machine, sized_rows
+from chart_runs import HOSTILE, drawn, link_row, ours, pooled, pooled_runs_of, sample, svg_texts
+from cumem.advice import Advisor, Source, Workload
+from cumem.charts.sheets import all_sheets
+from cumem.errors import InputError
+from cumem.names import parse_name
+from cumem.reader.catalogue import Catalogue, parse_description, released_catalogue
+from cumem.report.gallery import sections_of
+from cumem.report.review import review_of
+from documents import document, row, write
+
+NEW = {
+    "families": [
+        {"name": "fold", "title": "Folding", "summary": "It folds.", "topic": "origami"},
+        {"name": "warm_up", "title": "Warming up", "topic": "costs", "measures": "time"},
+        {"name": "nap", "title": "Napping", "measures": "waiting"},
+        {"name": "tally", "title": "Tallying", "measures": "counters"},
+    ],
+    "memories": [{"name": "cxl", "title": "Far memory", "summary": "Over CXL."}],
+    "routes": [
+        {"name": "beam", "title": "Beamed", "summary": "By light."},
+        {"name": "stays", "crosses_link": False},
+    ],
+    "strategies": [{"name": "cxl/beam", "title": "Far, beamed", "recipe": "cxlAlloc(&p)\nbeam(p)"}],
+}
+NEW_ROWS = [
+    link_row("fold/cxl/beam", 0.004),
+    link_row("fold/cxl/walk", 0.008),
+    row("fold/cxl/stays/size:100MiB", 1e-4, bytes_per_second=1e12),
+    link_row("warm_up/cxl/beam", 0.25),
+    row("nap/cxl/call:doze", 0.02, waited_share=1),
+    row("tally/cxl", 1, lost_bytes=2048, faults=7, p50_seconds=1),
+]
+
+
+def carrying(catalogue, rows=NEW_ROWS):
+    return ours(rows) | {"cumem_catalogue": catalogue}
+
+
+def test_the_released_catalogue_knows_every_name_in_a_released_run():
+    run = pooled(sample())
+    names = [case.name for case in run.run.cases.values()]
+    assert all(run.catalogue.family(name.family).title for name in names)
+    kernel = [name for name in names if name.family == "vector_add"]
+    assert all(run.catalogue.strategy(name.strategy).recipe for name in kernel)
+
+
+def test_another_projects_file_has_none():
+    assert pooled(document([row("vector_add", 1)])).catalogue == Catalogue()
+
+
+def test_a_description_gives_the_nightly_cases():
+    (family,) = parse_description(
+        '{"families": [{"name": "f", "nightly": {"n": 1}}]}'
+    ).families.values()
+    names = ("f/m/n:1/size:4KiB", "f/m/n:2", "f/m", "g/m/n:1")
+    assert [name for name in names if family.is_nightly(parse_name(name))] == [names[0]]
+
+
+@pytest.mark.parametrize(
+    "output", ["", "usage: bench", "[]", '{"families": [{}]}', "[" * 10**5], ids=range(5)
+)
+def test_other_output_is_no_description(output):
+    with pytest.raises(InputError, match="the catalogue"):
+        parse_description(output)
+
+
+@pytest.mark.parametrize("damaged", [None, 7, "text", [], {"families": {}}, {"families": [1, {}]}])
+def test_a_damaged_catalogue_gives_way_to_the_released_one(damaged):
+    assert pooled(carrying(damaged)).catalogue == released_catalogue()
+
+
+def test_a_partial_entry_keeps_its_own_words_and_borrows_the_rest():
+    family = {"name": "footprint", "title": "Mine", "measures": 5}
+    catalogue = pooled(carrying({"families": [family]})).catalogue
+    assert [(f.title, f.measures) for f in catalogue.families.values()] == [("Mine", "counters")]
+    assert catalogue.memories == released_catalogue().memories
+
+
+KEYS = "title topic measures leads axes nightly home outputs_in frees_like get setup recipe"
+NAMES = ["fold", "vector_add", "cxl", "pageable", "copy", "pageable/copy", "a/b/c", "/"]
+VALUE = st.none() | st.booleans() | st.integers() | st.text(max_size=3) | st.sampled_from(NAMES)
+ENTRY = st.builds(
+    lambda name, rest: {"name": name, **rest},
+    st.sampled_from(NAMES),
+    st.dictionaries(st.sampled_from(KEYS.split()), VALUE | st.lists(VALUE, max_size=2)),
+)
+TABLES = st.sampled_from(["families", "memories", "routes", "strategies", "loaders"])
+
+
+@given(st.dictionaries(TABLES, st.lists(ENTRY, max_size=3)))
+def test_no_catalogue_loses_a_family_or_the_advice(catalogue):
+    rows = [r for r in Machine().rows if re.match(r"\w+/pageable/(copy/)?size:16MiB", r["name"])]
+    (run,) = pooled_runs_of(carrying(catalogue, NEW_ROWS + rows))
+    assert {sheet.chart.family for sheet in all_sheets([run], "")} == set(run.families)
+    assert review_of([run], "").runs[0].findings
+    advice = Advisor(run.run).advise(Workload(2**24, source=Source.FILE))
+    assert advice.left_out
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("fold_ranked", ["Folding: bandwidth by strategy", "fold: It folds.", "(Far, beamed)"]),
+        ("fold_ranked", ["Already on the GPU: cxl/stays"]),
+        ("warm_up", ["Warming up: time at 100 MiB", "250 ms"]),
+        ("nap", ["Napping: ", "20.0 ms waits"]),
+        ("tally", ["Tallying: counters", "lost_bytes faults", "2 KiB 7.00"]),
+    ],
+)
+def test_a_new_family_gets_a_titled_chart_of_what_it_measures(name, expected):
+    text = " ".join(svg_texts(drawn(name, carrying(NEW))))
+    assert [words for words in expected if words not in text] == []
+
+
+def test_new_names_have_their_place_in_the_report(cumem, tmp_path):
+    sections = sections_of(review_of(pooled_runs_of(carrying(NEW)), ""))
+    assert {section.title: [sheet.name for sheet in section.shown] for section in sections} == {
+        "Hidden costs": ["warm_up"],
+        "Origami": ["fold_ranked"],
+        "Other cases": ["nap", "tally"],
+    }
+    done = cumem("report", write(tmp_path / "run.json", carrying(NEW)), "-o", tmp_path / "r.html")
+    assert "Folding at 100 MiB reaches 26.2 GB/s with cxl/beam" in done.out
+    names = unescape((tmp_path / "r.html").read_text().partition('id="names"')[2])
+    for words in (
+        "Far memory",
+        "Over CXL.",
+        "By light.",
+        "Far, beamed",
+        "cxlAlloc(&p)",
+        "It folds.",
+    ):
+        assert words in names
+
+
+def test_its_words_stay_text_in_a_chart():
+    family = {"name": "fold", "title": HOSTILE, "summary": HOSTILE}
+    texts = svg_texts(drawn("fold_ranked", carrying({"families": [family]})))
+    assert sum(HOSTILE[:30] in text and "$\\frac{a$" in text for text in texts) == 2
+
+
+def steps_of(cumem, tmp_path, content, strategy, *options):
+    run = write(tmp_path / "run.json", content)
+    ranking = json.loads(cumem("advise", run, "--size", "8m", "--json", *options).out)["ranking"]
+    (entry,) = (each for each in ranking if each["strategy"] == strategy)
+    return {step["when"]: step["calls"] for step in entry["steps"]}
+
+
+@pytest.mark.parametrize("strategy", ["cxl/beam", "host_alloc/copy"])
+def test_advice_prints_the_files_own_recipe(cumem, tmp_path, strategy):
+    rows = Machine().rows
+    for stem in ("vector_add/cxl/beam", "lifecycle/cxl", "cpu_write/cxl", "cpu_read/cxl"):
+        rows += sized_rows(stem, 0.1)
+    content = carrying({"strategies": [{"name": strategy, "recipe": "one()\ntwo()"}]}, rows)
+    assert steps_of(cumem, tmp_path, content, strategy) == {"in order": ["one()", "two()"]}
+
+
+@pytest.mark.parametrize(
+    ("strategy", "source", "when", "starts"),
+    [
+        ("pageable/zero_copy", "any", "get each array", ["p = aligned_alloc", "write"]),
+        ("pageable/zero_copy", "any", "set up", ["cudaMemAdvise", "cudaMemAdvise"]),
+        ("register_anon/copy", "pageable", "get each input", ["cudaHostRegister"]),
+        ("register_anon/copy", "pageable", "release each input", ["cudaHostUnregister"]),
+        ("file/pread_staged", "file", "set up", ["cudaMalloc a device", "cudaHostRegister"]),
+        (
+            "file/pread_staged",
+            "file",
+            "each batch",
+            ["launch", "cudaMemcpyAsync the", "cudaStream"],
+        ),
+    ],
+)
+def test_advice_picks_the_right_calls_from_the_catalogue(
+    cumem, tmp_path, strategy, source, when, starts
+):
+    content = ours(Machine().costing("vector_add/pageable/zero_copy", 1).rows)
+    calls = steps_of(cumem, tmp_path, content, strategy, "--source", source)[when]
+    assert [call[: len(start)] for call, start in zip(calls, starts, strict=True)] == starts

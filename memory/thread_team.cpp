@@ -21,6 +21,8 @@ std::exception_ptr attempt(const ThreadTeam::Task& task) {
   }
 }
 
+}  // namespace
+
 std::vector<int> allowed_cpus() {
   std::vector<int> cpus;
   cpu_set_t mask;
@@ -30,8 +32,6 @@ std::vector<int> allowed_cpus() {
   }
   return cpus;
 }
-
-}  // namespace
 
 ThreadTeam::ThreadTeam(int threads) : cpus_(allowed_cpus()) {
   try {

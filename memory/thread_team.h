@@ -11,6 +11,9 @@
 
 namespace cumem {
 
+// Those in the calling thread's affinity mask.
+std::vector<int> allowed_cpus();
+
 // Threads that outlive a task and sleep between tasks, each on CPUs of its own within the
 // creator's affinity mask. One caller at a time.
 class ThreadTeam {

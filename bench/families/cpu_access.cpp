@@ -22,6 +22,11 @@ std::uint32_t checksum_of_pattern(std::size_t bytes) {
   return sum;
 }
 
+SharedMemory shared_by_memory_and_size(const Point& point) {
+  return {"CPU access to " + std::to_string(point.bytes()),
+          "CPU access to " + std::string(memory_of(point).name)};
+}
+
 // Holds an array of pattern(0).
 class CpuAccess : public Fixture {
  public:
@@ -29,8 +34,14 @@ class CpuAccess : public Fixture {
 
  protected:
   void SetUp(benchmark::State& state) override {
-    machine().admit(memory_of(point()).demand(point().bytes()) + besides());
-    buffer_ = loaded(memory_of(point()), spec_for(machine(), point().bytes()));
+    const MemoryKind& memory = memory_of(point());
+    // Only pinning is slow enough to share, and other memory keeps marks of its use.
+    if (!memory.pinned) machine().drop_kept();
+    const Arrays arrays = shared_arrays(machine(), {memory, shared_by_memory_and_size(point()).key,
+                                                    point().bytes(), 1, 0, besides()});
+    buffer_ = arrays.inputs[0];
+    // Whoever had it before, this leaves the same contents, and the same lines in the caches.
+    if (memory.pinned && memory.cpu_writable) buffer_->write(pattern(0));
     set_counters(state, buffer_->prove());
   }
   void TearDown(benchmark::State& state) override { set_bytes_a_sample(state, point().bytes()); }
@@ -39,7 +50,7 @@ class CpuAccess : public Fixture {
   [[nodiscard]] const Buffer& array() const { return *buffer_; }
 
  private:
-  std::unique_ptr<Buffer> buffer_;
+  Buffer* buffer_ = nullptr;
 };
 
 class CpuRead : public CpuAccess {
@@ -104,6 +115,7 @@ Family read_family() {
               [](const Point& point) {
                 return memory_of(point).slow_cpu_reads && point.bytes() > kLongestSlowRead;
               },
+          .shares = shared_by_memory_and_size,
           .nightly = {{"size", "16MiB"}},
           .fixture = fixture<CpuRead>()};
 }
@@ -130,6 +142,7 @@ Family write_family() {
               [](const Point& point) {
                 return point.get<bool>("pages") && memory_of(point).home != Home::kManaged;
               },
+          .shares = shared_by_memory_and_size,
           .nightly = {{"size", "16MiB"}},
           .fixture = fixture<CpuWrite>()};
 }
@@ -147,6 +160,7 @@ Family copy_family() {
           .axes = [=](const Settings& settings) -> Axes {
             return {memory_axis(is_target), size_axis(dense_sizes(settings))};
           },
+          .shares = shared_by_memory_and_size,
           .nightly = {{"size", "16MiB"}},
           .fixture = fixture<CpuCopy>()};
 }

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "bench/families/axes.h"
+#include "bench/families/race.h"
 
 namespace cumem {
 namespace {
@@ -12,29 +12,24 @@ class RouteSetup : public Fixture {
     const Strategy& strategy = strategy_of(point());
     const std::size_t bytes = point().bytes();
     const Kernel& kernel = kernel_named("vector_add");
-    machine().admit(strategy.memory.demand(bytes) * kernel.arrays() +
-                    strategy.route.demand(machine(), kernel.arrays(), bytes));
-    std::vector<std::unique_ptr<Buffer>> buffers;
-    for (std::size_t i = 0; i < kernel.arrays(); ++i) {
-      buffers.push_back(strategy.memory.make(spec_for(machine(), bytes)));
-      buffers.back()->acquire();
-    }
-    const KernelCall call{kernel, {bytes, {buffers[0].get(), buffers[1].get()}, buffers[2].get()}};
+    const KernelCall call{kernel, arrays_for(machine(), kernel, strategy, bytes)};
+    const bool managed = strategy.memory.home == Home::kManaged;
 
     for (Sample& sample : samples()) {
       cool_pages_for_ring(machine(),
                           strategy.route.ring_demand(machine(), kernel.arrays(), bytes).host);
       // Advice costs less the second time, so each sample gets managed arrays that never had any.
-      if (strategy.memory.home == Home::kManaged && !sample.is_first()) {
+      if (managed) {
         // All go first, or small ones would keep their shared block, and its advice, alive.
-        for (const auto& buffer : buffers) buffer->release();
-        for (const auto& buffer : buffers) buffer->acquire();
+        for (Buffer* buffer : call.arrays.all()) buffer->release();
+        for (Buffer* buffer : call.arrays.all()) buffer->acquire();
       }
       std::unique_ptr<Route> route;
       sample.time([&] { route = strategy.route.make(machine(), call); });
       if (sample.is_first()) set_counters(state, route->counters());
       sample.time("release_seconds", [&] { route.reset(); });
     }
+    if (managed) machine().drop_kept();  // They have lost their contents.
   }
 };
 
@@ -56,6 +51,7 @@ Family declare() {
           .topic = Topic::kCosts,
           .measures = Measure::kTime,
           .axes = axes,
+          .shares = arrays_by_strategy_and_size,
           .nightly = {{"size", "16MiB"}},
           .fixture = fixture<RouteSetup>()};
 }

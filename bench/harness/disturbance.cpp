@@ -1,43 +1,53 @@
 #include "bench/harness/disturbance.h"
 
-#include "bench/platform/statistics.h"
+#include <algorithm>
+
+#include "bench/platform/core_finder.h"
 
 namespace cumem {
 namespace {
 
-constexpr double kSlowReference = 2;
-constexpr double kMostWaitedShare = 0.1;
-constexpr double kMostStolenShare = 0.2;
+constexpr double kSlowMemory = 1.5;
+// The case just before can double a launch. Another user of the GPU does far more.
+constexpr double kSlowLaunch = 5;
+constexpr double kMostWaitedShare = 0.2;
+constexpr double kMostStolenShare = 0.1;
 constexpr double kSlowClock = 0.95;
 
 template <class Figure>
-Figure median_known(const std::vector<const Conditions*>& all, Figure Conditions::*figure) {
-  std::vector<double> known;
+Figure quantile_of(const std::vector<const Conditions*>& all, Figure Conditions::*figure,
+                   double share) {
+  std::vector<Figure> known;
   for (const Conditions* one : all) {
     if (one->*figure > 0) known.push_back(one->*figure);
   }
-  return known.empty() ? 0 : static_cast<Figure>(median(known));
+  if (known.empty()) return 0;
+  std::ranges::sort(known);
+  return known[static_cast<std::size_t>(share * static_cast<double>(known.size()))];
 }
 
 }  // namespace
 
 Conditions usual_conditions(const std::vector<const Conditions*>& all) {
-  return {.compute_seconds = median_known(all, &Conditions::compute_seconds),
-          .memory_seconds = median_known(all, &Conditions::memory_seconds),
-          .launch_seconds = median_known(all, &Conditions::launch_seconds),
-          .gpu_megahertz = median_known(all, &Conditions::gpu_megahertz)};
+  // On a crowded host a free core is the exception.
+  return {.loop_seconds = quantile_of(all, &Conditions::loop_seconds, 0.1),
+          .memory_seconds = quantile_of(all, &Conditions::memory_seconds, 0.5),
+          .launch_seconds = quantile_of(all, &Conditions::launch_seconds, 0.5),
+          .gpu_megahertz = quantile_of(all, &Conditions::gpu_megahertz, 0.5)};
 }
 
 bool is_disturbed(const Conditions& during, const Conditions& usual) {
-  const auto slow = [&](double Conditions::*reference) {
-    return usual.*reference > 0 && during.*reference > kSlowReference * usual.*reference;
+  const auto slow = [&](double Conditions::*reference, double factor) {
+    return usual.*reference > 0 && during.*reference > factor * usual.*reference;
   };
   // A GPU that is always at its power cap is not disturbed by it, and an idle one not throttled.
   const bool held_back =
       during.gpu_throttled && during.gpu_megahertz < kSlowClock * usual.gpu_megahertz;
   return held_back || during.waited_share > kMostWaitedShare ||
-         during.stolen_share > kMostStolenShare || slow(&Conditions::compute_seconds) ||
-         slow(&Conditions::memory_seconds) || slow(&Conditions::launch_seconds);
+         during.stolen_share > kMostStolenShare ||
+         slow(&Conditions::loop_seconds, CoreFinder::kTolerance) ||
+         slow(&Conditions::memory_seconds, kSlowMemory) ||
+         slow(&Conditions::launch_seconds, kSlowLaunch);
 }
 
 }  // namespace cumem

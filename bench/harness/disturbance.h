@@ -6,7 +6,7 @@
 
 namespace cumem {
 
-// The median of each reference measurement and of the GPU's clock.
+// What the references and the GPU's clock read in this run when nothing is in the way.
 Conditions usual_conditions(const std::vector<const Conditions*>& all);
 
 // Whether something outside the case slowed the machine.

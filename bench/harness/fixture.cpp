@@ -8,7 +8,7 @@ void Fixture::count_apart(benchmark::State& state, const char* counter,
                           const std::function<double()>& sample) const {
   constexpr std::size_t kMostSamples = 3;
   const double allowed_seconds = samples().sampling().min_seconds / 4;
-  if (!is_first_round() && samples().seconds().back() > allowed_seconds) return;
+  if (!is_first_round() && samples().taken().seconds.back() > allowed_seconds) return;
   std::vector<double> seconds;
   const Stopwatch wall;
   do {

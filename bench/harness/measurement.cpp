@@ -77,7 +77,11 @@ void Measurement::judge_again(const Conditions& usual) {
 Row Measurement::row(Row named) const {
   Row row = std::move(named);
   row.real_seconds = estimate_.seconds;
-  for (const std::size_t round : counted_) row.iterations += rounds_[round].samples;
+  double shared_core_samples = 0;
+  for (const std::size_t round : counted_) {
+    row.iterations += rounds_[round].samples;
+    shared_core_samples += static_cast<double>(rounds_[round].shared_core_samples);
+  }
 
   row.counters = median_counters(rounds_);
   row.counters.merge(quantiles_of(rounds_));
@@ -93,6 +97,7 @@ Row Measurement::row(Row named) const {
   }
   row.counters["rounds"] = static_cast<double>(counted_.size());
   row.counters["disturbed_rounds"] = taken() - calm_;
+  row.counters["shared_core_share"] = shared_core_samples / static_cast<double>(row.iterations);
   row.counters["low_seconds"] = estimate_.low_seconds;
   row.counters["high_seconds"] = estimate_.high_seconds;
   return row;

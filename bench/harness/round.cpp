@@ -1,22 +1,35 @@
 #include "bench/harness/round.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "bench/platform/statistics.h"
 
 namespace cumem {
 
-Round round_of(const std::vector<double>& seconds, const std::vector<Counters>& parts) {
-  Round round{.samples = std::ssize(seconds)};
+Round round_of(const Samples& samples) {
+  Round round{.samples = std::ssize(samples.seconds),
+              .shared_core_samples = std::ssize(samples.seconds) - std::ssize(samples.on_free_core),
+              .first_seconds = samples.first_seconds,
+              .conditions = {.loop_seconds = samples.loop_seconds}};
+  std::vector<std::size_t> used = samples.on_free_core;
+  if (used.empty()) {
+    used.resize(samples.seconds.size());
+    std::iota(used.begin(), used.end(), 0);
+  }
+  std::vector<double> seconds(used.size());
+  std::ranges::transform(used, seconds.begin(),
+                         [&](std::size_t at) { return samples.seconds[at]; });
   const std::vector<std::size_t> middle = middle_half(seconds);
   const auto count = static_cast<double>(middle.size());
-  for (const std::size_t sample : middle) {
-    round.seconds += seconds[sample] / count;
-    for (const auto& [name, value] : parts[sample]) round.parts[name] += value / count;
+  for (const std::size_t position : middle) {
+    round.seconds += seconds[position] / count;
+    for (const auto& [name, value] : samples.parts[used[position]])
+      round.parts[name] += value / count;
   }
 
   constexpr std::size_t kMostKept = 200;
-  std::vector<double> sorted = seconds;
+  std::vector<double> sorted = samples.seconds;
   std::ranges::sort(sorted);
   const std::size_t kept = std::min(kMostKept, sorted.size());
   for (std::size_t i = 1; i <= kept; ++i) {

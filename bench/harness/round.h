@@ -9,10 +9,23 @@
 
 namespace cumem {
 
+// The samples of one round.
+struct Samples {
+  std::vector<double> seconds;
+  std::vector<Counters> parts;
+  // The positions of those that were not found to share their core.
+  std::vector<std::size_t> on_free_core;
+  // The round's first, which may have been a warm-up.
+  double first_seconds = 0;
+  // The CoreFinder's loop beside the samples that make the round's time; 0 if it says nothing.
+  double loop_seconds = 0;
+};
+
 // One short visit to a case. Times are for one sample.
 struct Round {
   std::int64_t samples = 0;
-  // Means over the middle half of the samples.
+  std::int64_t shared_core_samples = 0;
+  // Means over the middle half of the samples that had a free core, or else of all.
   double seconds = 0;
   Counters parts;
   // The samples in rising order, thinned evenly if there are many. The last is the slowest of all.
@@ -26,8 +39,8 @@ struct Round {
   Conditions conditions;
 };
 
-// The fields up to `spread`, from at least one sample.
-Round round_of(const std::vector<double>& seconds, const std::vector<Counters>& parts);
+// As far as the samples tell. There must be one.
+Round round_of(const Samples& samples);
 
 enum class Status { kMeasured, kSkipped, kFailed };
 

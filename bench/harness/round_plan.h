@@ -10,7 +10,7 @@ inline constexpr int kFewestRounds = 3;
 
 // What the flags say about how long to measure. Times and counts are for one repetition of a case.
 struct RoundPlan {
-  double min_seconds = 0.015;
+  double min_seconds = 0.012;
   double warm_up_seconds = 0;
   std::optional<std::int64_t> exact_samples;
   std::optional<int> rounds;

@@ -7,8 +7,8 @@
 #include <optional>
 #include <vector>
 
-#include "bench/platform/counters.h"
-#include "bench/platform/stopwatch.h"
+#include "bench/harness/round.h"
+#include "bench/harness/sample.h"
 
 namespace cumem {
 
@@ -19,50 +19,9 @@ struct Sampling {
   std::optional<std::int64_t> exact_samples;
   // How many rounds of this case and repetition went before.
   int round = 0;
-};
-
-// One turn of a fixture's loop. Only what it times counts.
-class Sample {
- public:
-  // The first of a case is its check.
-  enum class Role { kCheck, kFirstOfRound, kWarmUp, kCounted };
-
-  Sample(benchmark::State& state, Role role) : state_(&state), role_(role) {}
-
-  // Adds `work` to the sample's time.
-  template <class Work>
-  double time(Work&& work) {
-    if (counts()) state_->ResumeTiming();
-    const double seconds = seconds_of(std::forward<Work>(work));
-    if (counts()) state_->PauseTiming();
-    seconds_ += seconds;
-    return seconds;
-  }
-  // The same, and to a counter, so that such counters add up to the row's time.
-  template <class Work>
-  void time(const char* counter, Work&& work) {
-    const double seconds = time(std::forward<Work>(work));
-    add(counter, seconds);
-  }
-  // Replaces the time, for a case with a clock of its own.
-  void set_seconds(double seconds) { seconds_ = seconds; }
-  // A counter that is averaged over the same samples as the time.
-  void add(const char* counter, double value) { parts_[counter] += value; }
-
-  [[nodiscard]] bool counts() const { return role_ == Role::kCounted; }
-  // The first of this round, which never counts.
-  [[nodiscard]] bool is_first() const { return role_ <= Role::kFirstOfRound; }
-  // The first of all rounds, in which a fixture checks the whole result, however slow that is.
-  [[nodiscard]] bool is_check() const { return role_ == Role::kCheck; }
-
-  [[nodiscard]] double seconds() const { return seconds_; }
-  [[nodiscard]] const Counters& parts() const { return parts_; }
-
- private:
-  benchmark::State* state_;
-  Role role_;
-  double seconds_ = 0;
-  Counters parts_;
+  // What a sample took in them.
+  double expected_seconds = 0;
+  bool warms_up = true;
 };
 
 // The range of a fixture's loop: warms up, then samples. Google Benchmark's own loop keeps no
@@ -80,7 +39,8 @@ class Sampler {
     Sampler* sampler_;
   };
 
-  Sampler(benchmark::State& state, const Sampling& sampling) : state_(state), sampling_(sampling) {}
+  Sampler(benchmark::State& state, const Sampling& sampling, CoreFinder& core)
+      : state_(state), sampling_(sampling), core_(core) {}
 
   Iterator begin();
   static std::default_sentinel_t end() { return {}; }
@@ -88,24 +48,30 @@ class Sampler {
   void record_once(double seconds);
 
   [[nodiscard]] const Sampling& sampling() const { return sampling_; }
-  [[nodiscard]] const std::vector<double>& seconds() const { return seconds_; }
-  [[nodiscard]] const std::vector<Counters>& parts() const { return parts_; }
-  [[nodiscard]] double first_seconds() const { return first_seconds_; }
+  [[nodiscard]] const Samples& taken() const { return taken_; }
 
  private:
   void advance();
-  [[nodiscard]] bool is_warm(const Sample& last);
+  void next_sample(Sample::Role role);
+  bool is_warm();
+  void start_counting();
+  // Whether the core is free now, which is taken to hold for the samples since the last look.
+  bool judge_samples();
   [[nodiscard]] bool has_enough() const;
   void hand_over();
 
   benchmark::State& state_;
   Sampling sampling_;
+  CoreFinder& core_;
   std::optional<Sample> current_;
+  bool counting_ = false;
+  double last_seconds_ = 0;
+  Samples taken_;
+  std::size_t judged_ = 0;
+  double unjudged_seconds_ = 0;
+  double free_seconds_ = 0;
   Stopwatch wall_;
-  double first_seconds_ = 0;
-  double timed_seconds_ = 0;
-  std::vector<double> seconds_;
-  std::vector<Counters> parts_;
+  Stopwatch since_look_;
 };
 
 }  // namespace cumem

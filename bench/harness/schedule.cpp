@@ -19,6 +19,13 @@ constexpr int kMostRetakes = 2;
 constexpr double kCaseAllowanceInMinTimes = 8;
 constexpr double kRunAllowanceSeconds = 10;
 
+// Not where it would double the cost of a slow case, and made no difference in the first round.
+bool needs_warm_up(const Round& first) {
+  constexpr double kSlowSeconds = 0.02;
+  constexpr double kNoDifference = 1.25;
+  return first.seconds < kSlowSeconds || first.first_seconds > kNoDifference * first.seconds;
+}
+
 // The position that `key` has in `list`, which grows if the key is new.
 template <class Element>
 Element& element_for(const std::string& key, std::vector<Element>& list,
@@ -86,6 +93,8 @@ bool Schedule::is_due(Slot slot, int affordable, double phase) const {
   // A count of samples is shared out among the rounds, and leaves none to take again.
   if (measurement.taken() >= wanted + (plan_.exact_samples ? 0 : kMostRetakes)) return false;
   if (plan_.rounds || plan_.budget_seconds) return measurement.calm() < wanted;
+  // A process of its own is too dear for a retake that only adds to enough rounds.
+  if (passes_ >= kMostRounds) return measurement.calm() < kFewestRounds;
   // A case with few rounds has them spread over the whole run.
   const double progress = passes_ / (kMostRounds - 1.0);
   return measurement.calm() <
@@ -93,11 +102,16 @@ bool Schedule::is_due(Slot slot, int affordable, double phase) const {
 }
 
 Sampling Schedule::sampling_for(Slot slot) const {
-  const int round = results_.at(slot).taken();
+  const Measurement& measurement = results_.at(slot);
+  const int round = measurement.taken();
   const int shares = plan_.rounds.value_or(kFewestRounds);
   Sampling sampling{.min_seconds = plan_.min_seconds / shares,
                     .warm_up_seconds = plan_.warm_up_seconds,
                     .round = round};
+  if (round > 0) {
+    sampling.expected_seconds = measurement.estimate().seconds;
+    sampling.warms_up = plan_.warm_up_seconds > 0 || needs_warm_up(measurement.rounds().front());
+  }
   if (plan_.exact_samples) sampling.exact_samples = (*plan_.exact_samples + round) / shares;
   if (plan_.budget_seconds) {
     // Shorter rounds, so that several fit. About half of a round is timed.

@@ -71,11 +71,10 @@ Round Worker::run_fixture(const Case& one, const Sampling& sampling) {
   std::exception_ptr error;
   const auto run = [&](benchmark::State& state) {
     try {
-      Sampler sampler(state, sampling);
+      Sampler sampler(state, sampling, core_);
       one.family->fixture({one.point, *opened_.machine, sampler})->Run(state);
-      if (sampler.seconds().empty()) throw std::logic_error("the case took no sample");
-      round = round_of(sampler.seconds(), sampler.parts());
-      round.first_seconds = sampler.first_seconds();
+      if (sampler.taken().seconds.empty()) throw std::logic_error("the case took no sample");
+      round = round_of(sampler.taken());
     } catch (...) {
       error = std::current_exception();
       state.SkipWithError("");
@@ -97,11 +96,12 @@ Outcome Worker::measure(const Case& one, const Sampling& sampling) {
       if (gpu() == nullptr) throw Unsupported(std::string(kNoGpu) + opened_.report.gpu_problem);
       if (const auto lack = gpu()->info().lacks(one.needs)) throw Unsupported(*lack);
     }
+    core_.find_free_core();
     watch_.start();
     Round round = run_fixture(one, sampling);
     // An error that surfaces late must not be blamed on the next case.
     if (gpu() != nullptr) check_cuda(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
-    round.conditions = watch_.stop(one.runs_last ? nullptr : gpu());
+    watch_.stop(one.runs_last ? nullptr : gpu(), round.conditions);
     round.wall_seconds = wall.seconds();
     return {.round = round};
   } catch (const Unsupported& lack) {

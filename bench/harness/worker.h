@@ -26,6 +26,7 @@ class Worker {
 
   OpenMachine opened_;
   ConditionWatch watch_;
+  CoreFinder core_;
 };
 
 }  // namespace cumem

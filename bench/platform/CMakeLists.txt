@@ -2,6 +2,7 @@ cumem_layer(cumem_platform USES cumem_memory cumem_kernels fmt::fmt ${CMAKE_DL_L
   blocker.cpp
   budget.cpp
   conditions.cpp
+  core_finder.cpp
   device_info.cpp
   free_pages.cpp
   gpu.cpp

@@ -1,9 +1,7 @@
 #include "bench/platform/conditions.h"
 
-#include <sched.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstring>
 #include <fstream>
 
@@ -41,18 +39,6 @@ double median_of_three(Sample sample) {
   return median({sample(), sample(), sample()});
 }
 
-// Several chains at once, so that it slows down when the core's other hardware thread is busy.
-void compute() {
-  std::array<std::uint64_t, 4> chains = {1, 2, 3, 4};
-  for (int step = 0; step < 8192; ++step) {
-#pragma GCC unroll 4
-    for (std::uint64_t& chain : chains) {
-      chain += chain >> 3U;
-      asm volatile("" : "+r"(chain));
-    }
-  }
-}
-
 double seconds_to_read_from_memory(Bytes block) {
   const Bytes cold = block.last(kBlockBytes);
   copy_to_cold(cold.data(), block.data(), kBlockBytes);
@@ -76,23 +62,23 @@ void ConditionWatch::start() {
   stretch_.lap();
 }
 
-Conditions ConditionWatch::stop(const Gpu* gpu) {
+void ConditionWatch::stop(const Gpu* gpu, Conditions& conditions) {
   const double waited = waited_seconds() - waited_seconds_;
   const double seconds = stretch_.seconds();
-  last_.waited_share = waited / seconds;
-  last_.stolen_share = (stolen_seconds_per_cpu() - stolen_seconds_) / seconds;
-  last_.cpu = sched_getcpu();
-  last_.compute_seconds = median_of_three([] { return seconds_of(compute); });
-  last_.memory_seconds = median_of_three([this] { return seconds_to_read_from_memory(block_); });
-  last_.launch_seconds = gpu == nullptr ? 0 : median_of_three([gpu] {
+  conditions.waited_share = waited / seconds;
+  conditions.stolen_share = (stolen_seconds_per_cpu() - stolen_seconds_) / seconds;
+  conditions.memory_seconds =
+      median_of_three([this] { return seconds_to_read_from_memory(block_); });
+  conditions.launch_seconds = gpu == nullptr ? 0 : median_of_three([gpu] {
     return seconds_of([gpu] { launch_and_wait(*gpu); });
   });
   if (nvml_ && since_nvml_.seconds() > kSecondsBetweenNvmlCalls) {
-    last_.gpu_megahertz = nvml_->multiprocessor_megahertz().value_or(0);
-    last_.gpu_throttled = nvml_->throttled();
+    gpu_megahertz_ = nvml_->multiprocessor_megahertz().value_or(0);
+    gpu_throttled_ = nvml_->throttled();
     since_nvml_.lap();
   }
-  return last_;
+  conditions.gpu_megahertz = gpu_megahertz_;
+  conditions.gpu_throttled = gpu_throttled_;
 }
 
 }  // namespace cumem

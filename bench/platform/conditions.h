@@ -11,8 +11,9 @@ namespace cumem {
 
 // What else the machine was doing during a stretch of measuring. Unknown figures are 0.
 struct Conditions {
-  // Short reference measurements, whose work never changes.
-  double compute_seconds = 0;
+  // Short reference measurements, whose work never changes: the CoreFinder's loop, a read from
+  // memory, and an empty kernel.
+  double loop_seconds = 0;
   double memory_seconds = 0;
   double launch_seconds = 0;
   // Shares of the stretch: this thread stood ready while another had its CPU; the hypervisor gave
@@ -21,7 +22,6 @@ struct Conditions {
   double stolen_share = 0;
   int gpu_megahertz = 0;
   bool gpu_throttled = false;
-  int cpu = 0;
 };
 
 class ConditionWatch {
@@ -30,8 +30,8 @@ class ConditionWatch {
   explicit ConditionWatch(const Gpu* gpu);
 
   void start();
-  // The conditions since start(). Takes a fraction of a millisecond.
-  Conditions stop(const Gpu* gpu);
+  // Fills in all but the loop, in a fraction of a millisecond. Launches a kernel on `gpu`, if any.
+  void stop(const Gpu* gpu, Conditions& conditions);
 
  private:
   std::optional<Nvml> nvml_;
@@ -40,7 +40,8 @@ class ConditionWatch {
   double waited_seconds_ = 0;
   double stolen_seconds_ = 0;
   Stopwatch since_nvml_;
-  Conditions last_;
+  int gpu_megahertz_ = 0;
+  bool gpu_throttled_ = false;
 };
 
 }  // namespace cumem

@@ -65,6 +65,9 @@ std::unique_ptr<Buffer> loaded(const MemoryKind& kind, const BufferSpec& spec) {
 
 Arrays shared_arrays(Machine& machine, const ArraysRequest& request) {
   const std::string key = fmt::format("{} {}", request.key, request.bytes);
+  // Small managed arrays migrate in blocks that they share, so who came first would matter.
+  constexpr std::size_t kOwnBlocksBytes = 4 * kMiB;
+  if (request.memory.home == Home::kManaged && request.bytes < kOwnBlocksBytes) machine.drop_kept();
   const MemoryKind& output_kind = request.memory.output_kind();
   const std::string output_role = fmt::format("output {}", request.output_bytes);
   std::map<std::string, Demand> wanted;

@@ -15,20 +15,25 @@ float generated(float /*a*/, float /*b*/, Position position) {
   return static_cast<float>(1 + (product >> 26U));
 }
 
+template <auto kElement>
+void each(const float* a, const float* b, Position first, std::span<float> out) {
+  for (std::size_t i = 0; i < out.size(); ++i) out[i] = kElement(a[i], b[i], first + i);
+}
+
 constexpr auto kKernels = std::to_array<Kernel>({
     {"vector_add", 2, Output::kArray, kernels::vector_add,
-     [](float a, float b, Position) { return a + b; }},
+     each<[](float a, float b, Position) { return a + b; }>},
     {"stream_read", 1, Output::kSum, kernels::stream_read,
-     [](float a, float, Position) { return a; }},
-    {"stream_write", 0, Output::kArray, kernels::stream_write, generated},
+     each<[](float a, float, Position) { return a; }>},
+    {"stream_write", 0, Output::kArray, kernels::stream_write, each<generated>},
     {"stream_copy", 1, Output::kArray, kernels::stream_copy,
-     [](float a, float, Position) { return a; }},
+     each<[](float a, float, Position) { return a; }>},
     {"stream_scale", 1, Output::kArray, kernels::stream_scale,
-     [](float a, float, Position) { return kScalar * a; }},
+     each<[](float a, float, Position) { return kScalar * a; }>},
     {"stream_triad", 2, Output::kArray, kernels::stream_triad,
-     [](float a, float b, Position) { return a + kScalar * b; }},
+     each<[](float a, float b, Position) { return a + kScalar * b; }>},
     {"stream_dot", 2, Output::kSum, kernels::stream_dot,
-     [](float a, float b, Position) { return a * b; }},
+     each<[](float a, float b, Position) { return a * b; }>},
 });
 
 }  // namespace

@@ -15,8 +15,8 @@ struct Kernel {
   unsigned inputs;
   Output output;
   kernels::Launcher launch;
-  // One element on the CPU: what is stored, or what is summed.
-  float (*reference)(float a, float b, std::uint64_t position);
+  // On the CPU, for the elements from position `first` on: what is stored, or what is summed.
+  void (*reference)(const float* a, const float* b, std::uint64_t first, std::span<float> out);
 
   [[nodiscard]] std::size_t output_bytes(std::size_t array_bytes) const {
     return output == Output::kArray ? array_bytes : sizeof(double);

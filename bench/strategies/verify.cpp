@@ -12,31 +12,35 @@
 namespace cumem {
 namespace {
 
-// Calls visit(position, value) with the reference value of each element in the range.
+// Calls visit(first position, values) with the reference for each block of the range.
 template <class Visit>
 void for_each_reference(const Kernel& kernel, unsigned seed, std::size_t offset, std::size_t bytes,
                         Visit visit) {
   std::array<float, kPatternBlockBytes / sizeof(float)> a{};
   auto b = a;
+  auto block = a;
   for (std::size_t done = 0; done < bytes; done += kPatternBlockBytes) {
     write_pattern(seed, std::as_writable_bytes(std::span(a)), offset + done);
     write_pattern(seed + 1, std::as_writable_bytes(std::span(b)), offset + done);
     const std::size_t first = (offset + done) / sizeof(float);
-    const std::size_t count = std::min(a.size(), (bytes - done) / sizeof(float));
-    for (std::size_t i = 0; i < count; ++i) {
-      visit(first + i, kernel.reference(a[i], b[i], first + i));
-    }
+    const auto wanted = std::span(block).first(std::min(a.size(), (bytes - done) / sizeof(float)));
+    kernel.reference(a.data(), b.data(), first, wanted);
+    visit(first, wanted);
   }
 }
 
 void verify_array(const Kernel& kernel, const Buffer& output, unsigned seed) {
   output.inspect([&](ConstBytes piece, std::size_t offset) {
-    const std::span<const float> values = view_as<float>(piece);
-    for_each_reference(kernel, seed, offset, piece.size(), [&](std::size_t position, float wanted) {
-      const float found = values[position - offset / sizeof(float)];
-      if (found == wanted) return;
-      throw WrongResult(fmt::format("element {} is {}, not {}", position, found, wanted));
-    });
+    const auto compare = [&](std::size_t first, std::span<float> wanted) {
+      const auto found =
+          view_as<float>(piece).subspan(first - offset / sizeof(float), wanted.size());
+      // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): they are whole numbers above 0.
+      if (std::memcmp(found.data(), wanted.data(), wanted.size_bytes()) == 0) return;
+      const auto [wrong, right] = std::ranges::mismatch(found, wanted);
+      throw WrongResult(
+          fmt::format("element {} is {}, not {}", first + (wrong - found.begin()), *wrong, *right));
+    };
+    for_each_reference(kernel, seed, offset, piece.size(), compare);
   });
 }
 
@@ -45,9 +49,13 @@ void verify_sum(const Kernel& kernel, const Buffer& output, std::size_t array_by
   std::atomic<std::int64_t> wanted{0};
   team.for_each_piece(array_bytes, kMiB, team.size(), [&](std::size_t offset, std::size_t bytes) {
     std::int64_t sum = 0;
-    for_each_reference(kernel, seed, offset, bytes, [&sum](std::size_t /*position*/, float value) {
-      sum += static_cast<std::int64_t>(value);
-    });
+    for_each_reference(kernel, seed, offset, bytes,
+                       [&sum](std::size_t /*first*/, std::span<float> values) {
+                         std::int32_t block_sum = 0;
+                         for (const float value : values)
+                           block_sum += static_cast<std::int32_t>(value);
+                         sum += block_sum;
+                       });
     wanted += sum;
   });
   double found = 0;

@@ -44,9 +44,9 @@ std::string range_text(const Row& row) {
 
 // The plain table leaves out zeroes and what the name or the other columns already say.
 bool worth_a_glance(const std::string& name, double value) {
-  static const std::set<std::string> left_out = {"p10_seconds", "p50_seconds", "p90_seconds",
-                                                 "p99_seconds", "low_seconds", "high_seconds",
-                                                 "rounds"};
+  static const std::set<std::string> left_out = {"p10_seconds", "p50_seconds",      "p90_seconds",
+                                                 "p99_seconds", "low_seconds",      "high_seconds",
+                                                 "rounds",      "shared_core_share"};
   return value != 0 && !name.starts_with("bytes_") && !left_out.contains(name);
 }
 

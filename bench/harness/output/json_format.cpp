@@ -48,7 +48,9 @@ Json as_json(const Row& row, const TimeUnit& unit) {
   members["cpu_time"] = unit.of(row, row.cpu_seconds);
   members["time_unit"] = unit.name;
   for (const auto& [name, value] : row.counters) {
-    if (std::isfinite(value)) members[name] = value;
+    // A count must stay readable as an integer.
+    const bool is_count = std::abs(value) < 1e15 && value == std::trunc(value);
+    if (std::isfinite(value)) members[name] = is_count ? Json(std::llround(value)) : Json(value);
   }
   return members;
 }

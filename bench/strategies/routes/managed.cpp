@@ -19,6 +19,17 @@ class FaultRoute : public MigratingRoute {
  public:
   using MigratingRoute::MigratingRoute;
 
+  // The driver takes a page that faults back and forth within half a millisecond for thrashing,
+  // and then holds a later fault back. A move on request makes it forget.
+  void reset() override {
+    constexpr std::size_t kMostThatThrashes = 16 * kMiB;
+    if (arrays().output->size() <= kMostThatThrashes &&
+        gpu().info().has(Capability::kConcurrentManagedAccess)) {
+      prefetch(arrays().output->host(), gpu().info().ordinal, stream());
+    }
+    MigratingRoute::reset();
+  }
+
   void run() override {
     launch(in_place(), kernels::Reach::kDevice);
     stream().synchronize();

@@ -1,0 +1,78 @@
+#include "bench/platform/core_finder.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "bench/platform/stopwatch.h"
+#include "memory/thread_team.h"
+
+namespace cumem {
+namespace {
+
+constexpr int kMostMoves = 24;
+
+// Several chains at once, so that it needs most of the core's issue slots.
+[[gnu::noinline]] void busy_loop() {
+  std::array<std::uint64_t, 4> chains = {1, 2, 3, 4};
+  for (int step = 0; step < 8192; ++step) {
+#pragma GCC unroll 4
+    for (std::uint64_t& chain : chains) {
+      chain += chain >> 3U;
+      asm volatile("" : "+r"(chain));
+    }
+  }
+}
+
+void allow(const std::vector<int>& cpus) {
+  cpu_set_t mask;
+  CPU_ZERO(&mask);
+  for (const int cpu : cpus) CPU_SET(cpu, &mask);
+  sched_setaffinity(0, sizeof mask, &mask);
+}
+
+}  // namespace
+
+CoreFinder::CoreFinder() : cpus_(allowed_cpus()) {
+  for (int move = 0; move < 2 * kMostMoves; ++move) {
+    move_on();
+    core_is_free();
+  }
+}
+
+void CoreFinder::move_to(int cpu) const {
+  allow({cpu});
+  allow(cpus_);
+}
+
+void CoreFinder::move_on() {
+  if (cpus_.size() > 1) move_to(cpus_[next_++ % cpus_.size()]);
+}
+
+bool CoreFinder::core_is_free() {
+  // A second try, as an interrupt may have hit the first.
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    last_seconds_ = seconds_of(busy_loop);
+    best_seconds_ = std::min(best_seconds_, last_seconds_);
+    if (last_seconds_ <= kTolerance * best_seconds_) return true;
+  }
+  return false;
+}
+
+bool CoreFinder::find_free_core() {
+  if (core_is_free()) return false;
+  const int start = sched_getcpu();
+  for (int move = 0; move < kMostMoves; ++move) {
+    move_on();
+    if (core_is_free()) return sched_getcpu() != start;
+  }
+  // The best may be out of reach for good, as when the processor has warmed up.
+  constexpr double kConcession = 1.01;
+  best_seconds_ *= kConcession;
+  if (cpus_.size() > 1) move_to(start);
+  return false;
+}
+
+}  // namespace cumem

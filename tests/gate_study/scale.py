@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from statistics import median
@@ -21,13 +22,11 @@ from cumem.gate.history.night_id import make_night_id
 from cumem.gate.history.raw import RawLaunch, summarise_raw
 from cumem.gate.history.store import History
 from cumem.gate.history.summary import encode_summary
-from cumem.gate.night import Night
-from cumem.gate.timings import Timings
 
 CASES = 1000
 LAUNCHES = 5
 TRACKED_NIGHTS = 5
-START = datetime(2020, 1, 1, tzinfo=timezone.utc)
+START = datetime(2010, 1, 1, tzinfo=timezone.utc)
 RANDOM = np.random.default_rng(0)
 
 
@@ -56,16 +55,16 @@ def fill_history(folder, nights):
     launches = [RawLaunch.read(path) for path in write_launches(folder / "first", 0).iterdir()]
     first = summarise_raw(launches)
     ids = [make_night_id(START + timedelta(days=day), [str(day)], ()) for day in range(nights)]
-    series = History(folder / "history").series_for("node", first.environment, ids[0])
+    series = History(folder / "history").series_for("node", first.machine, ids[0])
     series.write_night(ids[0], first, launches)
     raw_files = list((series.path / "nights" / ids[0]).glob("*.gz"))
     sizes = {path.name: path.stat().st_size for path in raw_files}
     for night_id in ids[1:]:
-        columns = first.timings.columns() | {"seconds": RANDOM.normal(1e-3, 6e-6, CASES)}
-        night = Night(first.names, Timings(**columns), first.environment)
+        timings = replace(first.timings, seconds=RANDOM.normal(1e-3, 6e-6, CASES))
+        night = replace(first, timings=timings, date=None, file_bytes=sizes)
         night_folder = series.path / "nights" / night_id
         night_folder.mkdir()
-        (night_folder / "summary.json").write_bytes(encode_summary(night, sizes))
+        (night_folder / "summary.json").write_bytes(encode_summary(night))
         for path in raw_files:
             (night_folder / path.name).hardlink_to(path)
 

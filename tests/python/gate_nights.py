@@ -2,15 +2,22 @@
 
 import json
 import math
+import os
 import random
 from datetime import datetime, timedelta, timezone
+from pathlib import Path
 
+import cumem as package
+from cumem.gate.history.night_id import make_night_id
 from cumem.gate.night import Night
+from cumem.gate.replay import Replay
 from cumem.gate.timings import Timings, reduce_launches
 from documents import document, row, write
 
-GPU = {"cumem_gpu_name": "NVIDIA H100", "cumem_gpu_uuid": "GPU-1", "cumem_driver_version": "570"}
+GPU = {"cumem_gpu_name": "NVIDIA H100", "cumem_driver_version": "570"}
 STEADY = {"a": 1.0, "b": 1.0}
+ENVIRONMENT = {**os.environ, "PYTHONPATH": str(Path(package.__file__).parents[1])}
+START = datetime(2025, 1, 1, tzinfo=timezone.utc)
 
 
 class Lab:
@@ -18,17 +25,17 @@ class Lab:
 
     def __init__(self, folder, cumem, host="node1", seed=1):
         self.folder, self.cumem, self.history = folder / host, cumem, folder / "history"
-        self.context = {"host_name": host, **GPU}
+        self.context = {"host_name": host, **GPU, "cumem_gpu_uuid": f"GPU-{host}"}
         self.random = random.Random(seed)
         self.nights = 0
 
-    def launches(self, times=STEADY, rows=(), count=3):
-        """A folder with the launches of the next night, which starts a minute after the last."""
+    def launches(self, times=STEADY, rows=(), count=3, date=None, **counters):
+        """A folder with the launches of the next night, by default a day after the last."""
         self.nights += 1
-        date = datetime(2025, 1, 1, tzinfo=timezone.utc) + timedelta(minutes=self.nights)
+        date = date or START + timedelta(days=self.nights)
         folder = self.folder / f"night{self.nights}"
         for launch in range(count):
-            timed = [row(n, t * self.random.gauss(1, 0.004)) for n, t in times.items()]
+            timed = [row(n, t * self.random.gauss(1, 0.004), **counters) for n, t in times.items()]
             content = document([*timed, *rows], date=date.isoformat(), **self.context)
             write(folder / f"{launch}.json", content)
         return folder
@@ -54,6 +61,15 @@ class Lab:
 def judged(finished):
     """The exit code, and each case's verdict."""
     return finished.code, {c["name"]: c["verdict"] for c in json.loads(finished.out)["cases"]}
+
+
+def case_of(finished, name="a"):
+    return next(case for case in json.loads(finished.out)["cases"] if case["name"] == name)
+
+
+def replay_of(nights, keep=1):
+    ids = (make_night_id(START + timedelta(days=day), [str(day)], ()) for day in range(len(nights)))
+    return Replay(dict(zip(ids, nights, strict=True)), keep=keep)
 
 
 def night_of(launch_times, **fields):

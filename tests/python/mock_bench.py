@@ -23,6 +23,9 @@ def main():
     if "--bad" in flags:
         print("unknown flag --bad", file=sys.stderr)
         return 2
+    if "--cumem_describe" in flags:
+        print(json.dumps(plan["catalogue"]))
+        return 0 if plan["catalogue"] else 2
     if "--cumem_doctor" in flags:
         if isinstance(plan["doctor"], int):
             return plan["doctor"]
@@ -47,7 +50,7 @@ def main():
         rows.append(row(name, behaviour))
         content = document(rows, cumem_planned_cases=str(len(names)), **context)
         write(Path(flags["--benchmark_out"]), content)
-    return 0
+    return plan["status"]
 
 
 if __name__ == "__main__":

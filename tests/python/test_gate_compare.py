@@ -79,3 +79,99 @@ def test_doctor(tmp_path, cumem, before, after, verdict):
     old = write(tmp_path / "old.json", doctor_document(*before, name="doctor/x"))
     new = write(tmp_path / "new.json", doctor_document(*after, name="doctor/x"))
     assert judged(cumem("compare", old, new, "--json"))[1] == {"doctor/x": verdict}
+
+
+def run_file(path, times, **context):
+    return write(path, document([row(name, time) for name, time in times.items()], **context))
+
+
+def test_one_launch_a_side_with_everything_a_quarter_slower(tmp_path, cumem):
+    old, new = (
+        run_file(tmp_path / f"{t}.json", {f"c{n}": t for n in range(40)}) for t in (1, 1.25)
+    )
+    code, verdicts = judged(cumem("compare", old, new, "--json"))
+    assert (code, set(verdicts.values())) == (1, {"slower"})
+
+
+def test_two_benchmarks_of_one_name_are_judged_apart(tmp_path, cumem):
+    def file(name, *times):
+        rows = [row("copy", time, family_index=index) for index, time in enumerate(times)]
+        return write(tmp_path / name, document(rows))
+
+    finished = cumem("compare", file("old", 200e-6, 50e-9), file("new", 400e-6, 500e-9), "--json")
+    code, verdicts = judged(finished)
+    assert (code, list(verdicts.values())) == (1, ["slower", "slower"])
+
+
+def ranged_file(path, times, width):
+    rows = [row(n, t, low_seconds=t / width, high_seconds=t * width) for n, t in times.items()]
+    return write(path, document(rows))
+
+
+@pytest.mark.parametrize(
+    ("changed", "factor", "width", "verdict"),
+    [
+        (10, 1.1, 1.02, "slower"),
+        (10, 0.9, 1.02, "faster"),
+        (1, 2, 1.02, "slower"),
+        (1, 1.1, 1.02, "inconclusive"),
+        (1170, 1.03, 1.005, "same"),
+        (1170, 2, 1.5, "inconclusive"),
+    ],
+    ids=["ten", "ten faster", "one doubles", "one strays", "drift", "overlap"],
+)
+def test_ranges_among_many_cases(tmp_path, cumem, changed, factor, width, verdict):
+    steady = {f"c{n}": 1 for n in range(1170)}
+    moved = {f"c{n}": factor for n in range(changed)}
+    old = ranged_file(tmp_path / "old.json", steady, width)
+    new = ranged_file(tmp_path / "new.json", steady | moved, width)
+    code, verdicts = judged(cumem("compare", old, new, "--json"))
+    assert verdicts == dict.fromkeys(steady, "same") | dict.fromkeys(moved, verdict)
+    assert code == (verdict == "slower")
+
+
+@pytest.mark.parametrize(
+    ("options", "code", "verdicts"),
+    [
+        (["--filter=^b"], 0, {"b": "same"}),
+        (["--threshold=5"], 1, {"a": "slower", "b": "same", "c": "slower"}),
+        (["--threshold=60%"], 0, {"a": "same", "b": "same", "c": "same"}),
+    ],
+)
+def test_filter_and_threshold(tmp_path, cumem, options, code, verdicts):
+    old = run_file(tmp_path / "old.json", {"a": 1, "b": 1, "c": 1})
+    new = run_file(tmp_path / "new.json", {"a": 1.5, "b": 1, "c": 1.08})
+    assert judged(cumem("compare", old, new, "--json", *options)) == (code, verdicts)
+
+
+@pytest.mark.parametrize("option", ["--filter=z", "--filter=(", "--threshold=0", "--threshold=nan"])
+def test_bad_options(lab, cumem, option):
+    run = lab.launches()
+    assert cumem("compare", run, run, option).code == 2
+
+
+def test_another_gpu_of_the_model_is_noted_and_another_model_compared_on_request(lab, cumem):
+    old = lab.launches()
+    lab.context["cumem_gpu_uuid"] = "GPU-2"
+    assert "another of the same model" in cumem("compare", old, lab.launches()).out
+    lab.context["cumem_gpu_name"] = "NVIDIA T4"
+    finished = cumem("compare", old, lab.launches({"a": 3, "b": 0.5}), "--across-machines")
+    assert finished.code == 0
+    assert "Two machines: 1 slower, 1 faster" in finished.out
+    assert "GPU NVIDIA H100 -> NVIDIA T4" in finished.out
+
+
+def test_times_by_another_method_are_not_judged(lab, cumem):
+    old = lab.launches()
+    lab.context["cumem_method"] = "2"
+    finished = cumem("compare", old, lab.launches({"a": 2, "b": 1}))
+    assert finished.code == 0
+    assert "Judged 0 of 2" in finished.out
+    assert "method of measuring changed" in finished.out
+    assert cumem("compare", old, lab.launches({"a": 1}, [failed_row("b", "x")])).code == 1
+
+
+@pytest.mark.parametrize(("launches", "verdict"), [(1, "inconclusive"), (3, "slower")])
+def test_a_tail_that_grew(lab, cumem, launches, verdict):
+    old, new = (lab.launches({"a": 1}, count=launches, p99_seconds=p99) for p99 in (1.1, 110))
+    assert judged(cumem("compare", old, new, "--json"))[1] == {"a": verdict}

@@ -1,17 +1,12 @@
 import gzip
 import json
-import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-import cumem as package
 from documents import write
-from gate_nights import Lab
-
-ENVIRONMENT = {**os.environ, "PYTHONPATH": str(Path(package.__file__).parents[1])}
+from gate_nights import ENVIRONMENT, Lab
 
 
 def test_the_raw_runs_are_kept_byte_for_byte(lab):

@@ -1,5 +1,4 @@
 import os
-import re
 import shlex
 import signal
 import subprocess
@@ -11,9 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from cumem.gate.nightly.selection import exact_filter, first_batch
+from cumem.gate.nightly.selection import default_filter, exact_filters
+from cumem.names import parse_name
+from cumem.reader import read_run
 from documents import write
-from gate_nights import judged
+from gate_nights import ENVIRONMENT, judged
 
 DOCTOR = "doctor/mapped_file/disk"
 
@@ -27,11 +28,16 @@ class Mock:
         self.program.write_text(f'#!/bin/sh\nMOCK_PLAN={plan} exec {command} "$@"\n')
         self.program.chmod(0o755)
 
-    def nightly(self, cases, *arguments, doctor=("in_place", True)):
-        write(self.folder / "plan.json", {"cases": cases, "doctor": doctor})
+    def prepare(self, cases, select=("--filter=.",), **plan):
+        """The command line for a night on which the program follows this plan."""
+        usual = {"doctor": ("in_place", True), "catalogue": None, "status": 0}
+        write(self.folder / "plan.json", {"cases": cases, **usual, **plan})
         self.log.write_text("")
-        common = ["--bench", self.program, "--history", self.folder / "history", "--json"]
-        return self.cumem("nightly", *common, "--filter=.", "--launches=2", *arguments)
+        places = ["--bench", self.program, "--history", self.folder / "history"]
+        return ["nightly", *places, "--json", "--launches=2", *select]
+
+    def nightly(self, cases, *arguments, **plan):
+        return self.cumem(*self.prepare(cases, **plan), *arguments)
 
     def starts(self):
         """A (case, process id) for each time that a case began."""
@@ -48,8 +54,8 @@ def test_suspects_alone_are_measured_again_and_a_passing_slowness_is_cleared(moc
     code, verdicts = judged(mock.nightly({"ok": 1, "blip": [2, 2, 1], "slow(1)": 2}))
     assert code == 1
     assert [name for name, verdict in verdicts.items() if verdict == "slower"] == ["slow(1)"]
-    assert Counter(name for name, _ in mock.starts()) == {"ok": 2, "blip": 5, "slow(1)": 5}
-    assert len({process for _, process in mock.starts()}) == 5
+    assert Counter(name for name, _ in mock.starts()) == {"ok": 2, "blip": 4, "slow(1)": 4}
+    assert len({process for _, process in mock.starts()}) == 4
 
 
 def test_a_cleared_suspect_stays_cleared_when_the_summary_is_rebuilt(mock):
@@ -73,22 +79,61 @@ def test_a_doctor_without_answers(mock, status, code):
     assert mock.nightly({"a": 1}, doctor=status).code == code
 
 
-@pytest.mark.parametrize("fault", ["crash", "hang"])
-def test_the_night_goes_on_past_a_case_that_ends_the_program(mock, fault):
-    finished = mock.nightly({"a": 1, "bad": fault, "c": 1}, "--no-doctor", "--timeout=2")
-    assert judged(finished) == (4, {"a": "new", "bad": "failed", "c": "new"})
-    assert Counter(name for name, _ in mock.starts()) == {"a": 2, "bad": 2, "c": 2}
+@pytest.mark.parametrize(("fault", "problem"), [("crash", "signal 9"), ("hang", "timed out")])
+def test_a_launch_that_dies_is_kept_as_far_as_it_got(mock, fault, problem):
+    finished = mock.nightly({"a": 1, "bad": fault, "c": 1}, "--launches=1", "--timeout=2")
+    assert judged(finished) == (4, {"a": "new", DOCTOR: "new"})
+    assert problem in finished.err
+    assert [name for name, _ in mock.starts()] == ["a", "bad"]
 
 
-def test_a_crash_that_does_not_repeat_is_blamed_on_no_case(mock):
+def test_a_launch_that_leaves_nothing_costs_only_itself(mock):
     finished = mock.nightly({"a": ["crash", 1], "b": 1}, "--no-doctor")
     assert judged(finished) == (4, {"a": "new", "b": "new"})
-    assert "died of signal 9" in finished.err
+    assert mock.nightly({"a": "crash"}).code == 4
 
 
-def test_a_program_that_always_crashes_is_given_up_on(mock):
-    assert mock.nightly(dict.fromkeys("abcdefghij", "crash")).code == 4
-    assert len(mock.starts()) < 10
+def test_gpu_cases_without_a_gpu_break_the_night(mock):
+    finished = mock.nightly({"host": 1}, status=3)
+    assert finished.code == 4
+    assert "no usable GPU" in finished.err
+
+
+def test_a_history_of_damaged_nights_keeps_tonight(mock):
+    mock.nightly({"a": 1})
+    for path in mock.folder.rglob("nights/*/*"):
+        path.write_text("x")
+    assert mock.nightly({"a": 2}).code == 2
+    assert len(list(mock.folder.rglob("nights/*"))) == 2
+
+
+def test_a_family_that_only_the_program_knows_is_selected_and_gated(mock):
+    toy = {"name": "toy+", "axes": ["n", "m", "size"], "nightly": {"size": "1B", "n": "2"}}
+    catalogue = {"families": [toy, {"name": "whole"}]}
+    chosen = ["toy+/x/n:2/m:1/size:1B", "whole", "whole/y"]
+    others = ["toy+/x/n:20/m:1/size:1B", "toy+/x/n:2/m:1/size:1BB", "wholesome"]
+    for seconds, verdict in [(1, "new"), (2, "slower")]:
+        cases = dict.fromkeys(chosen + others, seconds)
+        finished = mock.nightly(cases, "--no-doctor", catalogue=catalogue, select=())
+        assert judged(finished)[1] == dict.fromkeys(chosen, verdict)
+
+
+def test_a_program_without_a_catalogue_gets_the_released_one(mock):
+    cases = {"vector_add/a/b/size:16MiB": 1, "vector_add/a/b/size:1MiB": 1}
+    finished = mock.nightly(cases, "--no-doctor", select=())
+    assert list(judged(finished)[1]) == ["vector_add/a/b/size:16MiB"]
+
+
+def test_the_default_selection_has_every_family_and_strategy_of_the_release():
+    run = read_run(Path(__file__).parent / "data/released/run.json.gz")
+    names = [f"{identity}/manual_time" for identity in run.cases]
+    selected = grep(default_filter(run.catalogue), names)
+
+    def pairs(some):
+        return {(name.family, name.strategy) for name in map(parse_name, some)}
+
+    assert pairs(selected) == pairs(names)
+    assert len(selected) < len(names) / 2
 
 
 @pytest.mark.parametrize(
@@ -114,11 +159,8 @@ def test_a_stop_signal_during_the_recheck_ends_the_launch_and_keeps_the_night(mo
     mock.log.write_text("")
 
     def stop_once_it_hangs():
-        for _ in range(600):
-            if len(mock.starts()) == 3:
-                return os.kill(os.getpid(), signal.SIGTERM)
-            time.sleep(0.05)
-        return None
+        if eventually(lambda: len(mock.starts()) == 3):
+            os.kill(os.getpid(), signal.SIGTERM)
 
     stopper = threading.Thread(target=stop_once_it_hangs)
     stopper.start()
@@ -130,17 +172,44 @@ def test_a_stop_signal_during_the_recheck_ends_the_launch_and_keeps_the_night(mo
         os.kill(int(mock.starts()[-1][1]), 0)
 
 
+def test_a_killed_nightly_leaves_no_process(mock):
+    command = [sys.executable, "-m", "cumem", *map(str, mock.prepare({"a": "hang"}))]
+    environment = ENVIRONMENT | {"TMPDIR": str(mock.folder)}
+    with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as nightly:
+        started = eventually(mock.starts)
+        nightly.kill()
+    assert started
+    assert eventually(lambda: not is_running(started[0][1]))
+
+
+def eventually(probe):
+    for _ in range(600):
+        if found := probe():
+            break
+        time.sleep(0.05)
+    return found
+
+
+def is_running(process_id):
+    """A process that has ended has no command line, even while nobody has reaped it."""
+    try:
+        return bool(Path(f"/proc/{process_id}/cmdline").read_bytes())
+    except OSError:
+        return False
+
+
+def grep(expression, lines):
+    command, text = ["grep", "-E", expression], "\n".join(lines)
+    return subprocess.check_output(command, input=text, text=True).splitlines()
+
+
 def test_an_exact_filter_is_a_posix_expression_for_just_its_names():
     names = ["f<a[1], b{2}>(x|y)*+?^$\\", "a.c"]
-    lines = "\n".join([*names, "abc", "a.c/more"])
-    grep = ["grep", "-E", exact_filter(names)]
-    found = subprocess.run(grep, input=lines, capture_output=True, text=True, check=True)
-    assert found.stdout.splitlines() == names
+    assert grep(*exact_filters(names), [*names, "abc", "a.c/more"]) == names
 
 
-def test_a_long_selection_is_cut_to_fit_one_argument():
-    names = [f"family/memory/route/size:{size}B" for size in range(10_000)]
-    batch = first_batch(names)
-    assert 100 < len(batch) < len(names)
-    assert len(exact_filter(batch)) < 100_000
-    assert re.search(exact_filter(batch), batch[-1])
+def test_a_long_selection_is_cut_into_short_filters():
+    names = [f"family/memory/route/size:{size}B" for size in range(1000)]
+    filters = exact_filters(names)
+    assert max(map(len, filters)) <= 8000
+    assert [name for each in filters for name in grep(each, names)] == names

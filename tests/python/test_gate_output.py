@@ -1,11 +1,13 @@
+import os
 import shutil
 import subprocess
+import sys
 from xml.etree import ElementTree as ET
 
 import pytest
 
 from documents import failed_row
-from gate_nights import Lab
+from gate_nights import ENVIRONMENT, Lab
 
 MARKUP = "x</script><img src=y>|[z](u)\x1b[2J\n#"
 
@@ -22,6 +24,7 @@ def regressed(lab, tmp_path):
 
 def test_the_terminal_summary_groups_by_cause_worst_first(regressed):
     lines = regressed.out.splitlines()
+    assert lines[0].startswith("Judged 3 of 4 cases against 8 nights")
     assert lines[1] == "REGRESSION: 2 slower, 1 failed, 1 same"
     assert lines[3] == "Likely cause: driver 570 -> 580"
     assert "\\x1b[2J\\n#" in lines[4]
@@ -36,6 +39,8 @@ def test_a_long_group_is_cut_short(lab, cumem):
 @pytest.mark.usefixtures("regressed")
 def test_markdown_keeps_names_as_text(tmp_path):
     text = (tmp_path / "out/markdown").read_text()
+    assert text.startswith("## Judged 3 of 4 cases against 8 nights")
+    assert all(line.startswith("    ") for line in text.splitlines() if "<img" in line)
     assert r"| x&lt;/script&gt;&lt;img src=y&gt;\|\[z\](u)\\x1b\[2J\\n\# | slower |" in text
 
 
@@ -78,3 +83,24 @@ def test_the_page_names_the_machine_that_lags_its_twins(tmp_path, cumem):
     rows = (tmp_path / "page.html").read_text().split("</table>")[0].split("<tr>")[2:]
     assert ["lags in 1 case" in row for row in rows] == [False, False, True, False]
     assert "no twin" in rows[3]
+
+
+@pytest.mark.parametrize(("time", "code"), [(1, 4), (2, 1)])
+def test_an_output_that_cannot_be_written_stops_no_other(lab, tmp_path, time, code):
+    lab.night({"a": 1})
+    junit = tmp_path / "j.xml"
+    finished = lab.track(lab.launches({"a": time}), "--markdown=/dev/full", "--junit", junit)
+    assert finished.code == code
+    assert "/dev/full" in finished.err
+    assert ET.parse(junit).find("testsuite").get("tests") == "1"
+
+
+@pytest.mark.parametrize(("time", "code"), [(1, 0), (2, 1)])
+def test_a_closed_pipe_changes_no_verdict_and_stops_no_output(lab, tmp_path, time, code):
+    runs, junit = [lab.launches({"a": 1}), lab.launches({"a": time})], tmp_path / "j.xml"
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "cumem", "compare", *runs, "--junit", junit]
+    done = subprocess.run(command, stdout=writing, stderr=writing, env=ENVIRONMENT, check=False)
+    os.close(writing)
+    assert (done.returncode, junit.exists()) == (code, True)

@@ -1,9 +1,10 @@
 import json
+import shlex
 
 import pytest
 
 from documents import document, failed_row, row, skipped_row, write
-from gate_nights import Lab, judged
+from gate_nights import Lab, case_of, judged
 
 SLOW_A = {"a": 1.2, "b": 1}
 
@@ -88,7 +89,7 @@ def test_footprints_are_judged_by_what_comes_back_and_never_by_time(lab):
 def test_machines_and_gpus_stay_apart(lab, tmp_path, cumem):
     lab.night({"a": 1})
     assert Lab(tmp_path, cumem, host="node2").night({"a": 2}) == (0, {"a": "new"})
-    lab.context["cumem_gpu_uuid"] = "GPU-2"
+    lab.context |= {"cumem_gpu_uuid": "GPU-2", "cumem_gpu_name": "NVIDIA H200"}
     assert lab.night({"a": 2}) == (0, {"a": "new"})
 
 
@@ -125,3 +126,86 @@ def test_a_run_without_a_date_is_tracked_once_with_a_warning(lab, tmp_path):
     run = write(tmp_path / "run.json", {"benchmarks": [row("a", 1)]})
     assert "date" in lab.track(run).err
     assert "tracked before" in lab.track(run).out
+
+
+def test_a_dry_run_lists_every_case_that_an_acceptance_resets(lab, cumem):
+    lab.settle({"a": 1, "ab": 1, "c": 1})
+    lab.night({"a": 2, "ab": 1, "c": 1})
+    before = lab.snapshot()
+    listed = cumem("accept", "^a", "--history", lab.history, "--dry-run").out.splitlines()[1:]
+    assert lab.snapshot() == before
+    assert lab.accept("^a").out.splitlines()[1:] == listed
+    (record,) = lab.history.rglob("accepted/*.json")
+    assert [line.split()[0] for line in listed] == json.loads(record.read_text())["cases"]
+    assert len(listed) == 2
+
+
+@pytest.mark.parametrize("summaries", ["kept", "deleted"])
+def test_a_regression_names_its_times_night_commits_and_commands(lab, cumem, summaries):
+    name, times = "f(x)/size:1MiB", {"b": 1}
+    lab.context["cumem_command_line"] = "'my bench' --benchmark_out=x --cumem_sizes=1MiB"
+    for night in range(8):
+        lab.track(lab.launches({name: 1} | times), f"--commit=good{night}")
+    lab.track(lab.launches(times), "--commit=without")
+    lab.context["commit"] = "bad0"
+    lab.track(lab.launches({name: 1.2} | times))
+    if summaries == "deleted":
+        for summary in list(lab.history.rglob("summary.json")):
+            summary.unlink()
+    night = lab.launches({name: 1.2} | times)
+    case = case_of(lab.track(night, "--commit=bad1", "--json"), name)
+
+    assert (case["before_seconds"], case["after_seconds"]) == pytest.approx((1, 1.2), rel=0.01)
+    assert (case["last_good_commit"], case["first_bad_commit"]) == ("good7", "bad0")
+    assert case["since"] == "2025-01-11 00:00:00 UTC"
+    its_filter = r"--benchmark_filter=^f\(x\)/size:1MiB(/|$)"
+    assert shlex.split(case["reproduce"]) == ["my bench", "--cumem_sizes=1MiB", its_filter]
+    summary = lab.track(night).out
+    for key in ("since", "last_good_commit", "first_bad_commit", "reproduce", "accept"):
+        assert case[key] in summary
+    assert cumem(*shlex.split(case["accept"])[1:]).code == 0
+    assert lab.track(night).code == 0
+
+
+def test_a_tail_that_has_grown_for_three_nights_fails_until_it_is_accepted(lab):
+    def night(p99):
+        return lab.track(lab.launches({"a": 100e-6}, p99_seconds=p99), "--json")
+
+    assert [night(p99).code for p99 in [110e-6] * 8 + [11e-3] * 2] == [0] * 10
+    finished = night(11e-3)
+    assert finished.code == 1
+    assert "tail: p99 110 µs -> 11.0 ms" in case_of(finished)["detail"]
+    lab.accept("a")
+    assert night(11e-3).code == 0
+
+
+def test_a_wide_range_in_the_rows_outweighs_nights_that_happen_to_agree(lab, tmp_path, cumem):
+    def step(lab, width):
+        for time in [1] * 6 + [1.12]:
+            rows = [row("a", time, low_seconds=time / width, high_seconds=time * width)]
+            code, _ = lab.night({}, rows)
+        return code
+
+    assert (step(lab, 1.01), step(Lab(tmp_path, cumem, host="node2"), 1.2)) == (1, 0)
+
+
+def test_a_new_method_starts_new_times_blames_no_machine_and_still_loses_cases(lab):
+    lab.settle()
+    lab.context |= {"cumem_method": "2"}
+    finished = lab.track(lab.launches({"a": 2}, [failed_row("b", "wrong")]), "--json")
+    assert judged(finished) == (1, {"a": "new", "b": "lost"})
+    (note,) = json.loads(finished.out)["notes"]
+    assert note.startswith("The method of measuring changed (1 -> 2)")
+    assert [lab.night({"a": time, "b": 1})[0] for time in (2, 4)] == [0, 1]
+
+
+def test_the_catalogue_says_which_families_are_judged_by_their_counters(lab, tmp_path):
+    def night(number, seconds, unreturned):
+        rows = [row("leak/x", seconds, unreturned_bytes=unreturned, asked_bytes=1)]
+        catalogue = {"families": [{"name": "leak", "measures": "counters"}]}
+        content = document(rows, date=f"2025-01-0{number + 1}", **lab.context) | {
+            "cumem_catalogue": catalogue
+        }
+        return judged(lab.track(write(tmp_path / f"{number}.json", content), "--json"))[1]["leak/x"]
+
+    assert [night(0, 1, 0), night(1, 9, 0), night(2, 1, 2**30)] == ["new", "same", "changed"]

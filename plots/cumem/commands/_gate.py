@@ -1,15 +1,36 @@
 """The options and the output that the gate's commands share."""
 
 import argparse
-import sys
+import math
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from cumem.commands._shared import write_output
-from cumem.console import say, warn
-from cumem.errors import ExitCode
-from cumem.gate.verdicts import Judgement
+from cumem.commands._shared import check_outputs, write_output
+from cumem.console import printable, say, show, warn
+from cumem.errors import CumemError, ExitCode
+
+if TYPE_CHECKING:
+    from cumem.gate.track import TrackOptions
+    from cumem.gate.verdicts import Judgement
 
 NIGHTS_SHOWN = 120
+_LARGEST_NUMBER = 100_000
+
+OutputFile = tuple[Path | None, Callable[[], str]]
+"""Where it was asked for, if it was, and what renders it."""
+
+
+def positive_number(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 < value <= _LARGEST_NUMBER:
+        raise argparse.ArgumentTypeError(
+            f"'{text}' is not a number above 0 and up to {_LARGEST_NUMBER}"
+        )
+    return value
 
 
 def add_history_option(parser: argparse.ArgumentParser) -> None:
@@ -18,8 +39,12 @@ def add_history_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_output_options(parser: argparse.ArgumentParser) -> None:
+def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON instead of the summary")
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    add_json_option(parser)
     parser.add_argument("--markdown", type=Path, metavar="FILE", help="write a CI summary")
     parser.add_argument("--junit", type=Path, metavar="FILE", help="write JUnit XML")
     parser.set_defaults(html=None)
@@ -27,36 +52,72 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
 
 def add_tracking_options(parser: argparse.ArgumentParser) -> None:
     add_history_option(parser)
-    parser.add_argument("--machine", metavar="NAME", help="default: the host name in the runs")
+    parser.add_argument(
+        "--machine", metavar="NAME", help="default: the one that has this GPU, or else the host"
+    )
+    parser.add_argument(
+        "--commit",
+        default="",
+        metavar="TEXT",
+        help="what was measured (default: context key commit)",
+    )
+    parser.add_argument(
+        "--require-baseline", action="store_true", help="exit 4 when no case could be judged"
+    )
     add_output_options(parser)
     parser.add_argument("--html", type=Path, metavar="FILE", help="write the trend page")
 
 
-def write_trend(history: Path, output: Path, nights_shown: int = NIGHTS_SHOWN) -> None:
+def tracking_options(args: argparse.Namespace) -> "TrackOptions":
+    from cumem.gate.history.store import machine_folder
+    from cumem.gate.track import TrackOptions
+
+    if args.machine is not None:
+        machine_folder(args.machine)  # refuse a bad name before measuring, not after
+    return TrackOptions(args.machine, printable(args.commit.strip()), args.require_baseline)
+
+
+def trend_page(history: Path, nights_shown: int = NIGHTS_SHOWN) -> str:
     from cumem.gate.history.store import History
     from cumem.gate.trend.page import render_trend
 
-    write_output(output, render_trend(History(history), nights_shown))
+    return render_trend(History(history), nights_shown)
 
 
-def publish(judgement: Judgement, args: argparse.Namespace) -> ExitCode:
+def publish(judgement: "Judgement", args: argparse.Namespace) -> ExitCode:
     from cumem.gate.output.as_json import render_json
     from cumem.gate.output.junit import render_junit
     from cumem.gate.output.markdown import render_markdown
     from cumem.gate.output.terminal import render_terminal
 
-    sys.stdout.write(render_json(judgement) if args.json else render_terminal(judgement))
     if args.json:
         for problem in judgement.problems:
             warn(problem)
+    summary = render_json(judgement) if args.json else render_terminal(judgement)
+    files = [
+        (args.markdown, lambda: render_markdown(judgement)),
+        (args.junit, lambda: render_junit(judgement)),
+        (args.html, lambda: trend_page(args.history)),
+    ]
+    return deliver(summary, files, judgement.exit_code)
+
+
+def deliver(summary: str, files: Sequence[OutputFile], verdict: ExitCode) -> ExitCode:
+    """An output that fails stops no other, and decides the exit code only if all else is well."""
+    failures = []
     try:
-        if args.markdown:
-            write_output(args.markdown, render_markdown(judgement))
-        if args.junit:
-            write_output(args.junit, render_junit(judgement))
-        if args.html:
-            write_trend(args.history, args.html)
-    except OSError as error:
-        say(f"error: an output could not be written: {error}")
-        return judgement.exit_code or ExitCode.BROKEN
-    return judgement.exit_code
+        show(summary)
+    except CumemError as error:
+        failures.append(error)
+    for path, render in files:
+        try:
+            if path:
+                check_outputs(path)
+                write_output(path, render())
+        except CumemError as error:  # noqa: PERF203
+            failures.append(error)
+        except OSError as error:
+            failures.append(CumemError(f"{path}: {error.strerror}"))
+    for failure in failures:
+        say(f"error: an output could not be written: {failure}")
+    return verdict or min((failure.exit_code for failure in failures), default=ExitCode.OK)

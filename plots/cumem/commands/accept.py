@@ -6,8 +6,8 @@ The last tracked night becomes the baseline of every case that PATTERN matches.
 import argparse
 
 from cumem.commands._gate import add_history_option
-from cumem.console import printable
-from cumem.errors import ExitCode
+from cumem.console import printable, show
+from cumem.errors import ExitCode, InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +17,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a case's name, or a regular expression to search for in the names",
     )
     add_history_option(parser)
-    parser.add_argument("--reason", required=True, metavar="TEXT", help="kept in the history")
+    parser.add_argument("--reason", default="", metavar="TEXT", help="kept in the history")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="only list the cases; it needs no reason"
+    )
     machines = parser.add_mutually_exclusive_group()
     machines.add_argument(
         "--machine", metavar="NAME", help="default: the history's only machine, or else this host"
@@ -26,17 +29,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> ExitCode:
-    from cumem.gate.accept import accept, choose_series
+    from cumem.gate.accept import choose_series, plan_resets
     from cumem.gate.history.store import History
-    from cumem.gate.output.wording import percent
-    from cumem.gate.verdicts import Verdict
+    from cumem.gate.output.wording import percent, worst_first
 
+    if not (args.dry_run or args.reason.strip()):
+        raise InputError("--reason must say why the change is intended")
     history = History(args.history)
     chosen = history.all_series() if args.all_machines else choose_series(history, args.machine)
-    for series, findings in accept(chosen, args.pattern, args.reason).items():
-        print(printable(f"{series.machine}/{series.path.name}: accepted {len(findings)} case(s)"))
-        for finding in findings:
-            if finding.verdict not in {Verdict.SAME, Verdict.NEW, Verdict.INCONCLUSIVE}:
-                was = f"{finding.verdict.value} {percent(finding.change)}".strip()
-                print(printable(f"  {finding.name} (was {was})"))
+    for reset in plan_resets(history, chosen, args.pattern):
+        if not args.dry_run:
+            reset.record(args.pattern, args.reason)
+        where = f"{reset.series.machine}/{reset.series.path.name}"
+        done = "would accept" if args.dry_run else "accepted"
+        lines = [f"{where}: {done} {len(reset.cases)} case(s)"]
+        for case in worst_first(reset.cases):
+            was = f"{case.verdict.value} {percent(case.change)}".strip()
+            lines.append(f"  {case.name} (was {was})")
+        show("".join(f"{printable(line)}\n" for line in lines))
     return ExitCode.OK

@@ -6,8 +6,8 @@ Arguments after -- go to every launch, such as: -- --cumem_device=1
 import argparse
 from pathlib import Path
 
-from cumem.commands._gate import add_tracking_options, publish
-from cumem.commands._shared import check_outputs, positive_integer
+from cumem.commands._gate import add_tracking_options, publish, tracking_options
+from cumem.commands._shared import positive_integer
 from cumem.errors import ExitCode
 
 
@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--filter",
         metavar="REGEX",
-        help="as --benchmark_filter (default: every family and strategy, at one size)",
+        help="as --benchmark_filter (default: every family and strategy, at its nightly point)",
     )
     parser.add_argument(
         "--launches", type=positive_integer, default=5, metavar="N", help="default: %(default)s"
@@ -34,14 +34,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> ExitCode:
-    from cumem.gate.history.store import History, machine_folder
+    from cumem.gate.history.store import History
     from cumem.gate.nightly.bench import Bench
     from cumem.gate.nightly.process import stop_signals_as_interrupts
     from cumem.gate.nightly.schedule import measure, recheck_and_track
 
-    check_outputs(args.markdown, args.junit, args.html)
-    if args.machine is not None:
-        machine_folder(args.machine)  # refuse a bad name before measuring, not after
+    options = tracking_options(args)
     history = History(args.history)
     history.prepare_for_writing()
     program = str(Path(args.bench).absolute()) if Path(args.bench).is_file() else args.bench
@@ -49,5 +47,5 @@ def run(args: argparse.Namespace) -> ExitCode:
 
     with stop_signals_as_interrupts():
         names, launches = measure(bench, args.filter, args.launches, doctor=not args.no_doctor)
-        judgement = recheck_and_track(bench, history, args.machine, names, launches)
+        judgement = recheck_and_track(bench, history, names, launches, options)
     return publish(judgement, args)

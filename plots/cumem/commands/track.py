@@ -3,8 +3,7 @@
 import argparse
 from pathlib import Path
 
-from cumem.commands._gate import add_tracking_options, publish
-from cumem.commands._shared import check_outputs
+from cumem.commands._gate import add_tracking_options, publish, tracking_options
 from cumem.errors import ExitCode
 
 
@@ -21,6 +20,6 @@ def run(args: argparse.Namespace) -> ExitCode:
     from cumem.gate.track import track
     from cumem.reader import launch_files
 
-    check_outputs(args.markdown, args.junit, args.html)
+    options = tracking_options(args)
     launches = [RawLaunch.read(path) for path in launch_files(args.runs)]
-    return publish(track(History(args.history), args.machine, launches), args)
+    return publish(track(History(args.history), launches, options), args)

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from cumem.commands._gate import NIGHTS_SHOWN, add_history_option, write_trend
-from cumem.commands._shared import check_outputs, positive_integer
+from cumem.commands._gate import NIGHTS_SHOWN, add_history_option, trend_page
+from cumem.commands._shared import check_outputs, positive_integer, write_output
 from cumem.errors import ExitCode
 
 
@@ -22,5 +22,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> ExitCode:
     check_outputs(args.output)
-    write_trend(args.history, args.output, args.nights)
+    write_output(args.output, trend_page(args.history, args.nights))
     return ExitCode.OK

@@ -1,36 +1,113 @@
 """Two runs against each other."""
 
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import log1p
 from pathlib import Path
+from statistics import median
 
-from cumem.errors import NotComparableError
-from cumem.gate.environment import GPU_NAME, describe_changes
-from cumem.gate.night import cut_short_problems, summarise
-from cumem.gate.rule.facts import FactWatch, merge_findings
-from cumem.gate.rule.pair import compare_timings
-from cumem.gate.verdicts import Judgement
+from cumem.errors import InputError, NotComparableError
+from cumem.gate.causes import describe_changes, describe_method_change
+from cumem.gate.night import Night, cut_short_problems, summarise
+from cumem.gate.patterns import matching
+from cumem.gate.remedies import Remedies
+from cumem.gate.rule.facts import FactRule, merge_verdicts
+from cumem.gate.rule.pair import Measurement, compare_times
+from cumem.gate.rule.tails import TAIL_FACTOR, TAIL_NIGHTS
+from cumem.gate.verdicts import CaseVerdict, Judgement, Origin, Verdict
+from cumem.model import Case, Run, pool_cases
 from cumem.reader import read_runs
+from cumem.units import duration, times
 
 
-def compare(old_path: Path, new_path: Path) -> Judgement:
+@dataclass(frozen=True)
+class CompareOptions:
+    pattern: str | None = None
+    threshold: float | None = None
+    """The smallest change that counts, as new time / old time - 1."""
+    across_machines: bool = False
+
+
+def compare(old_path: Path, new_path: Path, options: CompareOptions) -> Judgement:
     old_launches, new_launches = read_runs([old_path]), read_runs([new_path])
     old, new = summarise(old_launches), summarise(new_launches)
-    old_gpu, new_gpu = old.environment.get(GPU_NAME), new.environment.get(GPU_NAME)
-    if old_gpu and new_gpu and old_gpu != new_gpu:
-        raise NotComparableError(f"{old_path} ran on {old_gpu} and {new_path} on {new_gpu}")
-    if set(old.all_names).isdisjoint(new.all_names):
+    old_gpu, new_gpu = old.machine.gpu_name, new.machine.gpu_name
+    if old_gpu and new_gpu and old_gpu != new_gpu and not options.across_machines:
+        raise NotComparableError(
+            f"{old_path} ran on {old_gpu} and {new_path} on {new_gpu}; see --across-machines"
+        )
+    chosen = {*old.all_names, *new.all_names}
+    if options.pattern is not None and not (chosen := matching(chosen, options.pattern)):
+        raise InputError(f"--filter '{options.pattern}' matches no case")
+    if chosen.intersection(old.all_names).isdisjoint(new.all_names):
         raise NotComparableError(f"{old_path} and {new_path} have no case in common")
 
-    facts = FactWatch()
-    facts.observe(old)
-    findings = merge_findings(compare_timings(old, new), facts.observe(new)).values()
-    cause = describe_changes(old.environment, new.environment)
+    before, after = _measurements(old, old_launches), _measurements(new, new_launches)
+    pairs = {
+        name: (before[name], after[name]) for name in after if name in before and name in chosen
+    }
+    judged = compare_times(pairs, options.threshold and log1p(options.threshold))
+    judged = {name: _with_tail(case, *pairs[name]) for name, case in judged.items()}
+    cause = describe_changes(old.machine, new.machine)
     notes = [f"Changed between the runs: {cause}."] if cause else []
-    if new.names and old.names and min(n.timings.launches.max() for n in (old, new)) == 1:
-        notes.append("One launch shows only large changes; give a folder of launches for each run.")
+    if method := describe_method_change(old.machine, new.machine):
+        notes = [f"{method}: times are not judged."]
+        judged = {
+            name: replace(
+                case, verdict=Verdict.INCONCLUSIVE, detail="by another method", comparable=False
+            )
+            for name, case in judged.items()
+        }
+    elif options.across_machines:
+        notes += _family_ratios(list(judged.values()))
+    if any(not side.timing.spread_degrees for pair in pairs.values() for side in pair):
+        notes.append("One sample shows only large changes; give a folder of launches for each run.")
+
+    facts = FactRule()
+    facts.observe(old)
+    timed = {name: judged.get(name) or CaseVerdict(name, Verdict.NEW) for name in after}
+    origin = Origin(cause, "", old.commit, new.commit)
     return Judgement(
         title=f"{new_path} against {old_path}",
-        findings=[replace(f, cause=cause) if f.verdict.is_regression else f for f in findings],
+        cases=[
+            replace(case, origin=origin) if case.verdict.is_regression else case
+            for name, case in merge_verdicts(timed, facts.observe(new)).items()
+            if name in chosen
+        ],
+        remedies=Remedies(new.program, frozenset([*old.outcomes, *new.outcomes])),
         problems=cut_short_problems([*old_launches, *new_launches]),
         notes=notes,
+        across_machines=options.across_machines,
     )
+
+
+def _measurements(night: Night, launches: Sequence[Run]) -> dict[str, Measurement]:
+    samples: dict[str, list[Case]] = defaultdict(list)
+    for name, case in (item for launch in launches for item in launch.cases.items()):
+        samples[name] += [case] if case.measured else []
+    rows = zip(night.names, night.timings.rows(), strict=True)
+    return {name: Measurement(timing, pool_cases(samples[name])) for name, timing in rows}
+
+
+def _with_tail(case: CaseVerdict, old: Measurement, new: Measurement) -> CaseVerdict:
+    """One stall moves a launch's p99, so it takes as many launches as `track` takes nights."""
+    before, after = old.pooled.counters.get("p99_seconds", 0), new.timing.tail_seconds
+    if case.verdict is Verdict.SLOWER or not after > TAIL_FACTOR * before > 0:
+        return case
+    is_proven = min(old.timing.launches, new.timing.launches) >= TAIL_NIGHTS
+    return replace(
+        case,
+        verdict=Verdict.SLOWER if is_proven else Verdict.INCONCLUSIVE,
+        detail=f"in its tail: p99 {duration(before)} -> {duration(after)}",
+    )
+
+
+def _family_ratios(cases: Sequence[CaseVerdict]) -> list[str]:
+    ratios = defaultdict(list)
+    for case in cases:
+        ratios[case.name.partition("/")[0]].append(1 + (case.change or 0))
+    return [
+        f"{family}: the median of {len(each)} case(s) takes {times(median(each))} the time."
+        for family, each in ratios.items()
+    ]

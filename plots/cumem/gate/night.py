@@ -3,13 +3,17 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from statistics import median
 from typing import NamedTuple
 
+import numpy as np
+
 from cumem.errors import InputError
-from cumem.gate.environment import GPU_NAME, GPU_UUID, Environment, environment_of
-from cumem.gate.timings import Timing, Timings, reduce_launches
+from cumem.gate.remedies import program_of
+from cumem.gate.timings import Timing, Timings, timing_of
 from cumem.model import Case, Run, Status
+from cumem.reader.machine import GPU_NAME, GPU_UUID, METHOD, Machine, machine_of
 
 
 class Footprint(NamedTuple):
@@ -17,9 +21,7 @@ class Footprint(NamedTuple):
     asked_bytes: float
 
 
-class Outcome(NamedTuple):
-    """The result of one of the doctor's experiments."""
-
+class DoctorOutcome(NamedTuple):
     token: str
     good: bool
 
@@ -29,15 +31,22 @@ class Night:
     names: Sequence[str]
     """The cases of `timings`, in its order."""
     timings: Timings
-    environment: Environment = field(default_factory=dict)
+    machine: Machine = field(default_factory=lambda: Machine({}))
     footprints: Mapping[str, Footprint] = field(default_factory=dict)
-    outcomes: Mapping[str, Outcome] = field(default_factory=dict)
+    outcomes: Mapping[str, DoctorOutcome] = field(default_factory=dict)
     untimed: Sequence[str] = ()
     """Cases that ran and gave nothing to judge, such as a time of zero."""
     skipped: Mapping[str, str] = field(default_factory=dict)
     """Why each case that ran in no launch was skipped."""
     failed: Mapping[str, str] = field(default_factory=dict)
     """Why each case failed; it may have run in other launches."""
+    date: datetime | None = None
+    """As its launches give it, which a wrong clock may put far from its place in the history."""
+    commit: str = ""
+    program: tuple[str, ...] = ()
+    cut_short: bool = False
+    file_bytes: Mapping[str, int] = field(default_factory=dict)
+    """The size of each raw launch that the history stored."""
 
     @property
     def ran(self) -> list[str]:
@@ -51,43 +60,63 @@ class Night:
 def summarise(launches: Sequence[Run], rechecks: Sequence[Run] = ()) -> Night:
     """`rechecks` measured the suspects again. The better of the two results stands."""
     everything = [*launches, *rechecks]
-    _require_one_gpu(everything)
+    measuring = measuring_launches(launches or rechecks)
+    _require_one(GPU_NAME, "a GPU", everything)
+    _require_one(GPU_UUID, "a GPU", everything)
+    _require_one(METHOD, "a method", measuring)
+    untimed_families = {
+        name
+        for run in everything
+        for name, family in run.catalogue.families.items()
+        if family.measures == "counters"
+    }
     timings: dict[str, Timing] = {}
     footprints: dict[str, Footprint] = {}
     ran: dict[str, None] = {}
     for runs in (launches, rechecks):
         for name, cases in _measured(runs).items():
             ran[name] = None
-            if name.startswith("footprint/"):
+            if name.partition("/")[0] in untimed_families:
                 if footprint := _footprint(cases):
                     footprints[name] = min(footprint, footprints.get(name, footprint))
             elif all(min(case.times) > 0 for case in cases):
-                timing = reduce_launches([case.times for case in cases])
+                timing = timing_of(cases)
                 timings[name] = _better(timings.get(name, timing), timing)
     failed = _reasons(everything, Status.FAILED)
     skipped = _reasons(everything, Status.SKIPPED)
+    contexts = [run.context for run in measuring]
     return Night(
         names=list(timings),
         timings=Timings.of(timings),
-        environment=environment_of(launches),
+        machine=Machine(
+            {**machine_of(*(run.context for run in launches)).facts, **machine_of(*contexts).facts}
+        ),
         footprints=footprints,
         outcomes=_outcomes(everything),
         untimed=[name for name in ran if name not in timings and name not in footprints],
         skipped={n: why for n, why in skipped.items() if n not in ran and n not in failed},
         failed=failed,
+        date=min((context.date for context in contexts if context.date), default=None),
+        commit=next(filter(None, (context.get("commit") for context in contexts)), ""),
+        program=program_of(contexts[0]),
+        cut_short=bool(cut_short_problems(everything)),
     )
+
+
+def measuring_launches(launches: Sequence[Run]) -> Sequence[Run]:
+    """Those that speak for the night: a doctor's file may be older than the rest."""
+    return [launch for launch in launches if launch.cases] or launches
 
 
 def cut_short_problems(launches: Sequence[Run]) -> list[str]:
     return [launch.problems[0] for launch in launches if launch.cut_short]
 
 
-def _require_one_gpu(launches: Sequence[Run]) -> None:
-    for key in (GPU_NAME, GPU_UUID):
-        sources = {gpu: run.source for run in launches if (gpu := run.context.get(key))}
-        if len(sources) > 1:
-            listed = ", ".join(f"{source} ({gpu})" for gpu, source in sources.items())
-            raise InputError(f"launches of one run must share a GPU, and these do not: {listed}")
+def _require_one(key: str, what: str, launches: Sequence[Run]) -> None:
+    sources = {machine_of(run.context).facts.get(key): run.source for run in launches}
+    if len(sources.keys() - {None}) > 1:
+        listed = ", ".join(f"{source} ({value})" for value, source in sources.items() if value)
+        raise InputError(f"launches of one run must share {what}, and these do not: {listed}")
 
 
 def _measured(launches: Sequence[Run]) -> dict[str, list[Case]]:
@@ -105,6 +134,7 @@ def _reasons(launches: Sequence[Run], status: Status) -> dict[str, str]:
 
 
 def _better(first: Timing, again: Timing) -> Timing:
+    first = first._replace(tail_seconds=float(np.fmin(first.tail_seconds, again.tail_seconds)))
     if again.seconds >= first.seconds:
         return first
     return first._replace(seconds=again.seconds, fastest_seconds=again.fastest_seconds)
@@ -118,9 +148,9 @@ def _footprint(cases: Sequence[Case]) -> Footprint | None:
     return Footprint(max(unreturned, 0), counted[0].get("asked_bytes", cases[0].name.size or 0))
 
 
-def _outcomes(launches: Sequence[Run]) -> dict[str, Outcome]:
-    outcomes: dict[str, Outcome] = {}
+def _outcomes(launches: Sequence[Run]) -> dict[str, DoctorOutcome]:
+    outcomes: dict[str, DoctorOutcome] = {}
     for experiment in (e for run in launches for answer in run.doctor for e in answer.experiments):
         if experiment.good or experiment.name not in outcomes:
-            outcomes[experiment.name] = Outcome(experiment.outcome, experiment.good)
+            outcomes[experiment.name] = DoctorOutcome(experiment.outcome, experiment.good)
     return outcomes

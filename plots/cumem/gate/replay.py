@@ -1,21 +1,22 @@
 """Judges nights in order. Verdicts follow from the nights and acceptances; none is stored."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from cumem.gate.environment import describe_changes
+from cumem.gate.causes import describe_changes, describe_method_change, method_of
 from cumem.gate.history.acceptance import Acceptance
-from cumem.gate.history.night_id import night_label
+from cumem.gate.history.night_id import date_label, time_of
 from cumem.gate.night import Night
-from cumem.gate.rule.facts import FactWatch, merge_findings
-from cumem.gate.rule.thresholds import STEP_FLOOR
-from cumem.gate.rule.watch import Assessment, TimingWatch
-from cumem.gate.verdicts import Finding, Verdict
-
-_NEVER = -1
+from cumem.gate.rule.assessment import Assessment
+from cumem.gate.rule.facts import FactRule, merge_verdicts
+from cumem.gate.rule.tails import TailRule
+from cumem.gate.rule.times import TimeRule
+from cumem.gate.verdicts import CaseVerdict, Origin, Verdict
+from cumem.units import duration
 
 
 class Replay:
@@ -30,11 +31,14 @@ class Replay:
         self.positions = {name: at for at, name in enumerate(names)}
         self.assessments: deque[Assessment] = deque(maxlen=keep)
         """Those of the last `keep` nights."""
-        self._timing, self._facts = TimingWatch(len(names)), FactWatch()
-        self._last_calm = np.full(len(names), _NEVER)
-        self._onset = np.full(len(names), _NEVER)
-        self._fact_findings: dict[str, Finding] = {}
+        # Times say nothing of those that another method measured.
+        self._times: dict[str, TimeRule] = defaultdict(lambda: TimeRule(len(names)))
+        self._tails: dict[str, TailRule] = defaultdict(lambda: TailRule(len(names)))
+        self._facts = FactRule()
+        self._fact_verdicts: dict[str, CaseVerdict] = {}
+        self._fact_onsets: dict[str, int] = {}
         self._accepted: dict[str, str] = {}
+        self._ran_on = cache(lambda index: set(self.nights[index].ran))
 
         pending = deque(sorted(acceptances))
         for index, night_id in enumerate(self.ids):
@@ -44,36 +48,59 @@ class Replay:
         while pending and pending[0].night == self.ids[-1]:
             self._accept(pending.popleft(), len(self.ids) - 1)
 
-    def findings(self) -> list[Finding]:
-        """The verdicts of the last night."""
-        timed = self.assessments[-1].findings({n: self.positions[n] for n in self.nights[-1].names})
-        return [self._explain(f) for f in merge_findings(timed, self._fact_findings).values()]
+    @property
+    def baseline_nights(self) -> int:
+        """How many earlier nights measured as the last one did."""
+        return sum(self._method(at) == self._method(-1) for at in range(len(self.nights) - 1))
+
+    def verdicts(self) -> list[CaseVerdict]:
+        """Those of the last night."""
+        night, tonight = self.nights[-1], self.assessments[-1]
+        tails, onsets = self._tails[self._method(-1)], dict(self._fact_onsets)
+        timed = tonight.verdicts({name: self.positions[name] for name in night.names})
+        for name, tail in zip(night.names, night.timings.tail_seconds, strict=True):
+            if tonight.slower[at := self.positions[name]]:
+                onsets[name] = tonight.onset[at]
+            elif tails.grown[at]:
+                onsets[name] = tails.onset[at]
+                detail = f"in its tail: p99 {duration(tails.usual[at])} -> {duration(tail)}"
+                timed[name] = replace(timed[name], verdict=Verdict.SLOWER, detail=detail)
+        return [
+            self._explain(case, onsets[name]) if case.verdict.is_regression else case
+            for name, case in merge_verdicts(timed, self._fact_verdicts).items()
+        ]
+
+    def label(self, index: int) -> str:
+        """A night's date, for people."""
+        return date_label(self.nights[index].date or time_of(self.ids[index]))
 
     def changes_before(self, index: int) -> str:
-        """What changed on the machine between a night and the one before it."""
+        """What changed between a night and the one before it, as a sentence."""
         if index < 1:
             return ""
-        return describe_changes(self.nights[index - 1].environment, self.nights[index].environment)
+        before, after = self.nights[index - 1].machine, self.nights[index].machine
+        if method := describe_method_change(before, after):
+            return f"{method}: times are judged only against nights that share it."
+        changes = describe_changes(before, after)
+        return changes and f"Changed since the night before: {changes}."
+
+    def _method(self, index: int) -> str:
+        return method_of(self.nights[index].machine)
 
     def _observe(self, index: int) -> None:
         night = self.nights[index]
         timed = np.array([self.positions[name] for name in night.names], np.intp)
-        tonight = self._timing.observe(night.timings.placed(timed, len(self.positions)))
-        self.assessments.append(tonight)
-        self._fact_findings = self._facts.observe(night)
+        timings = night.timings.placed(timed, len(self.positions))
+        self.assessments.append(self._times[self._method(index)].observe(index, timings))
+        self._tails[self._method(index)].observe(index, timings.tail_seconds)
+        self._fact_verdicts = self._facts.observe(night)
+        self._fact_onsets = {
+            name: self._fact_onsets.get(name, index)
+            for name, case in self._fact_verdicts.items()
+            if case.verdict.is_regression
+            or (case.verdict is Verdict.MISSING and name in self._fact_onsets)
+        }
         self._accepted = {}
-
-        regressed = tonight.slower.copy()
-        sound = ~np.isnan(tonight.time)
-        for name, finding in self._fact_findings.items():
-            regressed[self.positions[name]] |= finding.verdict.is_regression
-            sound[self.positions[name]] |= finding.verdict in {Verdict.SAME, Verdict.NEW}
-        sound &= ~regressed
-        # A cause can precede its alarm by some nights, so look back to a night at the baseline.
-        elevated = tonight.change > np.maximum(STEP_FLOOR / 2, tonight.error)
-        self._last_calm[sound & ~elevated] = index
-        self._onset[sound] = _NEVER
-        self._onset[regressed & (self._onset == _NEVER)] = index
 
     def _accept(self, acceptance: Acceptance, index: int) -> None:
         if index < 0:
@@ -81,24 +108,19 @@ class Replay:
         names = [name for name in acceptance.cases if name in self.positions]
         cases = np.zeros(len(self.positions), dtype=bool)
         cases[[self.positions[name] for name in names]] = True
-        self._timing.accept(cases)
+        self._times[self._method(index)].accept(cases)
+        self._tails[self._method(index)].accept(cases)
         self._facts.accept(names, self.nights[index])
-        self._last_calm[cases], self._onset[cases] = index, _NEVER
         self._accepted.update(dict.fromkeys(names, acceptance.reason))
+        self._fact_onsets.update(dict.fromkeys(self._fact_onsets.keys() & names, index + 1))
 
-    def _explain(self, finding: Finding) -> Finding:
-        if not finding.verdict.is_regression:
-            return finding
-        if finding.name in self._accepted:
-            reason = self._accepted[finding.name]
-            if finding.name in self.nights[-1].failed:
-                return replace(finding, verdict=Verdict.FAILED)
-            return replace(finding, verdict=Verdict.SAME, detail=f"accepted: {reason}")
-        at = self.positions[finding.name]
-        calm, onset = self.nights[max(self._last_calm[at], 0)], self._onset[at]
-        since = f"since {night_label(self.ids[onset])}" if onset < len(self.ids) - 1 else ""
-        return replace(
-            finding,
-            detail="; ".join(filter(None, [finding.detail, since])),
-            cause=describe_changes(calm.environment, self.nights[onset].environment),
-        )
+    def _explain(self, case: CaseVerdict, onset: int) -> CaseVerdict:
+        if case.name in self._accepted:
+            if case.name in self.nights[-1].failed:
+                return replace(case, verdict=Verdict.FAILED)
+            detail = f"accepted: {self._accepted[case.name]}"
+            return replace(case, verdict=Verdict.SAME, detail=detail)
+        last_good = next(at for at in reversed(range(onset)) if case.name in self._ran_on(at))
+        good, bad = self.nights[last_good], self.nights[onset]
+        cause = describe_changes(good.machine, bad.machine)
+        return replace(case, origin=Origin(cause, self.label(onset), good.commit, bad.commit))

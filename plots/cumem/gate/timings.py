@@ -2,16 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from math import log, sqrt
+from math import log, nan, sqrt
 from statistics import fmean, median
 from typing import NamedTuple
 
 import numpy as np
 
+from cumem.analysis.ranges import Basis, basis_of, is_time, range_of
 from cumem.gate.arrays import Floats, Indices
+from cumem.model import Case
 
 # The variance of about five normal samples without their largest, over that of all of them.
 _TRIMMED_VARIANCE_SHARE = 2 / 3
+# A row's range spans 90% of the difference between two launches.
+_RANGE_IN_SPREADS = 2 * 1.645 * sqrt(2)
+# Launches share their night's state, which is taken to spread half as much as they do.
+_NIGHT_OFFSET_SHARE = 0.25
 
 
 class Timing(NamedTuple):
@@ -20,6 +26,7 @@ class Timing(NamedTuple):
     launches: int
     spread: float
     spread_degrees: int
+    tail_seconds: float = nan
 
 
 @dataclass(frozen=True)
@@ -34,11 +41,16 @@ class Timings:
     """The standard deviation of log time: between launches, or repetitions if there is one."""
     spread_degrees: Floats
     """The degrees of freedom of `spread`; 0 when it is unknown."""
+    tail_seconds: Floats
+    """The lowest `p99_seconds` of the launches; NaN when none has one."""
 
     @classmethod
     def of(cls, rows: Mapping[str, Timing]) -> "Timings":
         table = np.array(list(rows.values()), dtype=float).reshape(-1, len(Timing._fields))
         return cls(*table.T)
+
+    def rows(self) -> list[Timing]:
+        return [Timing(*row) for row in zip(*self.columns().values(), strict=True)]
 
     def columns(self) -> dict[str, Floats]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -48,6 +60,23 @@ class Timings:
         table = np.full((len(Timing._fields), length), np.nan)
         table[:, positions] = list(self.columns().values())
         return Timings(*table)
+
+
+def variance_share(launches: Floats) -> Floats:
+    """The variance of a night's median, as a share of that of one launch."""
+    return _NIGHT_OFFSET_SHARE + np.where(launches > 2, 1.44, 1) / launches
+
+
+def timing_of(launches: Sequence[Case]) -> Timing:
+    """One case, from each launch's result. Launches that happen to agree do not narrow a range."""
+    timing = reduce_launches([case.times for case in launches])
+    if ranges := [range_of(case) for case in launches if basis_of(case) is Basis.ROUNDS]:
+        claimed = median(log(each.high / each.low) for each in ranges) / _RANGE_IN_SPREADS
+        timing = timing._replace(
+            spread=max(timing.spread, claimed), spread_degrees=timing.spread_degrees + len(ranges)
+        )
+    tails = filter(is_time, (case.counters.get("p99_seconds", 0) for case in launches))
+    return timing._replace(tail_seconds=min(tails, default=nan))
 
 
 def reduce_launches(launches: Sequence[Sequence[float]]) -> Timing:

@@ -3,110 +3,149 @@
 import socket
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone
 
 from cumem.console import warn
 from cumem.errors import InputError
-from cumem.gate.environment import GPU_NAME
-from cumem.gate.history.night_id import make_night_id, night_label, start_of
+from cumem.gate.history.lineage import read_lineage
+from cumem.gate.history.night_id import date_label, filing_time, make_night_id, time_of
 from cumem.gate.history.raw import RawLaunch, summarise_raw
 from cumem.gate.history.store import History
-from cumem.gate.history.summary import decode_summary, encode_summary, summary_fields
-from cumem.gate.night import cut_short_problems
+from cumem.gate.history.summary import decode_summary, encode_summary, measured_fields
+from cumem.gate.night import cut_short_problems, measuring_launches
+from cumem.gate.remedies import Remedies
 from cumem.gate.replay import Replay
 from cumem.gate.verdicts import Judgement
+from cumem.reader.machine import HOST_NAME
 
 _LONGEST_NIGHT = timedelta(hours=20)
+
+
+@dataclass(frozen=True)
+class TrackOptions:
+    machine: str | None = None
+    commit: str = ""
+    require_baseline: bool = False
 
 
 class Tonight:
     """A night, placed in its history."""
 
     def __init__(
-        self, history: History, machine: str | None, launches: Sequence[RawLaunch]
+        self, history: History, launches: Sequence[RawLaunch], options: TrackOptions
     ) -> None:
-        self._history, self._launches = history, launches
+        self._history, self._launches, self._options = history, launches, options
+        night = summarise_raw(launches)
         # Judge what later nights will read back, rounding included.
-        self._night, _ = decode_summary(encode_summary(summarise_raw(launches), {}))
-        date, names = _start(launches), {launch.file_name for launch in launches}
-        self._series = history.series_for(
-            _host(launches) if machine is None else machine,
-            self._night.environment,
-            make_night_id(date, names, taken=()),
+        night = decode_summary(
+            encode_summary(replace(night, commit=options.commit or night.commit))
         )
-        self._nights = self._series.read_nights()
-        self._id = make_night_id(date, names, self._series.night_ids())
+        self._night, self._date = night, _start(launches)
+        names = {launch.file_name for launch in launches}
+        name = options.machine
+        if name is None:
+            name = history.machine_with(night.machine, _host(launches))
+        self._series = history.series_for(name, night.machine, make_night_id(self._date, names, ()))
+        taken = self._series.night_ids() or history.night_ids_of(name)
+        filed = filing_time(self._date, taken, datetime.now(timezone.utc))
+        self._id = make_night_id(filed, names, taken)
+        self._lineage = read_lineage(history, self._series, self._id)
 
     def recognise_earlier_tracking(self) -> None:
         """Launches that the history has must not count again, in whatever form they come back."""
-        for night_id, night in self._nights.items():
-            if start_of(night_id) != start_of(self._id):
-                continue
-            if summary_fields(night) == summary_fields(self._night):
-                self._id = night_id
-                return
         given = {launch.file_name for launch in self._launches}
-        for night_id in self._nights:
-            stored = set(self._series.raw_names(night_id))
-            if given <= stored:
+        for night_id, night in self._lineage.nights.items():
+            is_alike = (night.date or time_of(night_id)) == self._date and (
+                night.machine.gpu_uuid == self._night.machine.gpu_uuid
+                and measured_fields(night) == measured_fields(self._night)
+            )
+            if is_alike or given <= night.file_bytes.keys():
                 self._id = night_id
                 return
-            for launch in self._launches:
-                if launch.run.cases and launch.file_name in stored and night_id != self._id:
-                    raise InputError(
-                        f"{launch.run.source} is part of the night of {night_label(night_id)}"
-                        " already; give only the launches of one new night"
-                    )
+        for night_id, night in self._lineage.nights.items():
+            shared = [
+                x.run for x in self._launches if x.run.cases and x.file_name in night.file_bytes
+            ]
+            if shared and night_id != self._id:
+                date = date_label(night.date or time_of(night_id))
+                raise InputError(
+                    f"{shared[0].source} is part of the night of {date} already;"
+                    " give only the launches of one new night"
+                )
 
     def record(self) -> None:
-        if self._id not in self._nights:
+        if self._id not in self._lineage.nights:
             self._history.prepare_for_writing()
-            self._series.write_night(self._id, self._night, self._launches)
+            self._series.write_night(self._id, self._night, self._launches, self._options.commit)
 
     def judge(self) -> Judgement:
-        earlier = {key: night for key, night in self._nights.items() if key <= self._id}
-        replay = Replay({self._id: self._night, **earlier}, self._series.read_acceptances())
-        notes = []
-        if changes := replay.changes_before(len(replay.ids) - 1):
-            notes.append(f"Changed since the night before: {changes}.")
+        nights = {key: night for key, night in self._lineage.nights.items() if key <= self._id}
+        damaged = sum(night_id < self._id for night_id in self._lineage.damaged)
+        if damaged and not nights.keys() - {self._id}:
+            raise InputError(
+                f"{self._series.path}: all {damaged} earlier night(s) of this history are damaged."
+                " Tonight's launches are kept; restore the others, or delete them to start again"
+            )
+        replay = Replay({self._id: self._night, **nights}, self._lineage.acceptances)
+        where = ", ".join(filter(None, [self._series.machine, self._night.machine.gpu_name]))
+        history_options = (f"--history={self._history.path}", f"--machine={self._series.machine}")
+        doctors_cases = frozenset(name for night in replay.nights for name in night.outcomes)
+        judgement = Judgement(
+            title=f"{where}: night {len(replay.ids)}, {replay.label(-1)}",
+            cases=replay.verdicts(),
+            baseline_nights=replay.baseline_nights,
+            remedies=Remedies(self._night.program, doctors_cases, history_options),
+            problems=cut_short_problems([launch.run for launch in self._launches]),
+            notes=self._notes(replay, damaged),
+        )
+        if self._options.require_baseline and not judgement.judged:
+            judgement.problems.append("no case had a baseline, and --require-baseline asks for one")
+        return judgement
+
+    def _notes(self, replay: Replay, damaged: int) -> list[str]:
+        notes = [replay.changes_before(len(replay.ids) - 1)]
+        host = self._night.machine.host_name
+        if self._options.machine is None and host not in {None, self._series.machine}:
+            notes.append(f"The host is {host}; the GPU's UUID is that of {self._series.machine}.")
         if len(replay.ids) == 1:
             notes.append("This is the first night of this machine and GPU.")
-        if self._id in self._nights:
+        if self._id in self._lineage.nights:
             notes.append("This night was tracked before; nothing was added.")
+        elif abs(time_of(self._id) - self._date) > timedelta(seconds=1):
+            notes.append(
+                f"Its date, {date_label(self._date)}, does not fit the history or the clock;"
+                " it is taken as the latest night."
+            )
+        elif later := sum(night_id > self._id for night_id in self._lineage.nights):
+            notes.append(f"It is dated before {later} tracked night(s), which are left out.")
+        if damaged:
+            notes.append(f"{damaged} damaged night(s) were passed over.")
         if skipped := Counter(self._night.skipped.values()):
             ((reason, count),) = skipped.most_common(1)
             notes.append(f"{skipped.total()} case(s) were skipped, {count} with: {reason}")
-        where = ", ".join(
-            filter(None, [self._series.machine, self._night.environment.get(GPU_NAME)])
-        )
-        return Judgement(
-            title=f"{where}: night {len(replay.ids)}, {night_label(self._id)}",
-            findings=replay.findings(),
-            problems=cut_short_problems([launch.run for launch in self._launches]),
-            notes=notes,
-        )
+        return list(filter(None, notes))
 
 
-def track(history: History, machine: str | None, launches: Sequence[RawLaunch]) -> Judgement:
-    tonight = Tonight(history, machine, launches)
+def track(history: History, launches: Sequence[RawLaunch], options: TrackOptions) -> Judgement:
+    tonight = Tonight(history, launches, options)
     tonight.recognise_earlier_tracking()
     tonight.record()
     return tonight.judge()
 
 
 def _host(launches: Sequence[RawLaunch]) -> str:
-    hosts = {host for launch in launches if (host := launch.run.context.get("host_name"))}
+    hosts = sorted({host for x in launches if (host := x.run.context.get(HOST_NAME))})
     if len(hosts) > 1:
         raise InputError(
-            f"the launches come from several hosts ({', '.join(sorted(hosts))}):"
+            f"the launches come from several hosts ({', '.join(hosts)}):"
             " track each on its own, or give --machine if they are one machine"
         )
-    return hosts.pop() if hosts else socket.gethostname()
+    return hosts[0] if hosts else socket.gethostname()
 
 
 def _start(launches: Sequence[RawLaunch]) -> datetime:
-    # A doctor's file may be older than the night that it goes with.
-    runs = [x.run for x in launches if x.run.cases] or [x.run for x in launches]
+    runs = measuring_launches([launch.run for launch in launches])
     dates = [run.context.date for run in runs if run.context.date]
     if not dates:
         text = runs[0].context.get("date") or ""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from cumem.errors import ExitCode
+from cumem.gate.remedies import Remedies
 
 
 class Verdict(Enum):
@@ -23,34 +24,73 @@ class Verdict(Enum):
     def is_regression(self) -> bool:
         return self in {Verdict.SLOWER, Verdict.LOST, Verdict.CHANGED}
 
+    @property
+    def rank(self) -> int:
+        return list(Verdict).index(self)
+
 
 @dataclass(frozen=True)
-class Finding:
+class Origin:
+    """Where a regression came from. What is unknown is empty."""
+
+    cause: str = ""
+    """What changed on the machine when it began."""
+    since: str = ""
+    last_good_commit: str = ""
+    first_bad_commit: str = ""
+
+
+@dataclass(frozen=True)
+class CaseVerdict:
     name: str
     verdict: Verdict
     change: float | None = None
     """New time / old time - 1."""
     detail: str = ""
-    cause: str = ""
-    """What changed on the machine when the regression began."""
+    after_seconds: float | None = None
+    origin: Origin = Origin()
+    skipped: bool = False
+    """It was skipped, and that is no loss."""
+    comparable: bool = True
+    """False for a case that gave no figure, or one by another method."""
+
+    @property
+    def before_seconds(self) -> float | None:
+        if self.change is None or self.after_seconds is None or self.change <= -1:
+            return None
+        return self.after_seconds / (1 + self.change)
+
+    @property
+    def was_judged(self) -> bool:
+        has_no_reference = self.verdict in {Verdict.NEW, Verdict.MISSING, Verdict.FAILED}
+        return self.comparable and not (self.skipped or has_no_reference)
 
 
 @dataclass
 class Judgement:
     title: str
-    findings: list[Finding]
+    cases: list[CaseVerdict]
+    baseline_nights: int | None = None
+    """None when the reference is another run."""
+    remedies: Remedies = field(default_factory=Remedies)
     problems: list[str] = field(default_factory=list)
     """Why the run is broken, apart from failed cases."""
     notes: list[str] = field(default_factory=list)
+    across_machines: bool = False
+    """Another machine that is slower has not regressed."""
 
     @property
-    def regressions(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.verdict.is_regression]
+    def judged(self) -> int:
+        return sum(case.was_judged for case in self.cases)
+
+    @property
+    def regressions(self) -> list[CaseVerdict]:
+        return [] if self.across_machines else [c for c in self.cases if c.verdict.is_regression]
 
     @property
     def exit_code(self) -> ExitCode:
         if self.regressions:
             return ExitCode.REGRESSION
-        if self.problems or any(finding.verdict is Verdict.FAILED for finding in self.findings):
+        if self.problems or any(case.verdict is Verdict.FAILED for case in self.cases):
             return ExitCode.BROKEN
         return ExitCode.OK

@@ -1,3 +1,3 @@
-"""The history on disk. Files are only ever added, so writers need no lock and git no merge."""
+"""The history on disk. Tracking only adds files, so writers need no lock and git no merge."""
 
 FORMAT_VERSION = 1

@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass
 
-from cumem.gate.history.night_id import NIGHT_ID
+from cumem.gate.history.night_id import is_night_id
 
 
 @dataclass(frozen=True, order=True)
@@ -21,7 +21,7 @@ class Acceptance:
     @classmethod
     def decode(cls, data: bytes) -> "Acceptance":
         record = json.loads(data)
-        if not NIGHT_ID.fullmatch(record["night"]):
+        if not is_night_id(record["night"]):
             raise ValueError("it names no night")
         date, pattern, reason = (str(record[key]) for key in ("date", "pattern", "reason"))
         return cls(record["night"], date, pattern, reason, tuple(map(str, record["cases"])))

@@ -3,9 +3,11 @@
 import hashlib
 import re
 from collections.abc import Collection, Iterable
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 
-NIGHT_ID = re.compile(r"(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z-\d{2,}-[0-9a-f]{12}")
+_NIGHT_ID = re.compile(r"(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z-\d{2,}-[0-9a-f]{12}", re.ASCII)
+_CLOCK_SLACK = timedelta(days=1)
+_LATEST_BACKFILL = timedelta(days=7)
 
 
 def digest(data: bytes) -> str:
@@ -20,6 +22,31 @@ def make_night_id(date: datetime, file_names: Iterable[str], taken: Collection[s
     return f"{start}-{sum(start_of(night_id) == start for night_id in taken):02}-{content}"
 
 
+def filing_time(date: datetime, taken: Collection[str], now: datetime) -> datetime:
+    """Where a night goes among the `taken` ids: at its date, or last if a clock has jumped."""
+    is_ahead = date - now > _CLOCK_SLACK
+    if not taken:
+        return now if is_ahead else date
+    first, last = time_of(min(taken)), time_of(max(taken))
+    is_behind = first - date > _LATEST_BACKFILL or (date < last and last - now > _CLOCK_SLACK)
+    return last + timedelta(seconds=1) if is_ahead or is_behind else date
+
+
+def is_night_id(name: str) -> bool:
+    try:
+        time_of(name)
+    except ValueError:
+        return False
+    return True
+
+
+def time_of(night_id: str) -> datetime:
+    if not (match := _NIGHT_ID.fullmatch(night_id)):
+        raise ValueError(f"'{night_id}' names no night")
+    year, month, day, hour, minute, second = map(int, match.groups())
+    return datetime(year, month, day, hour, minute, second, tzinfo=timezone.utc)
+
+
 def start_of(night_id: str) -> str:
     return night_id.partition("-")[0]
 
@@ -28,6 +55,5 @@ def content_of(night_id: str) -> str:
     return night_id.rpartition("-")[2]
 
 
-def night_label(night_id: str) -> str:
-    """The night's start, for people."""
-    return NIGHT_ID.sub(r"\1-\2-\3 \4:\5:\6 UTC", night_id)
+def date_label(date: datetime) -> str:
+    return f"{date:%Y-%m-%d %H:%M:%S} UTC"

@@ -1,21 +1,45 @@
 """The nights of one GPU in one machine."""
 
+import gzip
+import re
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cumem.console import warn
 from cumem.errors import InputError
 from cumem.files import write_file, write_folder
 from cumem.gate.history.acceptance import Acceptance
-from cumem.gate.history.night_id import NIGHT_ID, digest
+from cumem.gate.history.night_id import digest, is_night_id
 from cumem.gate.history.raw import RawLaunch, summarise_raw
 from cumem.gate.history.summary import decode_summary, encode_summary
 from cumem.gate.night import Night
+from cumem.reader.machine import Machine
 
+NO_GPU = "no-gpu"
+DAMAGE = (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError, RecursionError)
 _SUMMARY = "summary.json"
-DAMAGE = (OSError, ValueError, KeyError, TypeError, RecursionError)
+_SUMMARY_COPY = "summary-copy.gz"
+_COMMIT = "commit.txt"
+
+
+def gpu_folder(machine: Machine) -> str:
+    if not machine.gpu_name:
+        return NO_GPU
+    readable = "-".join(re.findall(r"[A-Za-z0-9]+", machine.gpu_name))[:60] or "gpu"
+    return f"{readable}-{digest((machine.gpu_name + (machine.gpu_uuid or '')).encode())}"
+
+
+def names_in(folder: Path) -> list[str]:
+    """Without hidden ones. A folder that cannot be listed must not pass for an empty one."""
+    try:
+        return sorted(path.name for path in folder.iterdir() if not path.name.startswith("."))
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise InputError(f"{folder}: the history cannot be read ({error.strerror})") from None
 
 
 @dataclass(frozen=True)
@@ -23,39 +47,66 @@ class Series:
     machine: str
     path: Path
 
+    @property
+    def gpu_model(self) -> str:
+        return self.path.name.rpartition("-")[0]
+
+    def has_same_card(self, other: "Series") -> bool:
+        """Without a UUID, all cards of a model have one folder name."""
+        if self.path.name != other.path.name:
+            return False
+        night = next(filter(None, map(self.read_night, self.night_ids())), None)
+        return night is not None and night.machine.gpu_uuid is not None
+
     def night_ids(self) -> list[str]:
-        names = (folder.name for folder in self.path.glob("nights/*"))
-        return sorted(filter(NIGHT_ID.fullmatch, names))
+        return list(filter(is_night_id, names_in(self.path / "nights")))
 
-    def raw_names(self, night_id: str) -> list[str]:
-        return sorted(path.name for path in self._folder(night_id).glob("[!.]*.json.gz"))
-
-    def read_nights(self) -> dict[str, Night]:
-        nights = ((night_id, self.read_night(night_id)) for night_id in self.night_ids())
-        return {night_id: night for night_id, night in nights if night}
+    def raw_files(self, night_id: str) -> list[Path]:
+        return sorted(self._folder(night_id).glob("[!.]*.json.gz"))
 
     def read_night(self, night_id: str) -> Night | None:
         folder = self._folder(night_id)
         try:
-            night, file_bytes = decode_summary((folder / _SUMMARY).read_bytes())
+            night = decode_summary((folder / _SUMMARY).read_bytes())
         except FileNotFoundError:
             return self._rebuild(night_id)
         except DAMAGE as error:
-            warn(f"{folder / _SUMMARY} is damaged ({error}); using the raw runs")
+            warn(f"{folder / _SUMMARY} is damaged ({error}); rebuilding it")
             return self._rebuild(night_id)
-        for name, size in file_bytes.items():
-            if _size(folder / name) != size:
-                warn(f"{folder / name} is damaged or missing; using its summary")
+        if not (folder / _SUMMARY_COPY).exists():
+            for name, size in night.file_bytes.items():
+                if _size(folder / name) != size:
+                    warn(f"{folder / name} is damaged or missing; using its summary")
         return night
 
-    def write_night(self, night_id: str, night: Night, launches: Sequence[RawLaunch]) -> None:
+    def write_night(
+        self, night_id: str, night: Night, launches: Sequence[RawLaunch], commit: str = ""
+    ) -> None:
+        """`commit` is one that the launches do not hold."""
         files = {launch.file_name: launch.packed() for launch in launches}
-        summary = encode_summary(night, {name: len(files[name]) for name in sorted(files)})
-        write_folder(self._folder(night_id), {**files, _SUMMARY: summary})
+        sizes = {name: len(files[name]) for name in sorted(files)}
+        files[_SUMMARY] = encode_summary(replace(night, file_bytes=sizes))
+        if commit:
+            files[_COMMIT] = commit.encode()
+        write_folder(self._folder(night_id), files)
+
+    def has_sound_summary(self, night_id: str) -> bool:
+        try:
+            decode_summary((self._folder(night_id) / _SUMMARY).read_bytes())
+        except DAMAGE:
+            return False
+        return True
+
+    def drop_launches(self, night_id: str) -> None:
+        """Its summary can then not be rebuilt, so a second copy takes their place."""
+        folder = self._folder(night_id)
+        write_file(folder / _SUMMARY_COPY, gzip.compress((folder / _SUMMARY).read_bytes(), mtime=0))
+        for path in self.raw_files(night_id):
+            path.unlink(missing_ok=True)
 
     def read_acceptances(self) -> list[Acceptance]:
-        acceptances = []
-        for path in sorted(self.path.glob("accepted/[!.]*.json")):
+        acceptances, folder = [], self.path / "accepted"
+        for path in (folder / name for name in names_in(folder) if name.endswith(".json")):
             try:
                 acceptances.append(Acceptance.decode(path.read_bytes()))
             except DAMAGE as error:  # noqa: PERF203
@@ -70,21 +121,25 @@ class Series:
         return self.path / "nights" / night_id
 
     def _rebuild(self, night_id: str) -> Night | None:
-        paths = [self._folder(night_id) / name for name in self.raw_names(night_id)]
-        launches = []
+        folder, paths, launches = self._folder(night_id), self.raw_files(night_id), []
+        with suppress(*DAMAGE):
+            return decode_summary(gzip.decompress((folder / _SUMMARY_COPY).read_bytes()))
         for path in paths:
             try:
                 launches.append(RawLaunch.read_stored(path))
             except InputError as error:  # noqa: PERF203
                 warn(f"{error}; this damaged file is passed over")
         if not launches:
-            warn(f"{self._folder(night_id)} has no readable run; passed over")
+            warn(f"{folder} has no readable run; passed over")
             return None
-        summary = encode_summary(summarise_raw(launches), {p.name: _size(p) for p in paths})
+        night = replace(summarise_raw(launches), file_bytes={p.name: _size(p) for p in paths})
+        with suppress(*DAMAGE):
+            night = replace(night, commit=(folder / _COMMIT).read_text("utf-8"))
+        summary = encode_summary(night)
         if len(launches) == len(paths):  # a partial summary would outlive the file's repair
             with suppress(OSError):  # the history may be read-only
-                write_file(self._folder(night_id) / _SUMMARY, summary)
-        return decode_summary(summary)[0]
+                write_file(folder / _SUMMARY, summary)
+        return decode_summary(summary)
 
 
 def _size(path: Path) -> int:

@@ -9,13 +9,12 @@ from urllib.parse import quote, unquote
 from cumem.console import warn
 from cumem.errors import InputError
 from cumem.files import write_file
-from cumem.gate.environment import GPU_NAME, GPU_UUID, Environment
 from cumem.gate.history import FORMAT_VERSION
-from cumem.gate.history.night_id import content_of, digest, start_of
-from cumem.gate.history.series import DAMAGE, Series
+from cumem.gate.history.night_id import content_of, start_of
+from cumem.gate.history.series import DAMAGE, NO_GPU, Series, gpu_folder, names_in
+from cumem.reader.machine import Machine
 
 _MARKER = "cumem-history.json"
-_NO_GPU = "no-gpu"
 _MAX_FOLDER_NAME = 200
 
 
@@ -47,42 +46,59 @@ class History:
             raise InputError(f"{self.path}: cannot write there")
 
     def all_series(self) -> list[Series]:
-        folders = sorted(nights.parent for nights in self.path.glob("[!.]*/[!.]*/nights"))
-        if not folders:
+        everything = [series for name in self._machines() for series in self.series_of(name)]
+        if not any(series.night_ids() for series in everything):
             raise InputError(f"{self.path}: no night has been tracked there")
-        return [Series(unquote(folder.parent.name), folder) for folder in folders]
+        return everything
 
-    def series_of(self, machine: str) -> list[Series]:
-        nights = sorted((self.path / machine_folder(machine)).glob("[!.]*/nights"))
-        return [Series(machine, folder.parent) for folder in nights]
+    def series_of(self, name: str) -> list[Series]:
+        folder = self.path / machine_folder(name)
+        return [Series(name, folder / gpu) for gpu in names_in(folder) if _is_folder(folder / gpu)]
 
-    def series_for(self, machine: str, environment: Environment, night_id: str) -> Series:
+    def night_ids_of(self, name: str) -> list[str]:
+        return [night_id for series in self.series_of(name) for night_id in series.night_ids()]
+
+    def machine_with(self, machine: Machine, host: str) -> str:
+        """The machine that tracked this very GPU: `host` before others, and if none has."""
+        gpu = gpu_folder(machine)
+
+        def last_night(name: str) -> str:
+            return max(Series(name, self.path / machine_folder(name) / gpu).night_ids(), default="")
+
+        if not (machine.gpu_name and machine.gpu_uuid) or last_night(host):
+            return host
+        return max([host, *self._machines()], key=last_night)
+
+    def series_for(self, name: str, machine: Machine, night_id: str) -> Series:
         """Where a night belongs. One without a GPU goes to the GPU that the machine last had."""
-        folder = self.path / machine_folder(machine)
-        if GPU_NAME in environment:
-            return Series(machine, folder / _gpu_folder(environment))
-        ids = {series: series.night_ids() for series in self.series_of(machine)}
+        own = Series(name, self.path / machine_folder(name) / gpu_folder(machine))
+        if machine.gpu_name:
+            return own
+        ids = {series: series.night_ids() for series in self.series_of(name)}
         for series, known in ids.items():
             if content_of(night_id) in map(content_of, known):
                 return series
-        earlier = {
-            other: series
-            for series, known in ids.items()
-            for other in known
-            if series.path.name != _NO_GPU and start_of(other) <= start_of(night_id)
-        }
-        return earlier[max(earlier)] if earlier else Series(machine, folder / _NO_GPU)
+        with_gpu = {n: s for s, known in ids.items() for n in known if s.path.name != NO_GPU}
+        earlier = [other for other in with_gpu if start_of(other) <= start_of(night_id)]
+        return with_gpu[max(earlier or with_gpu)] if with_gpu else own
+
+    def _machines(self) -> list[str]:
+        """Folders that no name would give, such as lost+found, are not the history's."""
+        folders = (name for name in names_in(self.path) if _is_folder(self.path / name))
+        return [unquote(folder) for folder in folders if _encoded(unquote(folder)) == folder]
 
 
-def machine_folder(machine: str) -> str:
+def machine_folder(name: str) -> str:
     """One harmless path component from which the name can be read back."""
-    folder = re.sub(r"^\.|\.(?=json$)", "%2E", quote(machine, safe="", errors="replace"))
-    if not 0 < len(folder) <= _MAX_FOLDER_NAME:
+    if not 0 < len(folder := _encoded(name)) <= _MAX_FOLDER_NAME:
         raise InputError(f"a machine's name must have 1 to {_MAX_FOLDER_NAME} plain characters")
     return folder
 
 
-def _gpu_folder(environment: Environment) -> str:
-    name = environment[GPU_NAME]
-    readable = "-".join(re.findall(r"[A-Za-z0-9]+", name))[:60] or "gpu"
-    return f"{readable}-{digest((name + environment.get(GPU_UUID, '')).encode())}"
+def _encoded(name: str) -> str:
+    return re.sub(r"^\.|\.(?=json$)", "%2E", quote(name, safe="", errors="replace"))
+
+
+def _is_folder(path: Path) -> bool:
+    """Or something that cannot be examined, so that listing it names the cause."""
+    return not os.path.isfile(path)  # noqa: PTH113

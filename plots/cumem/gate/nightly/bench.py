@@ -1,24 +1,22 @@
-"""The benchmark program, and how to get all selected cases out of it despite crashes."""
+"""The benchmark program. It recovers from a crashed or hung case itself."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timezone
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from cumem.catalogue import Catalogue
 from cumem.console import say, warn
 from cumem.errors import CumemError, InputError
 from cumem.gate.history.raw import RawLaunch
-from cumem.gate.nightly.process import Ended, run_process
-from cumem.gate.nightly.selection import exact_filter, first_batch
-from cumem.names import identity
-from cumem.reader import parse_run
+from cumem.gate.nightly.process import ProcessResult, run_process
+from cumem.reader.catalogue import parse_description, released_catalogue
 
+_FAILED_CASE = 1
 _BAD_USAGE = 2
 _NO_GPU = 3
-_ORDERLY_EXITS = {0, 1, _NO_GPU}  # the rows tell what failed or was skipped
-_MAX_FRUITLESS_LAUNCHES = 6
+_ORDERLY_EXITS = {0, _FAILED_CASE, _BAD_USAGE, _NO_GPU}
+_NO_GPU_PROBLEM = "GPU cases were selected, and this machine has no usable GPU"
 
 
 @dataclass
@@ -27,87 +25,61 @@ class Bench:
     arguments: Sequence[str]
     timeout_seconds: float
     problems: list[str] = field(default_factory=list)
-    _fatal: set[str] = field(default_factory=set)
-    """Cases that end the program even when run alone; later launches leave them out."""
+
+    def catalogue(self) -> Catalogue:
+        """A program that does not know the flag is taken for the release before it."""
+        result = self._ask("its catalogue", "--cumem_describe")
+        return released_catalogue() if result.status else parse_description(result.output)
 
     def list_cases(self, case_filter: str) -> list[str]:
-        ended = self._run(f"--benchmark_filter={case_filter}", "--benchmark_list_tests=true")
-        names = [line for line in ended.output.splitlines() if line.strip()]
-        if ended.status not in {*_ORDERLY_EXITS, _BAD_USAGE}:
-            raise CumemError(f"asked for its cases, {self.program} {ended}")
-        if ended.status == _BAD_USAGE or not names:
-            raise InputError(f"{self.program} lists no case (see --filter); it {ended}")
+        flags = (f"--benchmark_filter={case_filter}", "--benchmark_list_tests=true")
+        result = self._ask("its cases", *flags)
+        names = [line for line in result.output.splitlines() if line.strip()]
+        if result.status == _BAD_USAGE or not names:
+            raise InputError(f"{self.program} lists no case (see --filter); it {result}")
         return names
 
-    def measure(
-        self, names: Sequence[str], label: str, case_filter: str | None = None
-    ) -> list[RawLaunch]:
-        """Each of `names` once, in as many processes as it takes. `case_filter` selects them."""
-        wanted = [name for name in names if name not in self._fatal]
-        say(f"{label}: {len(wanted)} cases")
-        return self._complete(wanted, label, case_filter if len(wanted) == len(names) else None)
+    def measure(self, case_filter: str, label: str) -> list[RawLaunch]:
+        """One launch, as far as it got; none if it wrote nothing."""
+        launches, result = self._launch(label, f"--benchmark_filter={case_filter}")
+        if result.status == _BAD_USAGE and not launches:
+            raise InputError(f"{self.program} {result}")
+        has_failed_rows = any(launch.run.failed for launch in launches)
+        if result.status == _NO_GPU:
+            self.problems += [] if _NO_GPU_PROBLEM in self.problems else [_NO_GPU_PROBLEM]
+        elif not launches:
+            self.problems.append(f"{label} {result}, and left no result")
+        elif result.status != 0 and not (result.status == _FAILED_CASE and has_failed_rows):
+            self.problems.append(f"{label} {result}")
+        return launches
 
     def ask_doctor(self) -> list[RawLaunch]:
-        say("doctor")
-        launch, ended = self._launch("doctor", "--cumem_doctor")
-        if launch and launch.run.doctor:
-            return [launch]
-        if ended.status in {0, _BAD_USAGE, _NO_GPU}:
-            warn(f"the doctor gave no answers; it {ended}")
+        launches, result = self._launch("doctor", "--cumem_doctor")
+        if any(launch.run.doctor for launch in launches):
+            return launches
+        if result.status in {0, _BAD_USAGE, _NO_GPU}:
+            warn(f"the doctor gave no answers; it {result}")
         else:
-            self.problems.append(f"the doctor {ended}")
+            self.problems.append(f"the doctor {result}")
         return []
 
-    def _complete(self, names: list[str], label: str, case_filter: str | None) -> list[RawLaunch]:
-        parts: list[RawLaunch] = []
-        remaining, alone, fruitless = names, False, 0
-        while remaining and fruitless < _MAX_FRUITLESS_LAUNCHES:
-            asked = remaining
-            if case_filter is None:
-                asked = remaining[:1] if alone else first_batch(remaining)
-                case_filter = exact_filter(asked)
-            launch, ended = self._launch(label, f"--benchmark_filter={case_filter}")
-            if ended.status == _BAD_USAGE and launch is None:
-                raise InputError(f"{self.program} {ended}")
-            done = launch.run.cases if launch else {}
-            left = {name for name in asked if identity(name) not in done and name not in done}
-            fruitless = fruitless + 1 if len(left) == len(asked) else 0
-            parts += [launch] if launch else []
-            if alone and left:
-                self._fatal |= left
-                parts.append(_failure(asked[0], f"run alone, the program {ended}", label))
-                left = set()
-            elif left or ended.status not in _ORDERLY_EXITS:
-                self.problems.append(f"{label} {ended} with {len(left)} cases to go")
-            settled = set(asked) - left
-            remaining = [name for name in remaining if name not in settled]
-            # The first case left is only a suspect: it gets a process of its own to show it.
-            alone, case_filter = bool(left), None
-        if remaining:
-            self.problems.append(f"{label} gave up on {len(remaining)} cases")
-            self._fatal.update(remaining)
-        return parts
-
-    def _launch(self, label: str, flag: str) -> tuple[RawLaunch | None, Ended]:
+    def _launch(self, label: str, flag: str) -> tuple[list[RawLaunch], ProcessResult]:
+        say(label)
         with TemporaryDirectory(prefix="cumem-") as folder:
             out = Path(folder) / "run.json"
-            ended = self._run(flag, f"--benchmark_out={out}", "--benchmark_out_format=json")
+            result = self._run(flag, f"--benchmark_out={out}", "--benchmark_out_format=json")
             try:
-                return RawLaunch.read(out, label), ended
+                return [RawLaunch.read(out, label)], result
             except InputError as error:
-                if out.exists() and ended.status != _NO_GPU:
+                if out.exists() and result.status != _NO_GPU:
                     warn(str(error))
-                return None, ended
+                return [], result
 
-    def _run(self, *flags: str) -> Ended:
+    def _ask(self, what: str, *flags: str) -> ProcessResult:
+        result = self._run(*flags)
+        if result.status not in _ORDERLY_EXITS:
+            raise CumemError(f"asked for {what}, {self.program} {result}")
+        return result
+
+    def _run(self, *flags: str) -> ProcessResult:
         return run_process([self.program, *self.arguments, *flags], self.timeout_seconds)
-
-
-def _failure(name: str, message: str, label: str) -> RawLaunch:
-    """A run with the failed row that the program could not write itself."""
-    document = {
-        "context": {"date": datetime.now(timezone.utc).isoformat(), "executable": "cumem nightly"},
-        "benchmarks": [{"name": name, "error_occurred": True, "error_message": message}],
-    }
-    data = json.dumps(document, indent=2).encode()
-    return RawLaunch(data, parse_run(data, label))

@@ -1,4 +1,4 @@
-"""One child process that cannot outlast its time limit or its parent's interruption."""
+"""One child process that cannot outlast its time limit or its parent."""
 
 import os
 import signal
@@ -11,10 +11,17 @@ from dataclasses import dataclass
 from cumem.errors import InputError
 
 _GRACE_SECONDS = 5
+# Its input ends when we do, even by SIGKILL. It then ends the group whose id it is given.
+_WATCHDOG = f"""
+read -r _
+kill -TERM -"$0"
+for _ in $(seq {_GRACE_SECONDS * 10}); do kill -0 -"$0" || exit; sleep 0.1; done
+kill -KILL -"$0"
+"""
 
 
 @dataclass(frozen=True)
-class Ended:
+class ProcessResult:
     status: int | None
     """None after a time-out; the negated number after a signal."""
     output: str
@@ -27,7 +34,7 @@ class Ended:
         return f"{how} ({self.last_error_line})" if self.last_error_line else how
 
 
-def run_process(command: Sequence[str], timeout_seconds: float) -> Ended:
+def run_process(command: Sequence[str], timeout_seconds: float) -> ProcessResult:
     # Files, not pipes: a grandchild that is stuck in the driver would hold a pipe open.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         try:
@@ -41,7 +48,8 @@ def run_process(command: Sequence[str], timeout_seconds: float) -> Ended:
         except OSError as error:
             raise InputError(f"cannot run {command[0]}: {error.strerror}") from None
         try:
-            status: int | None = child.wait(timeout_seconds)
+            with _watchdog(child.pid):
+                status: int | None = child.wait(timeout_seconds)
         except subprocess.TimeoutExpired:
             status = None
         finally:
@@ -49,7 +57,7 @@ def run_process(command: Sequence[str], timeout_seconds: float) -> Ended:
         output.seek(0)
         errors.seek(0)
         error_lines = errors.read().decode(errors="replace").strip().splitlines() or [""]
-        return Ended(status, output.read().decode(errors="replace"), error_lines[-1][:300])
+        return ProcessResult(status, output.read().decode(errors="replace"), error_lines[-1][:300])
 
 
 @contextmanager
@@ -63,6 +71,21 @@ def stop_signals_as_interrupts() -> Iterator[None]:
     finally:
         for stop in stops:
             signal.signal(stop, signal.SIG_DFL)
+
+
+@contextmanager
+def _watchdog(group: int) -> Iterator[None]:
+    with subprocess.Popen(
+        ["/bin/sh", "-c", _WATCHDOG, str(group)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as watchdog:
+        try:
+            yield
+        finally:
+            watchdog.kill()
 
 
 def _end_group(child: subprocess.Popen[bytes]) -> None:

@@ -1,33 +1,31 @@
 """Filters for `--benchmark_filter`, which is a POSIX extended regular expression."""
 
-import re
-from bisect import bisect
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate
 
-# Every family and strategy, at one size each. The sizes are among the binary's defaults.
-_DEFAULT_SELECTION = (
-    "(vector_add|transfer_[a-z0-9]+|lifecycle|cpu_[a-z]+)/.*size:16MiB/",
-    "(register_filled|route_setup)/.*size:16MiB/",
-    "working_set/.*size:1MiB/",
-    "stream_[a-z]+/(device/resident|host_alloc/zero_copy)/size:256MiB/",
-    "(stall|footprint|latency)/",
-    "gather/.*row:128B/",
-    "file_load/.*cache:warm/size:16MiB/",
-    "job/(pageable|host_alloc)/.*batches:1/passes:1/",
-)
-DEFAULT_FILTER = f"^({'|'.join(_DEFAULT_SELECTION)})"
+from cumem.catalogue import Catalogue, Family
+from cumem.gate.patterns import any_of, exactly, literal
 
 # std::regex compiles and matches recursively, so very long alternations overflow its stack.
-_MAX_FILTER_LENGTH = 16_000
-_SPECIAL = re.compile(r"[.\[\\()*+?{|^$]")
+_MAX_FILTER_LENGTH = 8_000
 
 
-def exact_filter(names: Sequence[str]) -> str:
-    return "^({})$".format("|".join(_SPECIAL.sub(r"\\\g<0>", name) for name in names))
+def default_filter(catalogue: Catalogue) -> str:
+    """Every family of the catalogue, at its nightly point."""
+    by_point = defaultdict(list)
+    for family in catalogue.families.values():
+        by_point[_point(family)].append(literal(family.name))
+    return f"^{any_of(any_of(names) + point for point, names in by_point.items())}(/|$)"
 
 
-def first_batch(names: Sequence[str]) -> list[str]:
-    """As many of `names` as fit one `exact_filter`, and at least one."""
-    lengths = list(accumulate(len(name) + 1 for name in names))
-    return list(names[: max(1, bisect(lengths, _MAX_FILTER_LENGTH))])
+def exact_filters(names: Sequence[str]) -> list[str]:
+    """As few as select just `names` between them."""
+    if len(names) > 1 and len(exactly(names)) > _MAX_FILTER_LENGTH:
+        return exact_filters(names[: len(names) // 2]) + exact_filters(names[len(names) // 2 :])
+    return [exactly(names)] if names else []
+
+
+def _point(family: Family) -> str:
+    """A name has its parts in the order of its family's axes."""
+    keys = [key for key in dict.fromkeys([*family.axes, *family.nightly]) if key in family.nightly]
+    return "".join(f"(/.*)?/{literal(f'{key}:{family.nightly[key]}')}" for key in keys)

@@ -2,19 +2,32 @@
 
 import json
 
-from cumem.gate.verdicts import Judgement
+from cumem.gate.output.wording import commands
+from cumem.gate.verdicts import CaseVerdict, Judgement
 
 
 def render_json(judgement: Judgement) -> str:
-    cases = [
-        {
-            "name": finding.name,
-            "verdict": finding.verdict.value,
-            "change": finding.change,
-            "detail": finding.detail or None,
-            "cause": finding.cause or None,
-        }
-        for finding in judgement.findings
-    ]
-    document = {"cases": cases, "problems": judgement.problems, "notes": judgement.notes}
+    document = {
+        "judged_cases": judgement.judged,
+        "baseline_nights": judgement.baseline_nights,
+        "cases": [_case_fields(judgement, case) for case in judgement.cases],
+        "problems": judgement.problems,
+        "notes": judgement.notes,
+    }
     return json.dumps(document, indent=1, allow_nan=False) + "\n"
+
+
+def _case_fields(judgement: Judgement, case: CaseVerdict) -> dict[str, object]:
+    is_regression = case.verdict.is_regression and not judgement.across_machines
+    to_type = commands(judgement, [case]) if is_regression else {}
+    return {
+        "name": case.name,
+        "verdict": case.verdict.value,
+        "change": case.change,
+        "detail": case.detail or None,
+        **{key: value or None for key, value in vars(case.origin).items()},
+        "before_seconds": case.before_seconds,
+        "after_seconds": case.after_seconds,
+        "reproduce": to_type.get("reproduce"),
+        "accept": to_type.get("accept"),
+    }

@@ -3,27 +3,26 @@
 from xml.etree import ElementTree as ET
 
 from cumem.console import printable
-from cumem.gate.output.wording import cause_heading, percent
-from cumem.gate.verdicts import Finding, Judgement, Verdict
+from cumem.gate.output import wording
+from cumem.gate.verdicts import CaseVerdict, Judgement, Verdict
 
-_ELEMENTS = {
-    Verdict.SLOWER: "failure",
-    Verdict.LOST: "failure",
-    Verdict.CHANGED: "failure",
-    Verdict.FAILED: "error",
-    Verdict.MISSING: "skipped",
-    Verdict.INCONCLUSIVE: "skipped",
-}
+_ELEMENTS = {Verdict.FAILED: "error", Verdict.MISSING: "skipped", Verdict.INCONCLUSIVE: "skipped"}
 
 
 def render_junit(judgement: Judgement) -> str:
-    root = ET.Element("testsuites")
+    root = ET.Element("testsuites", name=wording.coverage(judgement))
     suite = ET.SubElement(root, "testsuite", name=printable(judgement.title))
-    for finding in judgement.findings:
-        name = printable(finding.name)
+    regressed = {case.name for case in judgement.regressions}
+    for case in judgement.cases:
+        name = printable(case.name)
         test = ET.SubElement(suite, "testcase", classname=name.partition("/")[0], name=name)
-        if element := _ELEMENTS.get(finding.verdict):
-            ET.SubElement(test, element, message=printable(_message(finding)))
+        if case.name in regressed:
+            origin = [wording.cause_heading(case.origin), wording.beginning(case.origin)]
+            commands = wording.commands(judgement, [case]).items()
+            failure = ET.SubElement(test, "failure", message=_message(case, *origin))
+            failure.text = "\n".join(printable(f"To {why}: {command}") for why, command in commands)
+        elif element := "skipped" if case.skipped else _ELEMENTS.get(case.verdict):
+            ET.SubElement(test, element, message=_message(case))
     for number, problem in enumerate(judgement.problems, start=1):
         test = ET.SubElement(suite, "testcase", classname="run", name=f"problem {number}")
         ET.SubElement(test, "error", message=printable(problem))
@@ -34,7 +33,7 @@ def render_junit(judgement: Judgement) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{ET.tostring(root, encoding="unicode")}\n'
 
 
-def _message(finding: Finding) -> str:
-    verdict = f"{finding.verdict.value} {percent(finding.change)}".strip()
-    cause = cause_heading(finding) if finding.verdict.is_regression else ""
-    return ". ".join(filter(None, [verdict, finding.detail, cause]))
+def _message(case: CaseVerdict, *more: str) -> str:
+    verdict = f"{case.verdict.value} {wording.percent(case.change)}".strip()
+    parts = [verdict, wording.before_and_after(case), case.detail, *more]
+    return printable(". ".join(filter(None, parts)))

@@ -1,25 +1,38 @@
 """A summary for a CI job's page."""
 
-from cumem.gate.output.wording import groups, headline, left_out, percent
-from cumem.gate.verdicts import Judgement
+from cumem.console import printable
+from cumem.gate.output import wording
+from cumem.gate.verdicts import CaseVerdict, Judgement
 from cumem.markdown import escape
 
 _ROWS_IN_A_GROUP = 100
 
 
 def render_markdown(judgement: Judgement) -> str:
-    lines = [f"## {headline(judgement)}", "", escape(judgement.title)]
+    heading = f"## {wording.coverage(judgement)}. {wording.headline(judgement)}"
+    lines = [heading, "", escape(judgement.title)]
     if judgement.problems or judgement.notes:
         lines.append("")
     lines += [f"- **Broken:** {escape(problem)}" for problem in judgement.problems]
     lines += [f"- {escape(note)}" for note in judgement.notes]
-    for heading, findings in groups(judgement).items():
-        lines += ["", f"### {escape(heading)}", "", "| case | verdict | time | detail |"]
-        lines.append("|---|---|--:|---|")
-        lines += [
-            f"| {escape(f.name)} | {f.verdict.value} | {percent(f.change)} | {escape(f.detail)} |"
-            for f in findings[:_ROWS_IN_A_GROUP]
-        ]
-        if rest := findings[_ROWS_IN_A_GROUP:]:
-            lines += ["", left_out(rest)]
+    for group in wording.groups(judgement):
+        shown, rest = group.cases[:_ROWS_IN_A_GROUP], group.cases[_ROWS_IN_A_GROUP:]
+        lines += ["", f"### {escape(group.heading)}", ""]
+        lines += ["| case | verdict | change | time | detail |", "|---|---|--:|---|---|"]
+        lines += map(_row, shown)
+        if group.origin:
+            if beginning := wording.beginning(group.origin):
+                lines += ["", f"{escape(beginning)}."]
+            for purpose, command in wording.commands(judgement, shown).items():
+                # Indented, since a name could close a fence.
+                lines += ["", f"To {purpose} the cases above:", "", f"    {printable(command)}"]
+        if rest:
+            lines += ["", wording.left_out(rest)]
     return "\n".join(lines) + "\n"
+
+
+def _row(case: CaseVerdict) -> str:
+    name, times, detail = map(escape, (case.name, wording.before_and_after(case), case.detail))
+    return (
+        f"| {name} | {case.verdict.value} | {wording.percent(case.change)} | {times} | {detail} |"
+    )

@@ -1,24 +1,34 @@
 """A short summary that reads as well in a cron mail as on a terminal."""
 
 from cumem.console import printable
-from cumem.gate.output.wording import groups, headline, left_out, percent
+from cumem.gate.output import wording
 from cumem.gate.verdicts import Judgement
 
 _ROWS_IN_A_GROUP = 12
 
 
 def render_terminal(judgement: Judgement) -> str:
-    lines = [judgement.title, headline(judgement)]
-    for heading, findings in groups(judgement).items():
-        shown, rest = findings[:_ROWS_IN_A_GROUP], findings[_ROWS_IN_A_GROUP:]
-        width = max(len(finding.name) for finding in shown)
-        lines += ["", heading]
-        lines += [
-            f"  {f.verdict.value:<7} {percent(f.change):>8}  {f.name:<{width}}  {f.detail}".rstrip()
-            for f in shown
-        ]
-        if rest:
-            lines.append(f"  {left_out(rest)}")
+    lines = [f"{wording.coverage(judgement)} ({judgement.title})", wording.headline(judgement)]
+    for group in wording.groups(judgement):
+        lines += ["", group.heading, *(f"  {line}" for line in _group_lines(judgement, group))]
     if remarks := [*(f"Broken: {problem}" for problem in judgement.problems), *judgement.notes]:
         lines += ["", *remarks]
-    return "".join(f"{printable(line)}\n" for line in lines)
+    return "".join(f"{printable(line.rstrip())}\n" for line in lines)
+
+
+def _group_lines(judgement: Judgement, group: wording.Group) -> list[str]:
+    shown, rest = group.cases[:_ROWS_IN_A_GROUP], group.cases[_ROWS_IN_A_GROUP:]
+    width = max(len(case.name) for case in shown)
+    lines = [
+        f"{case.verdict.value:<7} {wording.percent(case.change):>8}  {case.name:<{width}}  "
+        + "; ".join(filter(None, [wording.before_and_after(case), case.detail]))
+        for case in shown
+    ]
+    if group.origin:
+        lines.append(wording.beginning(group.origin))
+        those = f" those {len(shown)}" if rest else ""
+        commands = wording.commands(judgement, shown)
+        lines += [f"To {purpose}{those}: {command}" for purpose, command in commands.items()]
+    if rest:
+        lines.append(wording.left_out(rest))
+    return list(filter(None, lines))

@@ -1,40 +1,86 @@
 """The words and the grouping that all outputs share."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from cumem.errors import ExitCode
-from cumem.gate.verdicts import Finding, Judgement, Verdict
+from cumem.gate.verdicts import CaseVerdict, Judgement, Origin, Verdict
+from cumem.units import counted, duration
+
+
+@dataclass(frozen=True)
+class Group:
+    heading: str
+    origin: Origin | None
+    """That of a group of regressions."""
+    cases: list[CaseVerdict]
+
+
+def coverage(judgement: Judgement) -> str:
+    """What every summary opens with, so that a gate that has judged nothing says so."""
+    nights = judgement.baseline_nights
+    reference = "1 run" if nights is None else counted(nights, "night")
+    cases = counted(len(judgement.cases), "case")
+    return f"Judged {judgement.judged:,} of {cases} against {reference}"
 
 
 def headline(judgement: Judgement) -> str:
-    counts = Counter(finding.verdict for finding in judgement.findings)
-    tally = ", ".join(f"{counts[v]} {v.value}" for v in Verdict if counts[v]) or "no case"
+    cases = sorted(judgement.cases, key=lambda case: (case.skipped, case.verdict.rank))
+    counts = Counter("skipped" if case.skipped else case.verdict.value for case in cases)
+    tally = ", ".join(f"{count} {word}" for word, count in counts.items()) or "no case"
+    calm = "Two machines" if judgement.across_machines else "No regression"
     words = {ExitCode.REGRESSION: "REGRESSION", ExitCode.BROKEN: "BROKEN RUN"}
-    return f"{words.get(judgement.exit_code, 'No regression')}: {tally}"
+    word = words.get(judgement.exit_code, calm if judgement.judged else "Nothing judged")
+    return f"{word}: {tally}"
 
 
 def percent(change: float | None) -> str:
     return "" if change is None else f"{change:+.1%}"
 
 
-def groups(judgement: Judgement) -> dict[str, list[Finding]]:
-    """What deserves a look, under headings: regressions by cause, then other news, worst first."""
-    order = list(Verdict)
-    grouped = defaultdict(list)
-    for finding in sorted(
-        judgement.findings, key=lambda f: (order.index(f.verdict), -abs(f.change or 0), f.name)
-    ):
-        if finding.verdict.is_regression:
-            grouped[cause_heading(finding)].append(finding)
-        elif finding.verdict in {Verdict.FAILED, Verdict.FASTER, Verdict.MISSING}:
-            grouped[finding.verdict.value.capitalize()].append(finding)
-    return grouped
+def before_and_after(case: CaseVerdict) -> str:
+    if case.before_seconds is None or case.after_seconds is None:
+        return ""
+    return f"{duration(case.before_seconds)} -> {duration(case.after_seconds)}"
 
 
-def cause_heading(finding: Finding) -> str:
-    return f"Likely cause: {finding.cause}" if finding.cause else "No known change on the machine"
+def worst_first(cases: Sequence[CaseVerdict]) -> list[CaseVerdict]:
+    return sorted(cases, key=lambda case: (case.verdict.rank, -abs(case.change or 0), case.name))
 
 
-def left_out(findings: list[Finding]) -> str:
-    counts = Counter(finding.verdict.value for finding in findings)
+def groups(judgement: Judgement) -> list[Group]:
+    """What deserves a look: regressions by origin, then other news."""
+    grouped: dict[tuple[str, Origin | None], list[CaseVerdict]] = defaultdict(list)
+    for case in worst_first(judgement.cases):
+        if case.verdict.is_regression and not judgement.across_machines:
+            grouped[cause_heading(case.origin), case.origin].append(case)
+        elif case.verdict.rank < Verdict.NEW.rank:
+            grouped[case.verdict.value.capitalize(), None].append(case)
+    return [Group(heading, origin, cases) for (heading, origin), cases in grouped.items()]
+
+
+def cause_heading(origin: Origin) -> str:
+    return f"Likely cause: {origin.cause}" if origin.cause else "No known change on the machine"
+
+
+def beginning(origin: Origin) -> str:
+    parts = {
+        "since": origin.since,
+        "last good commit": origin.last_good_commit,
+        "first bad commit": origin.first_bad_commit,
+    }
+    text = ", ".join(f"{label} {value}" for label, value in parts.items() if value)
+    return text[:1].upper() + text[1:]
+
+
+def commands(judgement: Judgement, cases: Sequence[CaseVerdict]) -> dict[str, str]:
+    """What to type about these regressions, by its purpose."""
+    names, remedies = [case.name for case in cases], judgement.remedies
+    both = {"reproduce": remedies.reproduce(names), "accept": remedies.accept(names)}
+    return {purpose: command for purpose, command in both.items() if command}
+
+
+def left_out(cases: Sequence[CaseVerdict]) -> str:
+    counts = Counter(case.verdict.value for case in cases)
     return "and " + ", ".join(f"{count} more {verdict}" for verdict, count in counts.items())

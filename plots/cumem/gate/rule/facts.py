@@ -3,45 +3,45 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from cumem.gate.environment import GPU_NAME
-from cumem.gate.night import Footprint, Night, Outcome
-from cumem.gate.verdicts import Finding, Verdict
+from cumem.gate.night import DoctorOutcome, Footprint, Night
+from cumem.gate.verdicts import CaseVerdict, Verdict
 
 _MIB = 2**20
 _FOOTPRINT_JITTER_BYTES = 16 * _MIB
 _FOOTPRINT_JITTER_SHARE = 0.1
 
 
-class FactWatch:
+class FactRule:
     """Remembers what is normal. An improvement becomes normal at once, a loss only if accepted."""
 
     def __init__(self) -> None:
         self._ran: set[str] = set()
-        self._idle: set[str] = set()
         self._needs_gpu: set[str] = set()
         self._footprints: dict[str, Footprint] = {}
-        self._outcomes: dict[str, Outcome] = {}
+        self._outcomes: dict[str, DoctorOutcome] = {}
 
-    def observe(self, night: Night) -> dict[str, Finding]:
-        """A finding for each case, except those that were timed without a failure."""
+    def observe(self, night: Night) -> dict[str, CaseVerdict]:
+        """A verdict for each case, except those that were timed without a failure."""
         ran = set(night.ran)
-        findings = [
+        verdicts = [
             *(self._footprint(*item) for item in night.footprints.items()),
             *(self._outcome(*item) for item in night.outcomes.items()),
-            *(Finding(name, Verdict.INCONCLUSIVE, detail="no figure") for name in night.untimed),
+            *(
+                CaseVerdict(name, Verdict.INCONCLUSIVE, detail="no figure", comparable=False)
+                for name in night.untimed
+            ),
             *(self._skipped(*item) for item in night.skipped.items()),
         ]
-        by_name = {finding.name: finding for finding in findings}
+        by_name = {case.name: case for case in verdicts}
         for name, reason in night.failed.items():
             lost = name in self._ran and name not in ran
-            failure = Finding(name, Verdict.LOST if lost else Verdict.FAILED, detail=reason)
+            failure = CaseVerdict(name, Verdict.LOST if lost else Verdict.FAILED, detail=reason)
             by_name[name] = worse(by_name.get(name, failure), failure)
-        has_gpu = GPU_NAME in night.environment
+        has_gpu = night.machine.gpu_name is not None
         for name in sorted(self._ran - ran - by_name.keys()):
             lost = name in self._needs_gpu and not has_gpu
-            by_name[name] = Finding(name, Verdict.LOST if lost else Verdict.MISSING)
+            by_name[name] = CaseVerdict(name, Verdict.LOST if lost else Verdict.MISSING)
         self._ran |= ran
-        self._idle.update(night.skipped, night.failed)
         self._needs_gpu = self._needs_gpu | ran if has_gpu else self._needs_gpu - ran
         return by_name
 
@@ -57,16 +57,15 @@ class FactWatch:
             if name not in ran:
                 self._ran.discard(name)
 
-    def _skipped(self, name: str, reason: str) -> Finding:
-        verdict = Verdict.SAME if name in self._idle else Verdict.NEW
-        return Finding(
-            name, Verdict.LOST if name in self._ran else verdict, None, f"skipped: {reason}"
-        )
+    def _skipped(self, name: str, reason: str) -> CaseVerdict:
+        if name in self._ran:
+            return CaseVerdict(name, Verdict.LOST, detail=f"skipped: {reason}")
+        return CaseVerdict(name, Verdict.SAME, detail=f"skipped: {reason}", skipped=True)
 
-    def _footprint(self, name: str, now: Footprint) -> Finding:
+    def _footprint(self, name: str, now: Footprint) -> CaseVerdict:
         if name not in self._footprints:
             self._footprints[name] = now
-            return Finding(name, Verdict.NEW)
+            return CaseVerdict(name, Verdict.NEW)
         before = self._footprints[name].unreturned_bytes
         jitter = max(_FOOTPRINT_JITTER_BYTES, _FOOTPRINT_JITTER_SHARE * now.asked_bytes)
         if now.unreturned_bytes > before + jitter:
@@ -74,25 +73,26 @@ class FactWatch:
                 f"{now.unreturned_bytes / _MIB:.0f} of {now.asked_bytes / _MIB:.0f} MiB"
                 f" did not come back; it was {before / _MIB:.0f} MiB"
             )
-            return Finding(name, Verdict.CHANGED, detail=detail)
+            return CaseVerdict(name, Verdict.CHANGED, detail=detail)
         if now.unreturned_bytes < before - jitter:
             self._footprints[name] = now
-        return Finding(name, Verdict.SAME)
+        return CaseVerdict(name, Verdict.SAME)
 
-    def _outcome(self, name: str, now: Outcome) -> Finding:
+    def _outcome(self, name: str, now: DoctorOutcome) -> CaseVerdict:
         before = self._outcomes.get(name)
         if before and now.token != before.token and not now.good:
-            return Finding(name, Verdict.CHANGED, detail=f"{before.token} -> {now.token}")
+            return CaseVerdict(name, Verdict.CHANGED, detail=f"{before.token} -> {now.token}")
         self._outcomes[name] = now
-        return Finding(name, Verdict.SAME if before else Verdict.NEW)
+        return CaseVerdict(name, Verdict.SAME if before else Verdict.NEW)
 
 
-def worse(first: Finding, second: Finding) -> Finding:
-    """The finding to show for a case that has two."""
-    order = list(Verdict)
-    chosen = min(first, second, key=lambda finding: order.index(finding.verdict))
-    return replace(chosen, change=first.change)
+def worse(first: CaseVerdict, second: CaseVerdict) -> CaseVerdict:
+    """The verdict to show for a case that has two."""
+    chosen = min(first, second, key=lambda case: case.verdict.rank)
+    return replace(chosen, change=first.change, after_seconds=first.after_seconds)
 
 
-def merge_findings(timed: dict[str, Finding], facts: dict[str, Finding]) -> dict[str, Finding]:
+def merge_verdicts(
+    timed: dict[str, CaseVerdict], facts: dict[str, CaseVerdict]
+) -> dict[str, CaseVerdict]:
     return timed | {name: worse(timed.get(name, fact), fact) for name, fact in facts.items()}

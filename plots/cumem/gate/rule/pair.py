@@ -1,62 +1,96 @@
-"""The rule for two runs alone, where only the spread within each run tells of the noise."""
+"""The rule for two runs alone, where only what each says of its own noise is known."""
 
-from math import expm1, log
+from collections.abc import Mapping
+from math import expm1, inf, log, sqrt
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import stdtr, stdtrit
 
-from cumem.gate.arrays import Floats
-from cumem.gate.night import Night
-from cumem.gate.rule.noise import night_variance_share
-from cumem.gate.rule.thresholds import (
-    ODD_ERRORS,
-    STEP_FLOOR,
-    critical_t,
-    gross_limit,
-    launches_agree,
-    too_noisy,
-)
-from cumem.gate.timings import Timings
-from cumem.gate.verdicts import Finding, Verdict
+from cumem.analysis.ranges import Basis, basis_of, is_tie, range_of
+from cumem.gate.arrays import Flags, Floats
+from cumem.gate.rule.discoveries import discoveries
+from cumem.gate.rule.limits import FAR_ERRORS, FLOOR, GROSS, ODD_ERRORS, TOO_NOISY
+from cumem.gate.timings import Timing, variance_share
+from cumem.gate.verdicts import CaseVerdict, Verdict
+from cumem.model import Case
 
-_FALSE_ALARM_CHANCE = 0.01
-# Repetitions in one process say nothing of what changes from one process to the next.
+_FALSE_ALARM_RATE = 0.005
+_FALSE_SHARE = 0.25
+_TAIL_DEGREES = 3
+"""Differences between runs have the heavy tails of this t distribution."""
+_RANGE_IN_ERRORS = 2 * float(stdtrit(_TAIL_DEGREES, 0.95))
+_DRIFT = 0.005
+"""The error that a host's drift adds to every case."""
+_RANGED_FLOOR = log(1.06)
 _ONE_LAUNCH_FLOOR = log(1.15)
+"""Repetitions in one process say nothing of what changes from one process to the next."""
+_ASSUMED_ERROR = 0.04
+"""For a single sample on each side."""
 
 
-def compare_timings(old: Night, new: Night) -> dict[str, Finding]:
-    positions = {name: at for at, name in enumerate(dict.fromkeys([*new.names, *old.names]))}
-    before, after = (
-        night.timings.placed(np.array([positions[n] for n in night.names], np.intp), len(positions))
-        for night in (old, new)
+class Measurement(NamedTuple):
+    """One case in one run."""
+
+    timing: Timing
+    pooled: Case
+
+
+class _Noise(NamedTuple):
+    error: float
+    degrees: float
+    floor: float
+    gross: float
+    """A change that counts without a test."""
+
+
+def compare_times(
+    pairs: Mapping[str, tuple[Measurement, Measurement]], floor: float | None = None
+) -> dict[str, CaseVerdict]:
+    """`floor` replaces the smallest change that counts."""
+    change = np.array([log(new.timing.seconds / old.timing.seconds) for old, new in pairs.values()])
+    noises = np.array([_noise(old, new, floor) for old, new in pairs.values()])
+    error, degrees, floors, gross = noises.reshape(-1, len(_Noise._fields)).T
+    tie = np.array([_is_tie(old.pooled, new.pooled) for old, new in pairs.values()], dtype=bool)
+
+    def proven(rise: Floats) -> Flags:
+        candidate = (rise > floors) & ~tie
+        chance = np.where(candidate, stdtr(degrees, -rise / np.hypot(error, _DRIFT)), 1)
+        found = discoveries(chance, false_alarm_rate=_FALSE_ALARM_RATE, false_share=_FALSE_SHARE)
+        counts: Flags = candidate & (found | (rise > gross))
+        return counts
+
+    apart = ~tie & (np.abs(change) > np.maximum(floor or FLOOR, ODD_ERRORS * error))
+    reasons = (
+        (proven(change), Verdict.SLOWER, ""),
+        (proven(-change), Verdict.FASTER, ""),
+        (apart, Verdict.INCONCLUSIVE, "apart, and short of proof"),
+        (error > TOO_NOISY, Verdict.INCONCLUSIVE, "too noisy"),
+        (np.ones_like(tie), Verdict.SAME, ""),
     )
-    change = np.log(after.seconds) - np.log(before.seconds)
-    error, limit = _error_and_limit(before, after, int(np.isfinite(change).sum()))
-    agree = launches_agree(change, np.log(after.fastest_seconds) - np.log(before.seconds))
-    several_launches = np.minimum(before.launches, after.launches) > 1
-    usual = np.maximum(STEP_FLOOR, ODD_ERRORS * error * several_launches)
-    verdicts = {
-        Verdict.NEW: np.isnan(change),
-        Verdict.SLOWER: (change > limit) & agree,
-        Verdict.FASTER: change < -limit,
-        Verdict.INCONCLUSIVE: too_noisy(error) | (np.abs(change) > usual),
-    }
-    findings = {}
-    for at, name in enumerate(new.names):
-        verdict = next((v for v, cases in verdicts.items() if cases[at]), Verdict.SAME)
-        if verdict is Verdict.NEW:
-            findings[name] = Finding(name, verdict)
-        else:
-            detail = f"limit {expm1(limit[at]):.1%}"
-            findings[name] = Finding(name, verdict, expm1(change[at]), detail)
-    return findings
+    verdicts = {}
+    for at, (name, (_, new)) in enumerate(pairs.items()):
+        _, verdict, detail = next(reason for reason in reasons if reason[0][at])
+        verdicts[name] = CaseVerdict(name, verdict, expm1(change[at]), detail, new.timing.seconds)
+    return verdicts
 
 
-def _error_and_limit(before: Timings, after: Timings, cases: int) -> tuple[Floats, Floats]:
-    degrees = before.spread_degrees + after.spread_degrees
-    squares = before.spread**2 * before.spread_degrees + after.spread**2 * after.spread_degrees
-    share = night_variance_share(before.launches) + night_variance_share(after.launches)
-    error = np.sqrt(squares / np.maximum(degrees, 1) * share)
-    floor = np.where(np.minimum(before.launches, after.launches) > 1, STEP_FLOOR, _ONE_LAUNCH_FLOOR)
-    t = critical_t(degrees, _FALSE_ALARM_CHANCE / max(cases, 1))
-    limit = np.where(degrees > 0, np.maximum(floor, t * error), np.inf)
-    return error, np.minimum(limit, gross_limit(error))
+def _noise(old: Measurement, new: Measurement, floor: float | None) -> _Noise:
+    if basis_of(old.pooled) is basis_of(new.pooled) is Basis.ROUNDS:
+        widths = [log(each.high / each.low) for each in map(range_of, (old.pooled, new.pooled))]
+        error = sqrt((widths[0] ** 2 + widths[1] ** 2) / 2) / _RANGE_IN_ERRORS
+        return _Noise(error, _TAIL_DEGREES, floor or _RANGED_FLOOR, inf)
+    sides = (old.timing, new.timing)
+    if not (degrees := sum(side.spread_degrees for side in sides)):
+        return _Noise(_ASSUMED_ERROR, _TAIL_DEGREES, floor or _ONE_LAUNCH_FLOOR, floor or GROSS)
+    variance = sum(side.spread**2 * side.spread_degrees for side in sides) / degrees
+    error = sqrt(variance * variance_share(np.array([side.launches for side in sides])).sum())
+    usual_floor = FLOOR if min(side.launches for side in sides) > 1 else _ONE_LAUNCH_FLOOR
+    return _Noise(error, degrees, floor or usual_floor, max(GROSS, FAR_ERRORS * error))
+
+
+def _is_tie(old: Case, new: Case) -> bool:
+    """The percentiles of one launch's samples say nothing of where another launch lands."""
+    if Basis.SAMPLES in {basis_of(old), basis_of(new)}:
+        return False
+    return is_tie(range_of(old), range_of(new))

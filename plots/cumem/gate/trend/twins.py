@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cumem.gate.environment import GPU_NAME
+from cumem.gate.causes import method_of
 from cumem.gate.replay import Replay
-from cumem.gate.rule.thresholds import GROSS_ERRORS, STEP_FLOOR
+from cumem.gate.rule.limits import FAR_ERRORS, FLOOR
 
 _RECENT_NIGHTS = 3
 _CASE_FLOOR = log(1.10)
@@ -31,7 +31,7 @@ class Lag:
 
     @property
     def lags(self) -> bool:
-        return bool(self.cases) or self.typical > expm1(STEP_FLOOR)
+        return bool(self.cases) or self.typical > expm1(FLOOR)
 
 
 def lags_behind_twins(replays: Sequence[Replay]) -> list[Lag | None]:
@@ -40,15 +40,17 @@ def lags_behind_twins(replays: Sequence[Replay]) -> list[Lag | None]:
     models = [_model(replay) for replay in replays]
     return [
         _lag(own, [other for j, other in enumerate(levels) if j != i and models[j] == models[i]])
-        if any(models[i])
+        if models[i]
         else None
         for i, own in enumerate(levels)
     ]
 
 
 def _model(replay: Replay) -> tuple[str | None, ...]:
-    environment = replay.nights[-1].environment
-    return environment.get(GPU_NAME), environment.get("cumem_cpu_name")
+    """What twins share; empty when the hardware is unknown."""
+    machine = replay.nights[-1].machine
+    hardware = (machine.gpu_name, machine.facts.get("cumem_cpu_name"))
+    return (*hardware, method_of(machine)) if any(hardware) else ()
 
 
 def _recent_levels(replay: Replay) -> dict[str, Level]:
@@ -68,7 +70,7 @@ def _lag(own: dict[str, Level], twins: list[dict[str, Level]]) -> Lag | None:
             # Of two twins, the faster: the other may be the one that lags.
             gaps.append(gap := level.time - median_low(other.time for other in others))
             error = max(level.error, median(other.error for other in others))
-            if gap > max(_CASE_FLOOR, GROSS_ERRORS * error):
+            if gap > max(_CASE_FLOOR, FAR_ERRORS * error):
                 lagging[name] = expm1(gap)
     if not gaps:
         return None

@@ -1,0 +1,55 @@
+"""What the rule for times makes of one night."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import exp, expm1
+
+import numpy as np
+
+from cumem.gate.arrays import Flags, Floats, Indices
+from cumem.gate.rule.limits import FLOOR, ODD_ERRORS, TOO_NOISY
+from cumem.gate.rule.normal import MIN_NIGHTS
+from cumem.gate.verdicts import CaseVerdict, Verdict
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """`time` and `change` are NaN for a case that the night did not time."""
+
+    time: Floats
+    change: Floats
+    error: Floats
+    limit: Floats
+    """The edge of what ordinary noise explains."""
+    young: Flags
+    suspect: Flags
+    """Slow, and short of proof."""
+    slower: Flags
+    onset: Indices
+    """For a slower case, the night on which that began."""
+
+    @property
+    def faster(self) -> Flags:
+        return (self.change < -self.limit) & ~self.slower
+
+    def verdicts(self, positions: Mapping[str, int]) -> dict[str, CaseVerdict]:
+        """`positions` gives each case's place in the arrays."""
+        odd = np.abs(self.change) > np.maximum(FLOOR, ODD_ERRORS * self.error)
+        reasons = (
+            (np.isnan(self.change), Verdict.NEW, ""),
+            (self.slower & odd, Verdict.SLOWER, ""),
+            (self.slower, Verdict.SLOWER, "over several nights"),
+            (self.faster, Verdict.FASTER, ""),
+            (self.young, Verdict.INCONCLUSIVE, f"fewer than {MIN_NIGHTS} earlier nights"),
+            (self.suspect & odd, Verdict.INCONCLUSIVE, "slow, and short of proof"),
+            (self.error > TOO_NOISY, Verdict.INCONCLUSIVE, "too noisy"),
+            (odd, Verdict.INCONCLUSIVE, "an odd night"),
+            (np.ones_like(odd), Verdict.SAME, ""),
+        )
+        first_reason = np.argmax([cases for cases, _, _ in reasons], axis=0)
+        verdicts = {}
+        for name, at in positions.items():
+            _, verdict, detail = reasons[first_reason[at]]
+            change = None if verdict is Verdict.NEW else expm1(self.change[at])
+            verdicts[name] = CaseVerdict(name, verdict, change, detail, exp(self.time[at]))
+        return verdicts

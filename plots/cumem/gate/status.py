@@ -1,0 +1,84 @@
+"""One verdict for a fleet: the state of each GPU in service, by its last night."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import Enum
+
+from cumem.errors import ExitCode
+from cumem.gate.history.lineage import in_service, read_lineage
+from cumem.gate.history.night_id import date_label, time_of
+from cumem.gate.history.series import Series
+from cumem.gate.history.store import History
+from cumem.gate.replay import Replay
+from cumem.gate.verdicts import Judgement, Verdict
+from cumem.units import listed
+
+_CLOCK_SLACK = timedelta(days=1)
+
+
+class Trouble(Enum):
+    """The gravest first, in the order of the exit codes."""
+
+    UNREADABLE = "unreadable"
+    REGRESSED = "regressed"
+    STALE = "stale"
+    BROKEN = "broken"
+
+
+_EXIT_CODES = {
+    Trouble.UNREADABLE: ExitCode.BAD_INPUT,
+    Trouble.REGRESSED: ExitCode.REGRESSION,
+    Trouble.STALE: ExitCode.REGRESSION,
+    Trouble.BROKEN: ExitCode.BROKEN,
+}
+
+
+@dataclass(frozen=True)
+class NodeStatus:
+    series: Series
+    gpu_name: str | None
+    last_night: datetime
+    judgement: Judgement
+    troubles: dict[Trouble, str] = field(default_factory=dict)
+    """Each with its reason."""
+
+    @property
+    def state(self) -> str:
+        return next((trouble.value for trouble in Trouble if trouble in self.troubles), "ok")
+
+
+def fleet_status(history: History, stale_after: timedelta, now: datetime) -> list[NodeStatus]:
+    nodes = [_node(history, series) for series in in_service(history.all_series())]
+    for node in nodes:
+        if now - node.last_night > stale_after:
+            node.troubles[Trouble.STALE] = f"no night since {date_label(node.last_night)}"
+        elif node.last_night - now > _CLOCK_SLACK:
+            node.troubles[Trouble.STALE] = "its last night is dated in the future"
+    return sorted(nodes, key=lambda node: not node.troubles)
+
+
+def fleet_exit_code(nodes: list[NodeStatus]) -> ExitCode:
+    found = {trouble for node in nodes for trouble in node.troubles}
+    return next((_EXIT_CODES[trouble] for trouble in Trouble if trouble in found), ExitCode.OK)
+
+
+def _node(history: History, series: Series) -> NodeStatus:
+    lineage, last_id = read_lineage(history, series), series.night_ids()[-1]
+    if last_id not in lineage.nights:
+        reason = {Trouble.UNREADABLE: f"its last night in {series.path} is damaged"}
+        return NodeStatus(series, None, time_of(last_id), Judgement("", [], 0), reason)
+    replay, night = Replay(lineage.nights, lineage.acceptances), lineage.nights[last_id]
+    judgement = Judgement(series.machine, replay.verdicts(), replay.baseline_nights)
+    troubles = {}
+    if lineage.damaged and len(lineage.nights) == 1:
+        troubles[Trouble.UNREADABLE] = f"all earlier nights in {series.path} are damaged"
+    if regressed := [case.name for case in judgement.regressions]:
+        troubles[Trouble.REGRESSED] = listed(regressed, 3)
+    if failed := [case.name for case in judgement.cases if case.verdict is Verdict.FAILED]:
+        troubles[Trouble.BROKEN] = f"failed: {listed(failed, 3)}"
+    elif night.cut_short:
+        troubles[Trouble.BROKEN] = "a launch was cut short"
+    elif not night.ran:
+        troubles[Trouble.BROKEN] = "no case ran"
+    date = night.date or time_of(last_id)
+    return NodeStatus(series, night.machine.gpu_name, date, judgement, troubles)

@@ -1,0 +1,69 @@
+"""How often `cumem compare` fails two unchanged runs, and whether it sees a tenth more work.
+
+Run from the repository root, on two or more runs of one program on one machine:
+PYTHONPATH=plots python3 tests/gate_study/pairs.py RUN.json...
+"""
+
+import argparse
+import random
+from dataclasses import replace
+from itertools import permutations
+from pathlib import Path
+
+from cumem.analysis.ranges import Basis, basis_of, range_of
+from cumem.gate.night import summarise
+from cumem.gate.rule.pair import Measurement, compare_times
+from cumem.gate.timings import timing_of
+from cumem.gate.verdicts import Verdict
+from cumem.reader import read_run
+
+SETTLED_WIDTH = 0.04
+SLOWED_CASES = 10
+TRIALS = 20
+
+
+def timed_cases(path):
+    run = read_run(path)
+    return {name: run.cases[name] for name in summarise([run]).names}
+
+
+def slower(old, new):
+    sides = {n: (old[n], new[n]) for n in new if n in old}
+    pairs = {n: tuple(Measurement(timing_of([c]), c) for c in two) for n, two in sides.items()}
+    return {name for name, case in compare_times(pairs).items() if case.verdict is Verdict.SLOWER}
+
+
+def slowed(case):
+    counters = {k: v * 1.1 if k.endswith("_seconds") else v for k, v in case.counters.items()}
+    return replace(case, times=tuple(time * 1.1 for time in case.times), counters=counters)
+
+
+def is_settled(case):
+    return basis_of(case) is Basis.ROUNDS and range_of(case).relative_width <= SETTLED_WIDTH
+
+
+def study(old, new, seed=0):
+    """The false alarms, and how many of the slowed cases each trial caught."""
+    settled = [n for n in new if n in old and is_settled(old[n]) and is_settled(new[n])]
+    choice, caught = random.Random(seed), []
+    for _ in range(TRIALS if len(settled) >= SLOWED_CASES else 0):
+        chosen = set(choice.sample(settled, SLOWED_CASES))
+        caught.append(len(slower(old, new | {n: slowed(new[n]) for n in chosen}) & chosen))
+    return slower(old, new), caught
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runs", type=Path, nargs="+")
+    runs = {path: timed_cases(path) for path in parser.parse_args().runs}
+    for (old_path, old), (new_path, new) in permutations(runs.items(), 2):
+        false_alarms, caught = study(old, new)
+        print(
+            f"{new_path} against {old_path}: {len(false_alarms)} of {len(old.keys() & new.keys())}"
+            f" unchanged cases slower; nine or more of {SLOWED_CASES} slowed cases caught in"
+            f" {sum(count >= 9 for count in caught)} of {len(caught)} trials"
+        )
+
+
+if __name__ == "__main__":
+    main()

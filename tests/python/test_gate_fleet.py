@@ -1,0 +1,112 @@
+"""`cumem status` and `cumem prune`."""
+
+import json
+import re
+from datetime import datetime, timedelta, timezone
+
+import pytest
+
+from documents import failed_row
+from gate_nights import Lab
+
+
+def report(lab, days_ago, time=1, rows=()):
+    date = datetime.now(timezone.utc) - timedelta(days=days_ago)
+    lab.track(lab.launches({"a": time}, rows, date=date))
+
+
+@pytest.fixture
+def status(cumem, tmp_path):
+    def run(*options):
+        finished = cumem("status", "--history", tmp_path / "history", "--json", *options)
+        return finished.code, [
+            (n["machine"], n["state"]) for n in json.loads(finished.out)["nodes"]
+        ]
+
+    return run
+
+
+def test_a_regressed_node_fails_the_fleet_until_it_is_accepted(lab, tmp_path, cumem, status):
+    other = Lab(tmp_path, cumem, host="node2")
+    for each in (lab, other):
+        report(each, 2)
+    assert status() == (0, [("node1", "ok"), ("node2", "ok")])
+    report(other, 1, time=2)
+    assert status() == (1, [("node2", "regressed"), ("node1", "ok")])
+    lines = cumem("status", "--history", lab.history).out.splitlines()
+    assert lines[:2] == [
+        "Judged 1 case against 1 night, on 2 nodes",
+        "NEEDS ATTENTION: 1 regressed, 1 ok",
+    ]
+    other.accept("a", "--machine=node2")
+    assert status()[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("days_ago", "options", "expected"),
+    [(4, [], (1, "stale")), (4, ["--stale-after=4.5"], (0, "ok")), (-400, [], (1, "stale"))],
+)
+def test_a_node_that_has_stopped_reporting(lab, status, days_ago, options, expected):
+    report(lab, days_ago)
+    assert status(*options) == (expected[0], [("node1", expected[1])])
+
+
+def test_a_replaced_gpu_and_a_former_name_are_not_missed(lab, status):
+    lab.track(lab.launches(), "--machine=former")
+    lab.track(lab.launches(), "--machine=node1")
+    lab.context["cumem_gpu_uuid"] = "GPU-2"
+    report(lab, 1)
+    assert status() == (0, [("node1", "ok")])
+
+
+def test_a_broken_and_an_unreadable_node(lab, status, cumem):
+    assert cumem("status", "--history", lab.history).code == 2
+    report(lab, 1, rows=[failed_row("b", "wrong")])
+    assert status() == (4, [("node1", "broken")])
+    for path in lab.history.rglob("nights/*/*"):
+        path.write_text("x")
+    assert status() == (2, [("node1", "unreadable")])
+
+
+def test_prometheus_gauges_keep_a_name_as_text(lab, tmp_path, status):
+    for time in (1, 2):
+        lab.track(lab.launches({"a": time}), '--machine=a"b\\c\nd')
+    status("--prometheus", tmp_path / "cumem.prom")
+    lines = (tmp_path / "cumem.prom").read_text().splitlines()
+    labels = re.escape(r'{machine="a\"b\\c\\nd",gpu="NVIDIA-H100-') + r'\w+"(?:,kind="(\w+)")?}'
+    samples = [re.fullmatch(rf"cumem_node_(\w+){labels} (\d+)", x) for x in lines if x[0] != "#"]
+    assert {sample[2] or sample[1]: int(sample[3]) for sample in samples} == {
+        "ok": 0,
+        "judged_cases": 1,
+        "regressed_cases": 1,
+        "last_night_timestamp_seconds": 1735862400,
+        "unreadable": 0,
+        "regressed": 1,
+        "stale": 1,
+        "broken": 0,
+    }
+
+
+def test_pruning_deletes_what_its_dry_run_lists_and_changes_no_verdict(lab, cumem):
+    lab.settle(nights=4)
+    lab.accept("b")
+    lab.settle(nights=3)
+    lab.night({"a": 2, "b": 1})
+    nights = sorted(lab.folder.iterdir())
+    verdicts, before = [lab.track(night, "--json") for night in nights], lab.snapshot()
+
+    listed = cumem("prune", "--history", lab.history, "--dry-run").out.splitlines()[:-1]
+    assert cumem("prune", "--history", lab.history, "--older-than=99999").code == 0
+    assert lab.snapshot() == before
+    assert "15 launches of 5 nights" in cumem("prune", "--history", lab.history).out
+    assert sorted(map(str, before.keys() - lab.snapshot().keys())) == listed
+    assert [lab.track(night, "--json") for night in nights] == verdicts
+    for summary in list(lab.history.rglob("summary.json")):
+        summary.unlink()
+    assert lab.track(nights[-1], "--json") == verdicts[-1]
+
+
+def test_launches_stay_where_their_summary_is_damaged(lab, cumem):
+    lab.settle(nights=3)
+    sorted(lab.history.rglob("summary.json"))[1].write_text("x")
+    assert "0 launches" in cumem("prune", "--history", lab.history).out

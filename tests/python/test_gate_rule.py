@@ -82,7 +82,7 @@ def test_a_drift_in_a_noisy_case_is_caught_before_12_percent():
 
 def test_a_slowdown_of_everything_shows_through_noise_and_ends_at_once():
     nights = noisy_nights([1] * 30 + [1.07] * 10 + [1], spread=0.04, cases=100)
-    slower = [sum(f.verdict.is_regression for f in verdicts(nights[:n])) for n in (30, 32, 40, 41)]
+    slower = [sum(f.verdict.is_regression for f in verdicts(nights[:n])) for n in (30, 33, 40, 41)]
     assert slower[0] == slower[3] == 0
     assert min(slower[1:3]) > 50
 

@@ -127,7 +127,7 @@ configure() {
 # build FOLDER TARGET [CMAKE_OPTION...]
 build() {
   say "Building $1"
-  configure "$1" "${@:3}" && cmake --build "$1" --target "$2" --parallel "$(nproc)" >&2
+  configure "$1" -DCMAKE_UNITY_BUILD=ON "${@:3}" && cmake --build "$1" --target "$2" --parallel "$(nproc)" >&2
 }
 
 # Sets $python, and $pytest to the command that runs the tests: on several CPUs, if it can.

@@ -1,16 +1,42 @@
 find_package(GTest REQUIRED)
 
+# Each test file has names of its own in an unnamed namespace.
+set(CMAKE_UNITY_BUILD OFF)
+
 function(cumem_test name)
-  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
-  add_executable(${name} ${sources})
-  target_link_libraries(${name} PRIVATE cumem_suite GTest::gtest_main)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,cumem_families> cumem_doctor
+                                        GTest::gtest_main)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endfunction()
 
-cumem_test(host_tests cpp/*.cpp)
-cumem_test(gpu_tests gpu/*.cpp)
+cumem_test(host_tests
+  cpp/budget_test.cpp
+  cpp/cases_test.cpp
+  cpp/cold_copy_test.cpp
+  cpp/doctor_test.cpp
+  cpp/host_memory_test.cpp
+  cpp/ranking_test.cpp
+  cpp/ring_schedule_test.cpp
+  cpp/rounds_test.cpp
+  cpp/schedule_test.cpp
+  cpp/size_test.cpp
+  cpp/text_test.cpp
+  cpp/thread_team_test.cpp
+  cpp/verify_test.cpp
+)
+target_precompile_headers(host_tests PRIVATE <gtest/gtest.h> <benchmark/benchmark.h> <filesystem>)
+cumem_test(gpu_tests gpu/kernel_test.cpp gpu/memory_test.cpp)
 set_tests_properties(gpu_tests PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
+
+# A file with the harness's include path cannot see the strategies.
+file(CONFIGURE OUTPUT reaches_up.cpp CONTENT "#include \"bench/strategies/calls.h\"\n")
+add_test(NAME layers_are_enforced COMMAND_EXPAND_LISTS COMMAND ${CMAKE_CXX_COMPILER} -E
+         "-I$<JOIN:$<TARGET_PROPERTY:cumem_harness,INCLUDE_DIRECTORIES>,;-I>" reaches_up.cpp)
+set_tests_properties(layers_are_enforced PROPERTIES
+                     PASS_REGULAR_EXPRESSION "calls.h.*(No such file|not found)")
 
 # The ring's CPU side alone, so that ThreadSanitizer sees all of the code that runs.
 if(NOT CUMEM_SANITIZE)
@@ -30,13 +56,15 @@ if(NOT CUMEM_SANITIZE)
 endif()
 
 # The real program with cases that misbehave and calls that fail on request. pytest drives it.
-add_executable(cumem_bench_faulty faults/faulty_main.cpp faults/injected_calls.cpp)
-target_link_libraries(cumem_bench_faulty PRIVATE cumem_suite)
+cumem_program(cumem_bench_faulty faults/fault_family.cpp faults/injected_calls.cpp)
 foreach(call cudaGetDeviceCount cudaDriverGetVersion cudaMemGetInfo cudaHostAlloc cudaMemcpyAsync
              cudaDeviceSynchronize pwrite mmap)
   target_link_options(cumem_bench_faulty PRIVATE LINKER:--wrap=${call})
 endforeach()
 
+# The real program with one more family, which no Python code has heard of.
+cumem_program(cumem_bench_toy toy/cpu_clear.cpp)
+
 # Compiled here so that it stays in step with the code; linking it takes clang's libFuzzer.
 add_library(parsers_fuzzer OBJECT fuzz/parsers_fuzzer.cpp)
-target_link_libraries(parsers_fuzzer PRIVATE cumem_suite)
+target_link_libraries(parsers_fuzzer PRIVATE cumem_harness)

@@ -17,7 +17,7 @@ std::string paragraph(const std::string& label, const std::string& body) {
       text += line + '\n';
       line.assign(kIndent, ' ');
     }
-    line += ' ' + word;
+    line.append(" ").append(word);
   }
   return text + line + '\n';
 }
@@ -32,9 +32,9 @@ std::string answer_as_text(std::size_t number, const Question& question, const O
     name_width = std::max(name_width, experiment.name.size() + 2);
     outcome_width = std::max(outcome_width, found.at(experiment.name).outcome.size() + 2);
   }
-  std::string text = "\n" + std::to_string(number) + ". " + question.text + "\n\n" +
-                     paragraph("Answer:", answer.answer) + paragraph("Why:", answer.why) +
-                     paragraph("To do:", answer.advice) + "\n";
+  std::string text = fmt::format("\n{}. {}\n\n{}{}{}\n", number, question.text,
+                                 paragraph("Answer:", answer.answer), paragraph("Why:", answer.why),
+                                 paragraph("To do:", answer.advice));
   for (const Experiment& experiment : question.experiments) {
     const Observation& observation = found.at(experiment.name);
     text += fmt::format("   {:<{}}{:<{}}{}\n", experiment.name, name_width, observation.outcome,

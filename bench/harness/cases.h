@@ -10,7 +10,7 @@ namespace cumem {
 
 // A family at one point.
 struct Case {
-  const Family* family;
+  const Family* family = nullptr;
   Point point;
   std::string name;
   // The parts of the name that set it apart from its rivals.

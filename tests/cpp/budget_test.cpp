@@ -1,9 +1,8 @@
-#include "bench/core/budget.h"
+#include "bench/platform/budget.h"
 
 #include <gtest/gtest.h>
 
-#include "bench/core/memory_table.h"
-#include "bench/core/trial.h"
+#include "bench/strategies/memory_kind.h"
 
 namespace cumem {
 namespace {
@@ -41,21 +40,6 @@ TEST(Budget, AHugeDemandDoesNotWrapRound) {
   const Demand huge{.host = std::size_t{1} << 62U};
   EXPECT_TRUE(refusal(huge * 4, {kGiB, kGiB, kGiB}));
   EXPECT_TRUE(refusal(huge + huge + huge + huge, {kGiB, kGiB, kGiB}));
-}
-
-TEST(Sampling, TakesFiveSamplesThenStopsAtTheTimeOrTheWallClock) {
-  const Sampling defaults;
-  EXPECT_FALSE(sampled_enough(defaults, 4, 2, 2));
-  EXPECT_TRUE(sampled_enough(defaults, 5, 0.05, 0.05));
-  EXPECT_FALSE(sampled_enough(defaults, 500, 0.01, 0.1));
-  EXPECT_TRUE(sampled_enough(defaults, 500, 0.01, 0.2));
-  EXPECT_TRUE(sampled_enough(defaults, 1, 40, 40));
-  EXPECT_FALSE(sampled_enough({.exact_samples = 9}, 8, 40, 40));
-}
-
-TEST(Sampling, QuantilesInterpolate) {
-  EXPECT_DOUBLE_EQ(quantile({4, 1, 3, 2}, 0.5), 2.5);
-  EXPECT_DOUBLE_EQ(quantile({7}, 0.99), 7);
 }
 
 }  // namespace

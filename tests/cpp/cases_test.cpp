@@ -2,9 +2,8 @@
 
 #include <set>
 
-#include "bench/families/families.h"
-#include "bench/runner/options.h"
-#include "bench/runner/suite.h"
+#include "bench/harness/cases.h"
+#include "bench/strategies/strategy.h"
 
 namespace cumem {
 namespace {
@@ -14,6 +13,8 @@ using Names = std::set<std::string>;
 
 const DeviceInfo kDiscrete{.capabilities = {kMapHostMemory, kHostRegister, kHostRegisterReadOnly,
                                             kHostPools, kManagedMemory, kConcurrentManagedAccess}};
+
+Cases all_cases(const Settings& settings) { return cases_of(all_families(), settings); }
 
 Names names(const std::string& filter, const Settings& settings = {}) {
   Names found;
@@ -60,13 +61,20 @@ TEST(Cases, CrossEveryKernelWithEveryStrategy) {
 
 TEST(Cases, HaveJobsForTheSourcesAskedFor) {
   EXPECT_THROW(names("source:"), UsageError);
-  const Names jobs = names("^job/", {.job_sources = {JobSource::kPageable, JobSource::kFile}});
-  for (const std::string way :
+  const Names jobs = names("^job/", {.family_flags = {{"cumem_job_sources", "pageable,file"}}});
+  for (const std::string application :
        {"register_anon/copy/source:pageable", "register_file/zero_copy/source:file",
         "file/pread_staged/source:file/output:register_huge"}) {
-    EXPECT_TRUE(jobs.contains("job/" + way + "/size:16MiB/batches:8/passes:4")) << way;
+    EXPECT_TRUE(jobs.contains("job/" + application + "/size:16MiB/batches:8/passes:4"))
+        << application;
   }
   EXPECT_FALSE(jobs.contains("job/pageable/staged/size:16MiB/batches:8/passes:4"));
+}
+
+TEST(Cases, ThatAttachMemoryToAStreamRunLast) {
+  for (const Case& one : all_cases({.family_flags = {{"cumem_job_sources", "any,pageable"}}})) {
+    EXPECT_EQ(one.runs_last, one.name.find("/managed_host/") != std::string::npos) << one.name;
+  }
 }
 
 TEST(Cases, ALeadingMinusLeavesCasesOut) {

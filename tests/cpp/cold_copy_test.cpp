@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "bench/core/pattern.h"
+#include "bench/strategies/pattern.h"
 
 namespace cumem {
 namespace {

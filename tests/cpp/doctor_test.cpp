@@ -21,7 +21,7 @@ const DeviceInfo kGraceHopper{
 
 // Experiments that are not named were unsupported.
 std::string said(const Question& question, const DeviceInfo& device, Outcomes outcomes) {
-  Findings found;
+  Observations found;
   for (const Experiment& experiment : question.experiments) {
     found.add(experiment.name,
               {outcomes.try_emplace(experiment.name, "unsupported").first->second});
@@ -31,21 +31,21 @@ std::string said(const Question& question, const DeviceInfo& device, Outcomes ou
 }
 
 TEST(Doctor, ACrashAHangAndAnErrorAreFindings) {
-  const Finding crash = run_apart(
+  const Observation crash = run_apart(
       [] {
         std::signal(SIGBUS, SIG_DFL);
         std::raise(SIGBUS);
-        return Finding{};
+        return Observation{};
       },
       30);
   EXPECT_EQ(crash.outcome, "crashed");
   EXPECT_PRED_FORMAT2(IsSubstring, "SIGBUS", crash.detail);
-  EXPECT_EQ(run_apart([] { return Finding{std::to_string(pause())}; }, 0.2).outcome, "hung");
-  EXPECT_EQ(run_apart([]() -> Finding { throw Unsupported("x"); }, 30).outcome, "unsupported");
-  EXPECT_EQ(run_apart([]() -> Finding { throw std::runtime_error("x"); }, 30).outcome, "error");
+  EXPECT_EQ(run_apart([] { return Observation{std::to_string(pause())}; }, 0.2).outcome, "hung");
+  EXPECT_EQ(run_apart([]() -> Observation { throw Unsupported("x"); }, 30).outcome, "unsupported");
+  EXPECT_EQ(run_apart([]() -> Observation { throw std::runtime_error("x"); }, 30).outcome, "error");
   EXPECT_EQ(run_apart(
                 [] {
-                  return Finding{"works", true, "", {{"n", 2}}};
+                  return Observation{"works", true, "", {{"n", 2}}};
                 },
                 30)
                 .figures.at("n"),

@@ -3,11 +3,11 @@
 
 #include <fstream>
 
-#include "bench/core/os_memory.h"
-#include "bench/core/pattern.h"
-#include "bench/runner/numa.h"
+#include "bench/platform/numa.h"
+#include "bench/platform/os_memory.h"
+#include "bench/platform/page_cache.h"
+#include "bench/strategies/pattern.h"
 #include "memory/host_limits.h"
-#include "memory/page_cache.h"
 #include "memory/registration.h"
 
 namespace cumem {

@@ -1,4 +1,4 @@
-#include "bench/core/size.h"
+#include "bench/platform/size.h"
 
 #include <gtest/gtest.h>
 

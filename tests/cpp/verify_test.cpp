@@ -1,12 +1,12 @@
-#include "bench/core/verify.h"
+#include "bench/strategies/verify.h"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <cstring>
 
-#include "bench/core/pattern.h"
-#include "bench/core/rig.h"
+#include "bench/strategies/arrays.h"
+#include "bench/strategies/pattern.h"
 
 namespace cumem {
 namespace {
@@ -16,7 +16,7 @@ class VerifyTest : public testing::Test {
   static constexpr std::size_t kBytes = 5 * kMiB + 4;
 
   std::unique_ptr<Buffer> array(unsigned seed, std::size_t bytes = kBytes) {
-    return rig_.loaded(memory_named("pageable"), bytes, pattern(seed));
+    return loaded(memory_named("pageable"), spec_for(machine_, bytes, seed));
   }
 
   // What a correct GPU would leave, given these inputs.
@@ -24,8 +24,8 @@ class VerifyTest : public testing::Test {
     auto output = array(0, kernel.output_bytes(kBytes));
     double sum = 0;
     for (std::size_t i = 0; i < kBytes / sizeof(float); ++i) {
-      const float value =
-          kernel.reference(view_as<float>(a.host())[i], view_as<float>(b.host())[i], i);
+      float value = 0;
+      kernel.reference(&view_as<float>(a.host())[i], &view_as<float>(b.host())[i], i, {&value, 1});
       if (kernel.output == Output::kArray) view_as<float>(output->host())[i] = value;
       sum += value;
     }
@@ -34,12 +34,11 @@ class VerifyTest : public testing::Test {
   }
 
   void verify(const Kernel& kernel, const Buffer& output) {
-    verify_output(kernel, output, kBytes, rig_.team());
+    verify_output(kernel, output, kBytes, machine_.team());
   }
 
  private:
-  Settings settings_;
-  Rig rig_{settings_, nullptr, 0};
+  Machine machine_{{}, nullptr, 0};
 };
 
 TEST_F(VerifyTest, InputsAreSmallWholeNumbersAndNeverZero) {

@@ -66,6 +66,7 @@ cudaError_t __wrap_cudaMemcpyAsync(void* target, const void* source, std::size_t
   if (bytes == kUnluckyBytes && kind == cudaMemcpyHostToDevice && injected("short_copy")) {
     bytes -= sizeof(float);
   }
+  if (injected("tenth_more")) __real_cudaMemcpyAsync(target, source, bytes / 10, kind, stream);
   return __real_cudaMemcpyAsync(target, source, bytes, kind, stream);
 }
 
@@ -76,7 +77,7 @@ cudaError_t __wrap_cudaDeviceSynchronize() {
 
 ssize_t __real_pwrite(int descriptor, const void* source, std::size_t bytes, off_t offset);
 ssize_t __wrap_pwrite(int descriptor, const void* source, std::size_t bytes, off_t offset) {
-  constexpr off_t kRoom = 6000;
+  constexpr off_t kRoom = 50'000;
   if (!injected("full_disk")) return __real_pwrite(descriptor, source, bytes, offset);
   if (offset >= kRoom) {
     errno = ENOSPC;

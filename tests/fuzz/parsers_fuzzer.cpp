@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "bench/core/size.h"
-#include "bench/core/text.h"
-#include "bench/runner/options.h"
+#include "bench/harness/options.h"
+#include "bench/platform/size.h"
+#include "bench/platform/text.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -2,22 +2,21 @@
 
 #include <gtest/gtest.h>
 
-#include "bench/runner/machine.h"
+#include "bench/platform/open_machine.h"
 
 namespace cumem {
 
 class GpuTest : public testing::Test {
  protected:
   void SetUp() override {
-    machine_ = open_machine(settings_);
-    if (!rig().has_gpu()) GTEST_SKIP() << kNoGpu << machine_.report.gpu_problem;
+    opened_ = open_machine({.scratch = "/var/tmp"});
+    if (!machine().has_gpu()) GTEST_SKIP() << kNoGpu << opened_.report.gpu_problem;
   }
 
-  [[nodiscard]] Rig& rig() const { return *machine_.rig; }
+  [[nodiscard]] Machine& machine() const { return *opened_.machine; }
 
  private:
-  Settings settings_{.scratch = "/var/tmp"};
-  OpenMachine machine_;
+  OpenMachine opened_;
 };
 
 }  // namespace cumem

@@ -1,6 +1,6 @@
-#include "bench/core/pattern.h"
-#include "bench/core/verify.h"
-#include "bench/families/families.h"
+#include "bench/families/race.h"
+#include "bench/strategies/pattern.h"
+#include "bench/strategies/verify.h"
 #include "tests/gpu/gpu_test.h"
 
 namespace cumem {
@@ -10,47 +10,49 @@ class KernelTest : public GpuTest, public testing::WithParamInterface<std::size_
  protected:
   static const Kernel& kernel() { return kernel_table()[GetParam()]; }
 
-  static Strategy strategy(std::string_view memory, std::string_view route) {
-    return {memory_named(memory), route_named(route), {}};
+  static float reference(float input, std::uint64_t position) {
+    float value = 0;
+    kernel().reference(&input, &input, position, {&value, 1});
+    return value;
   }
 
-  void run(const Strategy& way, const Arrays& arrays) const {
+  void run(const Strategy& strategy, const Arrays& arrays) const {
     poison(*arrays.output);
-    const auto route = way.route.make(rig(), {kernel(), arrays});
+    const auto route = strategy.route.make(machine(), {kernel(), arrays});
     route->poison();
     route->reset();
     route->run();
   }
 
   void verify(const Arrays& arrays) const {
-    verify_output(kernel(), *arrays.output, arrays.bytes, rig().team());
+    verify_output(kernel(), *arrays.output, arrays.bytes, machine().team());
   }
 
-  void expect_right(const Strategy& way, std::size_t elements) const {
-    SCOPED_TRACE(case_name({way.memory.name, way.route.name, std::to_string(elements)}));
-    const Arrays arrays = arrays_for(rig(), kernel(), way, elements * sizeof(float));
-    run(way, arrays);
+  void expect_right(const Strategy& strategy, std::size_t elements) const {
+    SCOPED_TRACE(strategy.name + " " + std::to_string(elements));
+    const Arrays arrays = arrays_for(machine(), kernel(), strategy, elements * sizeof(float));
+    run(strategy, arrays);
     EXPECT_NO_THROW(verify(arrays));
   }
 };
 
 TEST_P(KernelTest, IsRightAtAwkwardLengths) {
-  for (const Strategy& way :
-       {strategy("device", "resident"), strategy("host_alloc", "zero_copy")}) {
+  for (const Strategy& strategy :
+       {strategy_named("device/resident"), strategy_named("host_alloc/zero_copy")}) {
     for (const std::size_t elements : {1, 2, 3, 4, 5, 7, 1023, 1025, 4097, 1'000'003}) {
-      expect_right(way, elements);
+      expect_right(strategy, elements);
     }
   }
 }
 
 TEST_P(KernelTest, IsRightOnEveryStrategy) {
-  for (const Strategy& way : all_strategies()) {
-    if (rig().gpu().info().lacks(way.needs)) continue;
+  for (const Strategy& strategy : all_strategies()) {
+    if (machine().gpu().info().lacks(strategy.needs)) continue;
     for (const std::size_t elements : {1, 900'001}) {
       try {
-        expect_right(way, elements);
+        expect_right(strategy, elements);
       } catch (const Unsupported& lack) {
-        std::cout << way.memory.name << " left out: " << lack.what() << '\n';
+        std::cout << strategy.memory.name << " left out: " << lack.what() << '\n';
       }
     }
   }
@@ -62,7 +64,7 @@ TEST_P(KernelTest, IsRightBeyondTwoToThe31Elements) {
   constexpr std::size_t kBytes = kElements * sizeof(float);
   constexpr std::size_t kTail = 4096;
   if (free_device_bytes() < 3 * kBytes) GTEST_SKIP() << "needs 24 GiB of device memory";
-  const Gpu& gpu = rig().gpu();
+  const Gpu& gpu = machine().gpu();
   const Stream& stream = gpu.stream();
   const DeviceMemory input = allocate_device(kBytes);
   const DeviceMemory output = allocate_device(kBytes);
@@ -85,9 +87,9 @@ TEST_P(KernelTest, IsRightBeyondTwoToThe31Elements) {
             cudaSuccess);
 
   std::vector<float> wanted(kTail);
-  double wanted_sum = static_cast<double>(kElements - kTail) * kernel().reference(1, 1, 0);
+  double wanted_sum = static_cast<double>(kElements - kTail) * reference(1, 0);
   for (std::size_t i = 0; i < kTail; ++i) {
-    wanted[i] = kernel().reference(tail[i], tail[i], kElements - kTail + i);
+    wanted[i] = reference(tail[i], kElements - kTail + i);
     wanted_sum += wanted[i];
   }
   std::vector<float> found(kTail);
@@ -104,17 +106,17 @@ TEST_P(KernelTest, IsRightBeyondTwoToThe31Elements) {
 
 TEST_P(KernelTest, OneDamagedElementIsCaught) {
   constexpr std::size_t kElements = 3'000'001;
-  const Strategy way = strategy("host_alloc", "zero_copy");
-  const Arrays arrays = arrays_for(rig(), kernel(), way, kElements * sizeof(float));
+  const Strategy& strategy = strategy_named("host_alloc/zero_copy");
+  const Arrays arrays = arrays_for(machine(), kernel(), strategy, kElements * sizeof(float));
   for (const std::size_t position : {std::size_t{0}, kElements / 2, kElements - 1}) {
     for (const Buffer* input : arrays.inputs) {
       float& element = view_as<float>(input->host())[position];
       element += 1;
-      run(way, arrays);
+      run(strategy, arrays);
       EXPECT_THROW(verify(arrays), WrongResult);
       element -= 1;
     }
-    run(way, arrays);
+    run(strategy, arrays);
     EXPECT_NO_THROW(verify(arrays));
     const std::span<float> output = view_as<float>(arrays.output->host());
     output[position % output.size()] = -1;

@@ -1,6 +1,7 @@
-#include "bench/core/blocker.h"
-#include "bench/core/pattern.h"
-#include "bench/core/verify.h"
+#include "bench/platform/blocker.h"
+#include "bench/strategies/arrays.h"
+#include "bench/strategies/pattern.h"
+#include "bench/strategies/verify.h"
 #include "memory/staging_ring.h"
 #include "tests/gpu/gpu_test.h"
 
@@ -12,9 +13,9 @@ using MemoryTest = GpuTest;
 TEST_F(MemoryTest, TheRingCarriesAnyLengthThereAndBackWithAnyThreads) {
   // From 32 MiB on, the ring copies past the caches.
   for (const std::size_t bytes : {5 * kMiB + 12, 33 * kMiB + 12}) {
-    const auto source = rig().loaded(memory_named("pageable"), bytes, pattern(3));
-    const auto device = rig().loaded(memory_named("device"), bytes, pattern(0));
-    const auto back = rig().loaded(memory_named("pageable"), bytes, pattern(0));
+    const auto source = loaded(memory_named("pageable"), spec_for(machine(), bytes, 3));
+    const auto device = loaded(memory_named("device"), spec_for(machine(), bytes));
+    const auto back = loaded(memory_named("pageable"), spec_for(machine(), bytes));
     for (const int threads : {1, 2, 5}) {
       poison(*device);
       poison(*back);
@@ -28,26 +29,26 @@ TEST_F(MemoryTest, TheRingCarriesAnyLengthThereAndBackWithAnyThreads) {
 }
 
 TEST_F(MemoryTest, PageableMemoryThatIsPinnedFailsItsProof) {
-  const auto buffer = rig().loaded(memory_named("pageable"), kMiB, pattern(0));
+  const auto buffer = loaded(memory_named("pageable"), spec_for(machine(), kMiB));
   EXPECT_NO_THROW(static_cast<void>(buffer->prove()));
   const Registration registration(buffer->host());
   EXPECT_THROW(static_cast<void>(buffer->prove()), std::runtime_error);
 }
 
 TEST_F(MemoryTest, RegisteredMemoryThatIsNotPinnedFailsItsProof) {
-  const auto buffer = rig().loaded(memory_named("register_anon"), kMiB, pattern(0));
+  const auto buffer = loaded(memory_named("register_anon"), spec_for(machine(), kMiB));
   EXPECT_EQ(buffer->prove().at("huge_page_share"), 0);
   buffer->unpin();
   EXPECT_THROW(static_cast<void>(buffer->prove()), std::runtime_error);
 }
 
-TEST_F(MemoryTest, NeighbouringCasesShareArraysWithinOneRoute) {
+TEST_F(MemoryTest, NeighbouringCasesShareArraysUnderOneKey) {
   const MemoryKind& memory = memory_named("pageable");
-  const Arrays first = rig().shared_arrays({memory, "copy", kMiB, 2, kMiB, {}});
+  const Arrays first = shared_arrays(machine(), {memory, "copy", kMiB, 2, kMiB, {}});
   view_as<float>(first.inputs[0]->host())[0] = -1;
-  const Arrays second = rig().shared_arrays({memory, "copy", kMiB, 1, 0, {}});
+  const Arrays second = shared_arrays(machine(), {memory, "copy", kMiB, 1, 0, {}});
   EXPECT_EQ(view_as<float>(second.inputs[0]->host())[0], -1);
-  const Arrays other = rig().shared_arrays({memory, "staged", kMiB, 1, 0, {}});
+  const Arrays other = shared_arrays(machine(), {memory, "staged", kMiB, 1, 0, {}});
   EXPECT_NO_THROW(verify_contents(*other.inputs[0], pattern(0)));
 }
 

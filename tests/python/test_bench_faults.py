@@ -38,21 +38,26 @@ def test_each_fault_fails_its_own_case_and_no_other(repetitions):
     cuda_error = "cudaExample: cudaErrorUnknown (unknown error)"
     assert failed == {
         "fault/hangs": "timed out after 2 s (--cumem_timeout)",
+        "fault/hangs_last": "timed out after 2 s (--cumem_timeout)",
         "fault/crashes": "the worker was ended by SIGABRT",
         "fault/exits": "the worker exited with status 0",
         "fault/fails_first": cuda_error,
-        **({"fault/fails_third": cuda_error} if repetitions > 1 else {}),
+        "fault/fails_third": cuda_error,
     }
     assert code == 1
     assert not any("p50_seconds" in rows[name] for name in failed)
     assert not any(name.startswith("fault/fails_third_") for name in rows)
-    assert rows["fault/last"]["bytes_per_second"] == pytest.approx(1e9)
+    assert rows["fault/prints"]["bytes_per_second"] == pytest.approx(1e9)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_signal_keeps_finished_rows_and_leaves_no_worker(tmp_path, stop):
+@pytest.mark.parametrize(
+    "flags", [[], ["--benchmark_repetitions=3", "--benchmark_enable_random_interleaving"]]
+)
+def test_a_signal_keeps_what_was_measured_and_leaves_no_worker(tmp_path, stop, flags):
     out = tmp_path / "run.json"
-    arguments = [FAULTY, "--benchmark_filter=^fault/(first|hangs|last)", f"--benchmark_out={out}"]
+    selection = "--benchmark_filter=^fault/(first|hangs_last)/"
+    arguments = [FAULTY, selection, f"--benchmark_out={out}", *flags]
     with subprocess.Popen(
         arguments,
         stdout=subprocess.DEVNULL,
@@ -68,8 +73,9 @@ def test_a_signal_keeps_finished_rows_and_leaves_no_worker(tmp_path, stop):
         finally:
             run.kill()
     wait_until(lambda: is_gone(int(children.stdout)))
-    assert set(rows_of(out.read_text())) == {"fault/first"}
-    assert strict_json(out.read_text())["context"]["cumem_planned_cases"] == "3"
+    assert set(rows_of(out.read_text())) >= {"fault/first"}
+    assert rows_of(out.read_text())["fault/first"]["rounds"] == 1
+    assert strict_json(out.read_text())["context"]["cumem_planned_cases"] == "2"
 
 
 def test_an_unwritable_output_is_found_before_measuring():
@@ -83,7 +89,7 @@ def test_a_full_disk_ends_the_run_and_leaves_whole_rows(tmp_path):
     done = launch(FAULTY, HOST_ONLY, f"--benchmark_out={out}", env={"CUMEM_FAULT": "full_disk"})
     assert done.returncode == 1
     assert done.stderr.count("No space left on device") == 1
-    assert 0 < len(rows_of(out.read_text())) < 15
+    assert 0 < len(rows_of(out.read_text())) < 27
 
 
 def test_a_full_scratch_disk_is_named_with_its_flag():

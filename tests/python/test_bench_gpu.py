@@ -11,6 +11,7 @@ AROUND_THE_FAULT = (
     "--cumem_sizes=8k,12k,16k",
     "--benchmark_filter=^vector_add/host_alloc/copy/",
     "--cumem_timeout=2",
+    "--cumem_rounds=1",
 )
 
 
@@ -62,7 +63,7 @@ def test_a_fault_in_a_cuda_call_fails_one_case(fault, message):
 
 def test_attached_memory_does_not_slow_the_other_cases():
     resident = "vector_add/device/resident/size:4KiB"
-    flags = ("--cumem_sizes=4k", "--benchmark_repetitions=5", "--benchmark_min_time=0.01")
+    flags = ("--cumem_sizes=4k", "--benchmark_repetitions=3", "--cumem_rounds=2")
     _, alone = measure(BENCH, *flags, f"--benchmark_filter={resident}")
     _, mixed = measure(
         BENCH,
@@ -93,7 +94,9 @@ def test_a_users_read_only_file_of_any_length_is_loaded_and_unchanged(tmp_path, 
     file.write_bytes(contents)
     file.chmod(0o444)
     modified = file.stat().st_mtime_ns
-    code, rows = measure(BENCH, "--benchmark_filter=^file_load/", f"--cumem_file={file}")
+    code, rows = measure(
+        BENCH, "--benchmark_filter=^file_load/", f"--cumem_file={file}", "--cumem_rounds=1"
+    )
     assert (code, len(rows)) == (0, 12)
     assert rows[f"file_load/pread_staged/cache:warm/size:{length}B"]["bytes_per_second"] > 0
     assert (file.read_bytes(), file.stat().st_mtime_ns) == (contents, modified)

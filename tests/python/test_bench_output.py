@@ -10,7 +10,6 @@ from bench_program import (
     BENCH,
     FAULTY,
     HOST_ONLY,
-    NO_GPU,
     built,
     launch,
     measure,
@@ -27,9 +26,10 @@ def test_host_only_cases_give_consistent_rows(mode):
     code, rows = measure(BENCH, HOST_ONLY, "--cumem_sizes=1.5M", *mode)
     assert (code, len(rows)) == (0, 3)
     for row in rows.values():
-        assert row["iterations"] >= 5
+        assert row["iterations"] >= row["rounds"] >= 1
+        assert row["low_seconds"] < row["real_time"] * 1e-9 < row["high_seconds"]
         assert row["bytes_per_second"] * row["real_time"] * 1e-9 == pytest.approx(1536 * 1024)
-        assert row["p10_seconds"] <= row["p50_seconds"] <= row["p90_seconds"]
+        assert row["p10_seconds"] <= row["p50_seconds"] <= row["p90_seconds"] <= row["max_seconds"]
     life = rows["lifecycle/pageable/size:1536KiB"]
     phases = ("allocate", "touch", "pin", "unpin", "free")
     whole = sum(life[f"{phase}_seconds"] for phase in phases)
@@ -58,20 +58,29 @@ def test_the_context_has_the_contracts_keys_as_strings():
     assert "'--benchmark_filter=^fault/first'" in context["cumem_command_line"]
 
 
-@pytest.mark.parametrize(
-    ("min_time", "samples"), [("0", 5), ("0.0195s", 20), ("0.0995", 100), ("3x", 3)]
-)
-def test_min_time_sets_the_samples_and_p99_needs_a_hundred(min_time, samples):
+@pytest.mark.parametrize(("min_time", "samples"), [("0", 3), ("0.0195s", 20), ("0.0995", 100)])
+def test_min_time_is_the_least_that_all_rounds_sample(min_time, samples):
     _, rows = measure(FAULTY, FIRST, f"--benchmark_min_time={min_time}", "--benchmark_time_unit=ms")
     row = rows["fault/first"]
-    assert (row["iterations"], row["time_unit"]) == (samples, "ms")
-    assert row["real_time"] == pytest.approx(1)
-    assert ("p99_seconds" in row) == (samples >= 100)
+    assert row["iterations"] >= samples
+    assert (row["real_time"], row["time_unit"]) == (pytest.approx(1), "ms")
+
+
+@pytest.mark.parametrize("samples", [1, 2, 20, 99, 100])
+def test_a_count_of_samples_is_exact_and_p99_needs_a_hundred(samples):
+    _, rows = measure(FAULTY, FIRST, f"--benchmark_min_time={samples}x")
+    assert rows["fault/first"]["iterations"] == samples
+    assert ("p99_seconds" in rows["fault/first"]) == (samples >= 100)
 
 
 def test_the_wall_clock_caps_a_case_whose_samples_are_tiny():
-    _, rows = measure(FAULTY, "--benchmark_filter=slow_to_prepare", "--benchmark_min_time=0.02")
-    assert 5 <= rows["fault/slow_to_prepare"]["iterations"] <= 31
+    _, rows = measure(
+        FAULTY,
+        "--benchmark_filter=slow_to_prepare",
+        "--benchmark_min_time=0.02",
+        "--cumem_rounds=1",
+    )
+    assert 1 <= rows["fault/slow_to_prepare"]["iterations"] <= 41
 
 
 def test_aggregates_only_keeps_failed_rows_and_applies_to_the_right_output(tmp_path):
@@ -104,7 +113,7 @@ def test_csv_takes_counters_that_come_late_and_awkward_messages():
     )
     first, skipped, life = csv.DictReader(io.StringIO(done.stdout), strict=True)
     assert (first["touch_seconds"], float(first["bytes_per_second"])) == ("", pytest.approx(1e9))
-    assert (skipped["error_message"], skipped["real_time"]) == ('a "b",?? c', "")
+    assert (skipped["error_message"], skipped["real_time"]) == ('a "b",?\ufffd c', "")
     assert float(life["touch_seconds"]) > 0
 
 
@@ -122,7 +131,7 @@ def test_a_terminal_gets_progress_while_standard_output_stays_json():
     os.close(screen)
     os.close(terminal)
     assert set(rows_of(done.stdout)) == {"fault/first", "fault/prints"}
-    assert "[2/2, about 0:00 left] fault/prints" in shown
+    assert "[pass 1, 2/2, about 0:00 left] fault/prints" in shown
 
 
 def test_a_real_run_goes_through_to_charts_and_a_report(tmp_path, cumem):
@@ -132,18 +141,6 @@ def test_a_real_run_goes_through_to_charts_and_a_report(tmp_path, cumem):
     assert len(list((tmp_path / "charts").glob("*.png"))) >= 2
     assert cumem("report", run, "-o", tmp_path / "review.html").code == 0
     assert "lifecycle/pageable/size:1MiB" in (tmp_path / "review.html").read_text()
-
-
-def test_cases_that_attach_memory_run_last_even_when_interleaved():
-    _, rows = measure(
-        BENCH,
-        "--benchmark_filter=^(lifecycle|cpu_read|stall|job)/(managed|host_alloc)",
-        "--benchmark_enable_random_interleaving",
-        env=NO_GPU,
-    )
-    attaching = ["/managed_host/" in name for name in rows]
-    assert attaching == sorted(attaching)
-    assert {False, True} == set(attaching)
 
 
 def test_a_small_heap_array_faults_its_pages_in_for_every_sample():

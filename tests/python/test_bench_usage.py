@@ -20,6 +20,9 @@ pytestmark = built
         ("--cumem_sizes=6", "4-byte elements"),
         ("--cumem_host_budget=lots", "not a number"),
         ("--cumem_timeout=0", "zero"),
+        ("--cumem_rounds=0", "not a whole number from 1 to 1000"),
+        ("--cumem_time_budget=soon", "not a time"),
+        ("--cumem_job_batches=1,,2", "--cumem_job_batches: '' is not a whole number"),
         ("--cumem_job_sources=any,tape", "'tape' is not any, pageable or file"),
         ("--cumem_device=one", "not a whole number"),
         ("--cumem_numa_node=999", "no node 999"),
@@ -49,6 +52,7 @@ def test_a_users_file_is_never_empty_nor_the_output(tmp_path):
     assert "is empty" in launch(BENCH, f"--cumem_file={file}").stderr
     file.write_text("12345")
     assert launch(BENCH, f"--cumem_file={file}", f"--benchmark_out={file}").returncode == 2
+    assert launch(BENCH, f"--cumem_file={file}", f"--cumem_round_log={file}").returncode == 2
     assert file.read_text() == "12345"
 
 

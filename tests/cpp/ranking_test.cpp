@@ -1,0 +1,58 @@
+#include "bench/harness/output/ranking.h"
+
+#include <gtest/gtest.h>
+
+namespace cumem {
+namespace {
+
+class RankingTest : public testing::Test {
+ protected:
+  // One repetition for each rate, with a range of 5% either way.
+  void add(const std::string& rival, std::size_t bytes, const std::vector<double>& rates,
+           double bytes_to_device = 1) {
+    cases_.push_back({.family = &family_, .rival_name = rival});
+    cases_.back().point.set("size", bytes);
+    Rows& rows = rows_.emplace_back();
+    for (const double rate : rates) {
+      rows.push_back({.real_seconds = 1 / rate,
+                      .counters = {{"bytes_per_second", rate * 1e9},
+                                   {"low_seconds", 1 / rate / 1.05},
+                                   {"high_seconds", 1 / rate / 0.95},
+                                   {"bytes_to_device", bytes_to_device},
+                                   {"bytes_to_host", 0}}});
+    }
+  }
+  [[nodiscard]] std::string text() const { return rank_rivals(cases_, rows_); }
+
+ private:
+  Family family_{.name = "add"};
+  Cases cases_;
+  std::vector<Rows> rows_;
+};
+
+TEST_F(RankingTest, OrdersTheLargestSizeByMedianAndLeavesResidentDataOut) {
+  add("a/copy", 4 * kKiB, {900});
+  add("a/copy", kMiB, {8, 10, 12});
+  add("b/copy", kMiB, {20});
+  add("device/resident", kMiB, {4000}, 0);
+  EXPECT_TRUE(
+      text().starts_with("\nadd at 1MiB\n"
+                         "      1  b/copy                          20.0 GB/s  (19.0 to 21.0)\n"
+                         "      2  a/copy                          10.0 GB/s  (8.00 to 12.0)\n\n"))
+      << text();
+}
+
+TEST_F(RankingTest, RivalsWhoseRangesOverlapShareTheirPlaces) {
+  add("a", kMiB, {100});
+  add("b", kMiB, {94});
+  add("c", kMiB, {88});
+  add("d", kMiB, {20});
+  add("e", kMiB, {10});
+  for (const char* line : {"  1-2  a ", "  1-3  b ", "  2-3  c ", "    5  e "}) {
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, line, text());
+  }
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "  d ", text());
+}
+
+}  // namespace
+}  // namespace cumem

@@ -1,0 +1,103 @@
+// Cases that misbehave, and some whose times are known.
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+
+#include "bench/harness/family.h"
+#include "bench/strategies/pattern.h"
+
+namespace cumem {
+namespace {
+
+using Script = std::function<void(Sampler&, Machine&)>;
+
+void report(Sampler& samples, double seconds) {
+  for (Sample& sample : samples) sample.set_seconds(seconds);
+}
+
+void one_millisecond(Sampler& samples, Machine& /*machine*/) { report(samples, 1e-3); }
+
+void hang(Sampler& /*samples*/, Machine& /*machine*/) {
+  while (true) pause();
+}
+
+// Throws in the middle of that round's samples.
+Script fails_in_round(int unlucky) {
+  return [unlucky](Sampler& samples, Machine& /*machine*/) {
+    for (Sample& sample : samples) {
+      if (samples.sampling().round == unlucky && sample.counts()) {
+        sample.time([] { throw CudaError("cudaExample", cudaErrorUnknown); });
+      }
+      sample.set_seconds(1e-3);
+    }
+  };
+}
+
+Axes axes(const Settings& /*settings*/) {
+  Axis axis{.name = "fault", .holds_rivals = true};
+  const auto add = [&axis](const char* name, const Script& script) {
+    axis.values.push_back({name, script});
+  };
+  add("first", one_millisecond);
+  add("hangs", hang);
+  add("crashes", [](Sampler& /*samples*/, Machine& /*machine*/) { std::abort(); });
+  add("exits", [](Sampler& /*samples*/, Machine& /*machine*/) { _exit(0); });
+  add("fails_first", fails_in_round(0));
+  add("fails_third", fails_in_round(2));
+  add("skips",
+      [](Sampler& /*samples*/, Machine& /*machine*/) { throw Unsupported("a \"b\",\n\xff c"); });
+  add("prints", [](Sampler& samples, Machine& machine) {
+    std::puts("noise from a library");
+    std::fflush(stdout);
+    one_millisecond(samples, machine);
+  });
+  add("slow_to_prepare", [](Sampler& samples, Machine& /*machine*/) {
+    for (Sample& sample : samples) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+      sample.set_seconds(1e-8);
+    }
+  });
+  add("needs_scratch", [](Sampler& samples, Machine& machine) {
+    machine.scratch_file({}, kMiB, pattern(0));
+    one_millisecond(samples, machine);
+  });
+  add("one_slow_round", [](Sampler& samples, Machine& /*machine*/) {
+    report(samples, samples.sampling().round == 1 ? 0.5 : 0.03);
+  });
+  add("tells_its_process", [](Sampler& samples, Machine& /*machine*/) {
+    for (Sample& sample : samples) {
+      sample.set_seconds(1e-3);
+      sample.add("process", getpid());
+    }
+  });
+  add("hangs_last", hang);
+  axis.values.back().runs_last = true;
+  return {axis};
+}
+
+class Fault : public Fixture {
+  using Fixture::Fixture;
+
+  void BenchmarkCase(benchmark::State& state) override {
+    point().get<Script>("fault")(samples(), machine());
+    set_bytes_a_sample(state, 1'000'000);
+  }
+};
+
+Family declare() {
+  return {.name = "fault",
+          .title = "Faults",
+          .summary = "Cases that misbehave.",
+          .topic = Topic::kKernels,
+          .measures = Measure::kRate,
+          .works_without_gpu = true,
+          .axes = axes,
+          .fixture = fixture<Fault>()};
+}
+
+const RegisterFamily kRegistered(declare);
+
+}  // namespace
+}  // namespace cumem

@@ -1,5 +1,6 @@
 #include "bench/families/axes.h"
 #include "bench/platform/blocker.h"
+#include "bench/platform/statistics.h"
 
 namespace cumem {
 namespace {
@@ -25,14 +26,16 @@ class Stall : public Fixture {
 
   void BenchmarkCase(benchmark::State& state) override {
     const Blocker blocker;
+    std::vector<double> waited;
     for (Sample& sample : samples()) {
       // A warm-up gains nothing from waiting.
       if (sample.counts()) blocker.start(kBlockerSeconds);
       sample.time([this] { make_call(); });
-      sample.add("waited_share", blocker.running() ? 0 : 1);
+      if (sample.counts()) waited.push_back(blocker.running() ? 0 : 1);
       blocker.wait();
       undo_call();
     }
+    state.counters["waited_share"] = mean(waited);
     state.counters["idle_seconds"] = seconds_of([this] { make_call(); });
     state.counters["blocker_seconds"] = kBlockerSeconds;
     check_release();

@@ -52,6 +52,7 @@ Cases cases_of(std::span<const Family> families, const Settings& settings) {
           family.shares ? family.shares(one.point) : SharedMemory{one.group, one.name};
       one.group = shared.group;
       one.memory_key = shared.key;
+      one.kin = family.shares ? shared.group + " " + shared.key : shared.group;
       cases.push_back(std::move(one));
     }
   }

@@ -22,6 +22,8 @@ struct Case {
   std::string group;
   // Cases with the same key follow each other, and only the first pays for their memory.
   std::string memory_key;
+  // Cases with the same key are bound by the same things, so their rounds scatter alike.
+  std::string kin;
 };
 using Cases = std::vector<Case>;
 

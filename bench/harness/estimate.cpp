@@ -2,21 +2,78 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "bench/platform/statistics.h"
 
 namespace cumem {
+namespace {
 
-Estimate estimate_from(const std::vector<double>& rounds, double disturbed_share) {
-  std::vector<double> middle;
-  for (const std::size_t round : middle_half(rounds)) middle.push_back(rounds[round]);
-  const double seconds = mean(middle);
-  std::vector<double> logarithms;
-  for (const double round : rounds) logarithms.push_back(std::log(std::max(round, 1e-15)));
+// The constants were fitted to the rounds of whole runs on two shared hosts.
+constexpr double kLeastHalfWidth = 0.01;
+// The squared half-width in spreads: one part that more rounds average out, and one, the drift that
+// all rounds of a run share, that they do not.
+constexpr double kAveragedPart = 7;
+constexpr double kSharedPart = 0.4;
+// The kin's spread counts as so many rounds.
+constexpr double kKinRounds = 3;
+// What is assumed until so many rounds have told otherwise.
+constexpr double kAssumedSpread = 0.07;
+constexpr double kRoundsToTell = 4;
+// A round slower than this does not enter the time, so how much slower says nothing.
+constexpr double kSlowestRound = 1.28;
+// What disturbances do to a time that rests on nothing else.
+constexpr double kDisturbedHalfWidth = 0.4;
+
+constexpr double kShortestSeconds = 1e-15;
+
+double time_of(const RoundTimes& rounds) {
+  return std::inner_product(rounds.begin(), rounds.end(), round_weights(rounds).begin(), 0.0);
+}
+
+double spread_of(const RoundTimes& rounds) {
+  const double slowest = kSlowestRound * time_of(rounds);
+  std::vector<double> logarithms(rounds.size());
+  std::ranges::transform(rounds, logarithms.begin(), [slowest](double seconds) {
+    return std::log(std::max(kShortestSeconds, std::min(seconds, slowest)));
+  });
+  return standard_deviation(logarithms);
+}
+
+}  // namespace
+
+std::vector<double> round_weights(const RoundTimes& rounds) {
+  const double half = static_cast<double>(rounds.size()) / 2;
+  std::vector<double> weights(rounds.size());
+  double left = half;
+  for (const std::size_t round : rising_order(rounds)) {
+    weights[round] = std::clamp(left--, 0.0, 1.0) / half;
+  }
+  return weights;
+}
+
+double typical_spread(const std::vector<const RoundTimes*>& kin) {
+  std::vector<double> spreads;
+  double untold = kRoundsToTell;
+  for (const RoundTimes* rounds : kin) {
+    if (rounds->size() < 2) continue;
+    spreads.push_back(spread_of(*rounds));
+    untold -= static_cast<double>(rounds->size() - 1);
+  }
+  const double assumed = kAssumedSpread * std::sqrt(std::max(0.0, untold) / kRoundsToTell);
+  return spreads.empty() ? assumed : std::max(assumed, median(spreads));
+}
+
+Estimate estimate_from(const RoundTimes& rounds, double kin_spread, double calm_share) {
   const auto count = static_cast<double>(rounds.size());
-  const double half = 0.01 + 2.5 * standard_deviation(logarithms) / std::sqrt(count) +
-                      0.15 / (count * count) + 0.3 * disturbed_share;
-  return {seconds, seconds * std::exp(-half), seconds * std::exp(half)};
+  const double variance =
+      (kKinRounds * std::pow(kin_spread, 2) + (count - 1) * std::pow(spread_of(rounds), 2)) /
+      (kKinRounds + count - 1);
+  const double half_width = kLeastHalfWidth +
+                            std::sqrt(variance * (kAveragedPart / count + kSharedPart)) +
+                            kDisturbedHalfWidth * std::max(0.0, 1 - 2 * calm_share);
+  const double seconds = time_of(rounds);
+  return {seconds, seconds * std::exp(-half_width), seconds * std::exp(half_width)};
 }
 
 }  // namespace cumem

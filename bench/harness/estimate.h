@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <vector>
 
 namespace cumem {
@@ -14,8 +13,18 @@ struct Estimate {
   [[nodiscard]] double relative_width() const { return (high_seconds - low_seconds) / seconds; }
 };
 
-// From the times of at least one round. `disturbed_share` is the share of them that were disturbed
-// and could not be replaced.
-Estimate estimate_from(const std::vector<double>& rounds, double disturbed_share = 0);
+// The times of a case's rounds.
+using RoundTimes = std::vector<double>;
+
+// Each round's share in the case's time, which is the mean of the faster half: whatever else the
+// machine does can only slow a round.
+std::vector<double> round_weights(const RoundTimes& rounds);
+
+// How far rounds typically lie apart, as a fraction, among cases of one kind. A few rounds can
+// agree by luck, so each case borrows from this.
+double typical_spread(const std::vector<const RoundTimes*>& kin);
+
+// `calm_share` is the share of the rounds, at least one, that were not disturbed.
+Estimate estimate_from(const RoundTimes& rounds, double kin_spread, double calm_share = 1);
 
 }  // namespace cumem

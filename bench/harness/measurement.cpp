@@ -55,11 +55,11 @@ Counters median_counters(const std::vector<Round>& rounds) {
 
 void Measurement::add(Round round, const Conditions& usual) {
   rounds_.push_back(std::move(round));
-  judge_again(usual);
+  choose_rounds(usual);
+  set_kin_spread(kin_spread_);
 }
 
-void Measurement::judge_again(const Conditions& usual) {
-  if (rounds_.empty()) return;
+void Measurement::choose_rounds(const Conditions& usual) {
   counted_.resize(rounds_.size());
   std::iota(counted_.begin(), counted_.end(), 0);
   const auto disturbed = std::ranges::stable_partition(
@@ -71,7 +71,12 @@ void Measurement::judge_again(const Conditions& usual) {
   counted_.resize(counted);
   counted_seconds_.clear();
   for (const std::size_t round : counted_) counted_seconds_.push_back(rounds_[round].seconds);
-  estimate_ = estimate_from(counted_seconds_, std::max(0.0, 1 - 1.0 * calm_ / counted));
+}
+
+void Measurement::set_kin_spread(double spread) {
+  kin_spread_ = spread;
+  if (rounds_.empty()) return;
+  estimate_ = estimate_from(counted_seconds_, spread, calm_ / static_cast<double>(counted_.size()));
 }
 
 Row Measurement::row(Row named) const {
@@ -85,12 +90,11 @@ Row Measurement::row(Row named) const {
 
   row.counters = median_counters(rounds_);
   row.counters.merge(quantiles_of(rounds_));
-  const std::vector<std::size_t> middle = middle_half(counted_seconds_);
-  const auto count = static_cast<double>(middle.size());
-  for (const std::size_t position : middle) {
-    const Round& round = rounds_[counted_[position]];
-    row.cpu_seconds += round.cpu_seconds / count;
-    for (const auto& [name, value] : round.parts) row.counters[name] += value / count;
+  const std::vector<double> weights = round_weights(counted_seconds_);
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    const Round& round = rounds_[counted_[i]];
+    row.cpu_seconds += weights[i] * round.cpu_seconds;
+    for (const auto& [name, value] : round.parts) row.counters[name] += weights[i] * value;
   }
   if (const double bytes = rounds_[0].bytes; bytes > 0) {
     row.counters["bytes_per_second"] = bytes / estimate_.seconds;

@@ -16,12 +16,14 @@ class Measurement {
   explicit Measurement(std::optional<int> most_counted) : most_counted_(most_counted) {}
 
   void add(Round round, const Conditions& usual);
-  // What is usual becomes clearer as the run goes on.
-  void judge_again(const Conditions& usual);
+  // Both of these become clearer as the run goes on.
+  void choose_rounds(const Conditions& usual);
+  void set_kin_spread(double spread);
 
   [[nodiscard]] const std::vector<Round>& rounds() const { return rounds_; }
   [[nodiscard]] int taken() const { return static_cast<int>(rounds_.size()); }
   [[nodiscard]] int calm() const { return calm_; }
+  [[nodiscard]] const RoundTimes& counted_seconds() const { return counted_seconds_; }
   // These two need a round.
   [[nodiscard]] const Estimate& estimate() const { return estimate_; }
   // Fills in the times and the counters.
@@ -33,7 +35,8 @@ class Measurement {
   int calm_ = 0;
   // The positions and times of the rounds that enter the estimate.
   std::vector<std::size_t> counted_;
-  std::vector<double> counted_seconds_;
+  RoundTimes counted_seconds_;
+  double kin_spread_ = typical_spread({});
   Estimate estimate_;
 };
 

@@ -56,8 +56,19 @@ void Results::judge_again() {
     }
   }
   usual_ = usual_conditions(all);
-  for (OfCase& one : by_case_) {
-    for (Measurement& measurement : one.repetitions) measurement.judge_again(usual_);
+
+  std::map<std::string_view, std::vector<Measurement*>> by_kin;
+  for (std::size_t index = 0; index < by_case_.size(); ++index) {
+    for (Measurement& measurement : by_case_[index].repetitions) {
+      measurement.choose_rounds(usual_);
+      by_kin[cases_[index].kin].push_back(&measurement);
+    }
+  }
+  for (const auto& [key, kin] : by_kin) {
+    std::vector<const RoundTimes*> times;
+    for (const Measurement* measurement : kin) times.push_back(&measurement->counted_seconds());
+    const double spread = typical_spread(times);
+    for (Measurement* measurement : kin) measurement->set_kin_spread(spread);
   }
 }
 

@@ -21,7 +21,7 @@ class Results {
   Results(const Cases& cases, const RoundPlan& plan);
 
   void add(Slot slot, Outcome outcome);
-  // After a pass: finds the machine's usual state anew, and judges every round by it.
+  // After a pass: judges every round and range anew, by all that the run has seen.
   void judge_again();
 
   [[nodiscard]] const Cases& cases() const { return cases_; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "bench/platform/statistics.h"
 
@@ -20,7 +21,9 @@ Round round_of(const Samples& samples) {
   std::vector<double> seconds(used.size());
   std::ranges::transform(used, seconds.begin(),
                          [&](std::size_t at) { return samples.seconds[at]; });
-  const std::vector<std::size_t> middle = middle_half(seconds);
+  const std::vector<std::size_t> order = rising_order(seconds);
+  const std::size_t quarter = (order.size() + 1) / 4;
+  const auto middle = std::span(order).subspan(quarter, order.size() - 2 * quarter);
   const auto count = static_cast<double>(middle.size());
   for (const std::size_t position : middle) {
     round.seconds += seconds[position] / count;

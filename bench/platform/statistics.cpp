@@ -23,12 +23,11 @@ double standard_deviation(const std::vector<double>& values) {
   return std::sqrt(squares / static_cast<double>(values.size() - 1));
 }
 
-std::vector<std::size_t> middle_half(const std::vector<double>& values) {
+std::vector<std::size_t> rising_order(const std::vector<double>& values) {
   std::vector<std::size_t> order(values.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&values](std::size_t position) { return values[position]; });
-  const auto dropped = (std::ssize(order) + 1) / 4;
-  return {order.begin() + dropped, order.end() - dropped};
+  return order;
 }
 
 }  // namespace cumem

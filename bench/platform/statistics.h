@@ -11,8 +11,7 @@ double median(std::vector<double> values);
 // 0 for a single value.
 double standard_deviation(const std::vector<double>& values);
 
-// The positions of the values that are left without the lowest and the highest quarter, in rising
-// order of value. Of three values that is one, and of five three.
-std::vector<std::size_t> middle_half(const std::vector<double>& values);
+// The positions of the values, from the lowest to the highest.
+std::vector<std::size_t> rising_order(const std::vector<double>& values);
 
 }  // namespace cumem

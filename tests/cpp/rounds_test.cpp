@@ -31,6 +31,7 @@ Conditions crowded() {
 Row row_of(const std::vector<Round>& rounds, std::optional<int> most_counted = {}) {
   Measurement measurement(most_counted);
   for (const Round& round : rounds) measurement.add(round, kUsual);
+  measurement.set_kin_spread(0);
   return measurement.row({});
 }
 
@@ -49,9 +50,9 @@ TEST(Round, LeavesOutStallsAndSamplesOnASharedCoreButKeepsThemInSight) {
 
 TEST(Measurement, OneSlowRoundMovesTheMaximumAndNotTheTime) {
   Row row = row_of({round_taking(2), round_taking(50), round_taking(2)});
-  EXPECT_EQ(row.real_seconds, 2);
-  EXPECT_EQ(row.counters["half_seconds"], 1);
-  EXPECT_EQ(row.counters["bytes_per_second"], 50);
+  EXPECT_DOUBLE_EQ(row.real_seconds, 2);
+  EXPECT_DOUBLE_EQ(row.counters["half_seconds"], 1);
+  EXPECT_DOUBLE_EQ(row.counters["bytes_per_second"], 50);
   EXPECT_EQ(row.counters["p99_seconds"], 50);
   EXPECT_EQ(row.counters["max_seconds"], 50);
 }
@@ -60,7 +61,7 @@ TEST(Measurement, DisturbedRoundsGiveWayToTheirRetakesAndAreCounted) {
   const std::vector<Round> rounds = {round_taking(3, crowded()), round_taking(3, crowded()),
                                      round_taking(2), round_taking(2), round_taking(2)};
   Row row = row_of(rounds);
-  EXPECT_EQ(row.real_seconds, 2);
+  EXPECT_DOUBLE_EQ(row.real_seconds, 2);
   EXPECT_EQ(row.counters["rounds"], 3);
   EXPECT_EQ(row.counters["disturbed_rounds"], 2);
   EXPECT_EQ(row_of(rounds, 4).counters["rounds"], 4);
@@ -103,7 +104,7 @@ TEST(Estimate, HoldsAnIndependentRunAboutNineTimesInTen) {
       const double drift = noise(random) / 3;
       std::vector<double> seconds(rounds);
       for (double& one : seconds) one = std::exp(drift + noise(random));
-      return estimate_from(seconds);
+      return estimate_from(seconds, 0.05);
     };
     int inside = 0;
     for (int pair = 0; pair < 1000; ++pair) {
@@ -116,7 +117,18 @@ TEST(Estimate, HoldsAnIndependentRunAboutNineTimesInTen) {
   }
 }
 
-TEST(Estimate, OneRoundClaimsLittle) { EXPECT_GT(estimate_from({1}).relative_width(), 0.3); }
+TEST(Estimate, FewRoundsClaimLittleUnlessTheirKinAgreeToo) {
+  const RoundTimes one = {1};
+  const RoundTimes three = {1, 1, 1};
+  const RoundTimes scattered = {1, 1.1, 1.2};
+  const auto width = [](const RoundTimes& rounds, const std::vector<const RoundTimes*>& kin) {
+    return estimate_from(rounds, typical_spread(kin)).relative_width();
+  };
+  EXPECT_GT(width(one, {&one, &one}), 0.3);
+  EXPECT_GT(width(three, {&three}), 0.1);
+  EXPECT_GT(width(three, {&three, &scattered, &scattered}), 0.2);
+  EXPECT_LT(width(three, {&three, &three, &three}), 0.03);
+}
 
 TEST(CoreFinder, LeavesTheAffinityAsItWas) {
   const std::vector<int> before = allowed_cpus();

@@ -19,7 +19,8 @@ class ScheduleTest : public testing::Test {
     for (std::size_t i = 0; i < kCases; ++i) {
       cases_.push_back({.runs_last = i == 1,
                         .group = std::to_string(i / 4),
-                        .memory_key = std::to_string(i / 2)});
+                        .memory_key = std::to_string(i / 2),
+                        .kin = std::to_string(i / 4)});
     }
   }
 
@@ -37,6 +38,7 @@ class ScheduleTest : public testing::Test {
         pass.push_back(task.slot.case_index);
         results.add(task.slot, {.round = machine(task.slot.case_index, task.sampling.round)});
       }
+      results.judge_again();
     }
     return passes;
   }

@@ -1,6 +1,7 @@
 #include "bench/doctor/doctor.h"
 #include "bench/harness/suite.h"
 #include "bench/strategies/describe.h"
+#include "bench/strategies/search_words.h"
 
 int main(int argc, char** argv) {
   constexpr std::string_view kExamples =
@@ -11,5 +12,6 @@ int main(int argc, char** argv) {
   --benchmark_filter='^(lifecycle|stall)/'          what getting and freeing memory costs
   --benchmark_filter='^file_load/' --cumem_file=weights.bin
 )";
-  return cumem::run_suite({cumem::describe_strategies, cumem::run_doctor, kExamples}, argc, argv);
+  return cumem::run_suite(
+      {cumem::describe_strategies, cumem::search_words, cumem::run_doctor, kExamples}, argc, argv);
 }

@@ -24,13 +24,22 @@ Sizes dense_sizes(const Settings& settings) {
                             64 * kMiB, 256 * kMiB});
 }
 
+FlagNames ring_flags(bool uses_ring) {
+  return uses_ring ? FlagNames{"cumem_staging_threads", "cumem_staging_chunk"} : FlagNames{};
+}
+
 AxisValue axis_value(const MemoryKind& memory) {
   return {std::string(memory.name), &memory, memory.needs, !memory.works_without_gpu,
           memory.migrates_at_launch};
 }
 
 AxisValue axis_value(const Strategy& strategy) {
-  return {strategy.name, &strategy, strategy.needs, true, strategy.memory.migrates_at_launch};
+  return {strategy.name,
+          &strategy,
+          strategy.needs,
+          true,
+          strategy.memory.migrates_at_launch,
+          ring_flags(strategy.route.uses_ring)};
 }
 
 Axis memory_axis(const std::function<bool(const MemoryKind&)>& keep) {

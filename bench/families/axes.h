@@ -12,6 +12,9 @@ Sizes usual_sizes(const Settings& settings);
 // For the CPU's costs, which bend where caches fill, threads join in and huge pages begin.
 Sizes dense_sizes(const Settings& settings);
 
+// Those of the staging ring, for a case that uses one.
+FlagNames ring_flags(bool uses_ring);
+
 AxisValue axis_value(const MemoryKind& memory);
 AxisValue axis_value(const Strategy& strategy);
 

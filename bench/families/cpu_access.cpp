@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "bench/families/axes.h"
+#include "bench/platform/size.h"
 #include "bench/strategies/pattern.h"
 #include "bench/strategies/verify.h"
 #include "memory/managed.h"
@@ -115,6 +116,8 @@ Family read_family() {
               [](const Point& point) {
                 return memory_of(point).slow_cpu_reads && point.bytes() > kLongestSlowRead;
               },
+          .why_left_out = "the CPU reads that memory so slowly that its cases stop at " +
+                          format_size(kLongestSlowRead),
           .shares = shared_by_memory_and_size,
           .nightly = {{"size", "16MiB"}},
           .fixture = fixture<CpuRead>()};

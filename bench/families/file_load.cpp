@@ -114,7 +114,10 @@ fs::path users_file(const Settings& settings) {
 Axes axes(const Settings& settings) {
   Axis loaders{.name = "loader", .holds_rivals = true};
   for (const FileLoader& loader : file_loaders()) {
-    loaders.values.push_back({std::string(loader.name), &loader, loader.needs});
+    loaders.values.push_back({.text = std::string(loader.name),
+                              .value = &loader,
+                              .needs = loader.needs,
+                              .obeys = ring_flags(loader.uses_ring)});
   }
   const fs::path file = users_file(settings);
   const Axis cache{"cache",

@@ -55,6 +55,7 @@ Family declare() {
           .measures = Measure::kCounters,
           .leads = true,
           .works_without_gpu = true,
+          .ignores = {"benchmark_min_time", "benchmark_min_warmup_time"},
           .axes = axes,
           .fixture = fixture<Footprint>()};
 }

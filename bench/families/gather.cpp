@@ -156,6 +156,15 @@ bool can_gather(const Strategy& strategy) {
          strategy.name == "pageable/staged";
 }
 
+Axes axes(const Settings& /*settings*/) {
+  Axis strategies = strategy_axis(can_gather);
+  for (AxisValue& value : strategies.values) {
+    // It has no ring, but gathers with as many threads.
+    if (value.text == "host_alloc/copy") value.obeys = {"cumem_staging_threads"};
+  }
+  return {strategies, size_axis({32, 128, 512, 4096}, "row")};
+}
+
 Family declare() {
   return {.name = "gather",
           .title = "Gathering scattered rows",
@@ -164,9 +173,7 @@ Family declare() {
           .measures = Measure::kRate,
           .leads = true,
           .all_to_device = true,
-          .axes = [](const Settings& /*settings*/) -> Axes {
-            return {strategy_axis(can_gather), size_axis({32, 128, 512, 4096}, "row")};
-          },
+          .axes = axes,
           .shares = [](const Point& point) -> SharedMemory {
             return {"gather", strategy_of(point).arrays_key()};
           },

@@ -23,6 +23,11 @@ cumem_layer(cumem_harness USES cumem_platform benchmark::benchmark nlohmann_json
   round.cpp
   sampler.cpp
   schedule.cpp
+  selection/filter.cpp
+  selection/filter_limits.cpp
+  selection/hints.cpp
+  selection/selection.cpp
+  selection/unused_flags.cpp
   signals.cpp
   suite.cpp
   supervisor.cpp

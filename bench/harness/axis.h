@@ -18,6 +18,8 @@ struct AxisValue {
   bool needs_gpu = false;
   // It leaves every later kernel launch of the process slower, so the other cases go first.
   bool runs_last = false;
+  // Flags that matter only to the cases whose values name them.
+  FlagNames obeys = {};
 };
 
 struct Axis {

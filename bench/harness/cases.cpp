@@ -1,84 +1,118 @@
 #include "bench/harness/cases.h"
 
-#include <regex.h>
-
-#include <array>
-
-#include "bench/harness/output/row.h"
 #include "bench/platform/text.h"
 
 namespace cumem {
 namespace {
 
-Case extended(Case one, const Axis& axis, const AxisValue& value) {
-  one.point.set(axis.name, value.value);
-  one.needs = one.needs + value.needs;
-  one.needs_gpu |= value.needs_gpu;
-  one.runs_last |= value.runs_last;
-  if (value.text.empty()) return one;
-  if (axis.holds_rivals) {
-    one.name += "/" + value.text;
-    one.rival_name = value.text;
-  } else {
-    const std::string part = fmt::format("/{}:{}", axis.name, value.text);
-    one.name += part;
-    one.group += part;
-  }
-  return one;
+constexpr double kMostCombinations = 500'000;
+
+std::string name_part(const Axis& axis, const AxisValue& value) {
+  if (value.text.empty()) return "";
+  return axis.holds_rivals ? "/" + value.text : "/" + axis.name + ":" + value.text;
 }
 
-Cases every_combination(const Family& family, const Settings& settings) {
-  Cases cases = {{.family = &family,
-                  .name = family.name,
-                  .needs = family.needs,
-                  .needs_gpu = !family.works_without_gpu,
-                  .group = family.name}};
-  for (const Axis& axis : family.axes(settings)) {
-    for (const Case& one : std::exchange(cases, {})) {
-      for (const AxisValue& value : axis.values) cases.push_back(extended(one, axis, value));
+// Steps through every combination of a family's axis values.
+class Walk {
+ public:
+  Walk(const Family& family, const Settings& settings)
+      : family_(family), axes_(family.axes(settings)), values_(axes_.size()) {}
+
+  [[nodiscard]] double length() const {
+    double count = 1;
+    for (const Axis& axis : axes_) count *= static_cast<double>(axis.values.size());
+    return count;
+  }
+
+  void run(const std::function<void(const std::string& name)>& visit) {
+    descend(0, family_.name, visit);
+  }
+
+  [[nodiscard]] const Family& family() const { return family_; }
+  [[nodiscard]] bool is_left_out() const {
+    return family_.leaves_out && family_.leaves_out(point_);
+  }
+
+  [[nodiscard]] Case to_case(const std::string& name) const {
+    Case one{.family = &family_,
+             .point = point_,
+             .name = name,
+             .needs = family_.needs,
+             .needs_gpu = !family_.works_without_gpu,
+             .group = family_.name};
+    for (std::size_t i = 0; i < axes_.size(); ++i) {
+      const AxisValue& value = *values_[i];
+      one.needs = one.needs + value.needs;
+      one.needs_gpu |= value.needs_gpu;
+      one.runs_last |= value.runs_last;
+      one.obeys.insert(one.obeys.end(), value.obeys.begin(), value.obeys.end());
+      if (!axes_[i].holds_rivals) {
+        one.group += name_part(axes_[i], value);
+      } else if (!value.text.empty()) {
+        one.rival_name = value.text;
+      }
+    }
+    const SharedMemory shared =
+        family_.shares ? family_.shares(point_) : SharedMemory{one.group, name};
+    one.group = shared.group;
+    one.memory_key = shared.key;
+    one.kin = family_.shares ? shared.group + " " + shared.key : shared.group;
+    return one;
+  }
+
+ private:
+  void descend(std::size_t depth, const std::string& name,
+               const std::function<void(const std::string&)>& visit) {
+    if (depth == axes_.size()) return visit(name);
+    const Axis& axis = axes_[depth];
+    for (const AxisValue& value : axis.values) {
+      values_[depth] = &value;
+      point_.set(axis.name, value.value);
+      descend(depth + 1, name + name_part(axis, value), visit);
     }
   }
-  return cases;
+
+  const Family& family_;
+  Axes axes_;
+  std::vector<const AxisValue*> values_;
+  Point point_;
+};
+
+std::vector<Walk> walks_of(std::span<const Family> families, const Settings& settings) {
+  std::vector<Walk> walks;
+  double count = 0;
+  for (const Family& family : families) count += walks.emplace_back(family, settings).length();
+  if (count > kMostCombinations) {
+    throw UsageError(fmt::format(
+        "the lists in the flags make {:.0f} cases before the filter; the limit is {:.0f}", count,
+        kMostCombinations));
+  }
+  return walks;
 }
 
 }  // namespace
 
-Cases cases_of(std::span<const Family> families, const Settings& settings) {
-  Cases cases;
-  for (const Family& family : families) {
-    for (Case& one : every_combination(family, settings)) {
-      if (family.leaves_out && family.leaves_out(one.point)) continue;
-      const SharedMemory shared =
-          family.shares ? family.shares(one.point) : SharedMemory{one.group, one.name};
-      one.group = shared.group;
-      one.memory_key = shared.key;
-      one.kin = family.shares ? shared.group + " " + shared.key : shared.group;
-      cases.push_back(std::move(one));
-    }
+Listing listing_of(std::span<const Family> families, const Settings& settings) {
+  Listing listing;
+  for (Walk& walk : walks_of(families, settings)) {
+    walk.run([&](const std::string& name) {
+      if (!walk.is_left_out()) {
+        listing.names.push_back(name);
+      } else if (!walk.family().why_left_out.empty()) {
+        listing.left_out.push_back(name);
+      }
+    });
   }
-  return cases;
+  return listing;
 }
 
-Cases select_cases(Cases cases, const std::string& filter) {
-  if (filter.empty() || filter == "all") return cases;
-  const bool negated = filter.starts_with('-');
-  // Not std::regex, which overflows the stack on a long list of names.
-  regex_t pattern{};
-  if (const int code = regcomp(&pattern, &filter[negated ? 1 : 0], REG_EXTENDED | REG_NOSUB)) {
-    std::array<char, 128> cause{};
-    regerror(code, &pattern, cause.data(), cause.size());
-    throw UsageError("--benchmark_filter: '" + printable(filter) +
-                     "' is not a regular expression: " + cause.data());
-  }
-  std::erase_if(cases, [&](const Case& one) {
-    const std::string name = one.name + std::string(kTimingSuffix);
-    return (regexec(&pattern, name.c_str(), 0, nullptr, 0) == 0) == negated;
-  });
-  regfree(&pattern);
-  if (cases.empty()) {
-    throw UsageError("--benchmark_filter: '" + printable(filter) +
-                     "' matches no case; --benchmark_list_tests shows the names, and "
-                     "--cumem_sizes adds sizes");
+Cases cases_of(std::span<const Family> families, const Settings& settings,
+               const std::function<bool(const std::string&)>& keep) {
+  Cases cases;
+  for (Walk& walk : walks_of(families, settings)) {
+    walk.run([&](const std::string& name) {
+      if ((!keep || keep(name)) && !walk.is_left_out()) cases.push_back(walk.to_case(name));
+    });
   }
   return cases;
 }

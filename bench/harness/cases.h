@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,13 +25,22 @@ struct Case {
   std::string memory_key;
   // Cases with the same key are bound by the same things, so their rounds scatter alike.
   std::string kin;
+  // Those of its axis values.
+  FlagNames obeys;
 };
 using Cases = std::vector<Case>;
+using Names = std::vector<std::string>;
 
-// Throws UsageError for a family's flag that makes no sense.
-Cases cases_of(std::span<const Family> families, const Settings& settings);
+// Names cost far less than cases, so a filter sees them first.
+struct Listing {
+  Names names;
+  // Combinations that are no case, of the families that say why.
+  Names left_out;
+};
 
-// The cases whose names the filter selects, by Google Benchmark's rules. Throws UsageError if none.
-Cases select_cases(Cases cases, const std::string& filter);
+// Both throw UsageError for a family's flag that makes no sense, and for too many combinations.
+Listing listing_of(std::span<const Family> families, const Settings& settings);
+Cases cases_of(std::span<const Family> families, const Settings& settings,
+               const std::function<bool(const std::string& name)>& keep = {});
 
 }  // namespace cumem

@@ -41,9 +41,13 @@ struct Family {
   bool works_without_gpu = false;
   Needs needs = {};
   std::vector<FamilyFlag> flags = {};
+  // Those of the harness that it has no use for. A user who gives one is told.
+  FlagNames ignores = {};
   // Each combination of their values is a case, unless it is left out.
   std::function<Axes(const Settings&)> axes;
   std::function<bool(const Point&)> leaves_out = {};
+  // For a family that leaves out sizes, which a user may have asked for.
+  std::string why_left_out = {};
   std::function<SharedMemory(const Point&)> shares = {};
   // The `key:value` parts that the names of its nightly cases have.
   std::map<std::string, std::string> nightly = {};

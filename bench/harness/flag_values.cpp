@@ -17,7 +17,7 @@ namespace {
 constexpr int kMostCount = 1'000'000'000;
 
 std::invalid_argument not_a(const std::string& text, const std::string& wanted) {
-  return std::invalid_argument("'" + printable(text) + "' is not " + wanted);
+  return std::invalid_argument(in_quotes(text) + " is not " + wanted);
 }
 
 template <class Number>
@@ -73,19 +73,9 @@ void parse_min_time(const std::string& text, RoundPlan& plan) {
   }
 }
 
-Sizes parse_array_sizes(const std::string& text) {
-  std::set<std::size_t> sizes;
-  for (const std::string& part : split(text, ',')) {
-    const std::size_t bytes = parse_size(part);
-    if (bytes % sizeof(float) != 0) throw not_a(part, "a whole number of 4-byte elements");
-    sizes.insert(bytes);
-  }
-  return {sizes.begin(), sizes.end()};
-}
-
-std::size_t parse_chunk_size(const std::string& text) {
-  const std::size_t bytes = parse_size(text);
-  if (bytes % (4 * kKiB) != 0 || bytes > kGiB) throw not_a(text, "a multiple of 4KiB up to 1GiB");
+std::size_t parse_chunk_size(const std::string& text, Notes& notes) {
+  const std::size_t bytes = parse_size(text, 4 * kKiB, notes);
+  if (bytes > kGiB) throw not_a(text, "a size up to 1GiB");
   return bytes;
 }
 
@@ -103,7 +93,7 @@ TimeUnit parse_time_unit(const std::string& text) {
   throw not_a(text, "ns, us, ms or s");
 }
 
-void parse_context(const std::string& text, Context& context) {
+void parse_context(const std::string& text, Context& context, Notes& notes) {
   // The second use of a key would make the JSON ambiguous.
   const std::set<std::string> standard = {"date",
                                           "host_name",
@@ -124,7 +114,12 @@ void parse_context(const std::string& text, Context& context) {
     const std::string key = pair.substr(0, equals);
     if (key.starts_with("cumem_") || standard.contains(key))
       throw not_a(key, "free: it is recorded anyway");
-    context[key] = pair.substr(equals + 1);
+    const std::string value = pair.substr(equals + 1);
+    if (context.contains(key) && context[key] != value) {
+      notes.push_back(fmt::format("{} is given again; the last value, {}, is used", in_quotes(key),
+                                  in_quotes(value)));
+    }
+    context[key] = value;
   }
 }
 

@@ -22,8 +22,8 @@ auto stores(std::string Options::*member) {
 
 std::vector<Flag> own_flags() {
   return {
-      {"cumem_sizes", "LIST", "sizes of each array, binary: 4k,1.5MiB,1G",
-       [](Options& o, Text text) { o.settings.sizes = parse_array_sizes(text); }},
+      {"cumem_sizes", "LIST", "sizes of each array, binary: 4k,1.5MiB,1M..1G",
+       [](Options& o, Text text) { o.settings.sizes = parse_array_sizes(text, o.notes); }},
       {"cumem_rounds", "N", "rounds of each case (default: 3 to 12, until it settles)",
        [](Options& o, Text text) { o.plan.rounds = parse_whole(text, 1, kMostRounds); }},
       {"cumem_time_budget", "SECONDS", "the best answer in that time; each case gets a round",
@@ -35,9 +35,9 @@ std::vector<Flag> own_flags() {
       {"cumem_numa_node", "N", "the host node (default: the GPU's own)",
        [](Options& o, Text text) { o.machine.numa_node = parse_whole(text, 0, 1023); }},
       {"cumem_host_budget", "SIZE", "most host memory to hold (default: half of what is free)",
-       [](Options& o, Text text) { o.machine.host_budget = parse_size(text); }},
+       [](Options& o, Text text) { o.machine.host_budget = parse_size(text, 1, o.notes); }},
       {"cumem_managed_budget", "SIZE", "most managed memory to hold (default 1GiB)",
-       [](Options& o, Text text) { o.machine.managed_budget = parse_size(text); }},
+       [](Options& o, Text text) { o.machine.managed_budget = parse_size(text, 1, o.notes); }},
       {"cumem_scratch", "DIR", "where its files go (default: $TMPDIR, else /var/tmp)",
        [](Options& o, Text text) { o.machine.scratch = text; }},
       {"cumem_timeout", "SECONDS", "limit for one round of a case (default 120)",
@@ -47,7 +47,9 @@ std::vector<Flag> own_flags() {
          o.machine.staging_threads = parse_whole(text, 1, kMostThreads);
        }},
       {"cumem_staging_chunk", "SIZE", "the ring's largest chunk (default: by CPU cache)",
-       [](Options& o, Text text) { o.machine.staging_chunk_bytes = parse_chunk_size(text); }},
+       [](Options& o, Text text) {
+         o.machine.staging_chunk_bytes = parse_chunk_size(text, o.notes);
+       }},
       {"cumem_populate_threads", "N", "threads that fault mappings in (default: by CPUs)",
        [](Options& o, Text text) {
          o.machine.populate_threads = parse_whole(text, 1, kMostThreads);
@@ -95,7 +97,7 @@ std::vector<Flag> library_flags() {
       {"benchmark_time_unit", "UNIT", "ns, us, ms or s",
        [](Options& o, Text text) { o.time_unit = parse_time_unit(text); }},
       {"benchmark_context", "KEY=VALUE,...", "add to the context",
-       [](Options& o, Text text) { parse_context(text, o.context); }},
+       [](Options& o, Text text) { parse_context(text, o.context, o.notes); }},
       {"benchmark_perf_counters", "LIST", "CPU counters, if the library has libpfm",
        stores(&Options::perf_counters)},
       {"v", "N", "the library's verbosity",

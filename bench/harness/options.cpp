@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
-#include <numeric>
 
 #include "bench/harness/flag_values.h"
 #include "bench/harness/flags.h"
@@ -17,23 +16,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j < row.size(); ++j) {
-      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
 UsageError unknown_flag(const std::string& argument) {
   const std::string typed = argument.substr(0, argument.find('='));
-  const std::string word = typed.substr(std::min(typed.size(), typed.find_first_not_of('-')));
+  constexpr std::size_t kLongestCompared = 100;
+  const std::string word =
+      typed.substr(std::min(typed.size(), typed.find_first_not_of('-')), kLongestCompared);
   const auto distance = [&word](const Flag& flag) {
     const std::string_view without_prefix = flag.name.substr(flag.name.find('_') + 1);
     return std::min(edit_distance(word, flag.name), edit_distance(word, without_prefix));
@@ -41,20 +28,42 @@ UsageError unknown_flag(const std::string& argument) {
   const Flag& nearest = *std::ranges::min_element(flag_table(), {}, distance);
   const bool is_close = distance(nearest) <= std::min<std::size_t>(3, word.size() / 3);
   return UsageError{
-      "unknown argument '" + printable(typed) + "'; " +
+      "unknown argument " + in_quotes(typed) + "; " +
       (is_close ? "did you mean --" + std::string(nearest.name) + "?" : "see --help")};
 }
 
 void apply(const Flag& flag, Options& options, const std::string& value,
            const std::string& origin) {
+  const std::size_t earlier_notes = options.notes.size();
   try {
     flag.apply(options, value);
   } catch (const std::invalid_argument& error) {
     throw UsageError(origin + ": " + error.what());
   }
+  for (std::string& note : std::span(options.notes).subspan(earlier_notes)) {
+    note.insert(0, origin + ": ");
+  }
+  if (flag.value.empty() ? parse_switch(value) : !value.empty()) {
+    options.given.insert(flag.name);
+  } else {
+    options.given.erase(flag.name);
+  }
 }
 
-void apply_argument(Options& options, const std::string& argument) {
+// Every value that each flag had on the command line.
+using TypedValues = std::map<std::string, std::vector<std::string>>;
+
+void note_repeated_flags(const TypedValues& typed, Notes& notes) {
+  for (const auto& [name, values] : typed) {
+    // Its values add up.
+    if (name == "--benchmark_context") continue;
+    if (std::ranges::count(values, values.back()) == std::ssize(values)) continue;
+    notes.push_back(fmt::format("{} is given {} times; the last value, {}, is used", name,
+                                values.size(), in_quotes(values.back())));
+  }
+}
+
+void apply_argument(Options& options, const std::string& argument, TypedValues& typed) {
   const std::size_t equals = argument.find('=');
   const std::string name = argument == "-h" ? "--help" : argument.substr(0, equals);
   for (const Flag& flag : flag_table()) {
@@ -66,6 +75,7 @@ void apply_argument(Options& options, const std::string& argument) {
     if (!flag.value.empty() && lacks_value) {
       throw UsageError(fmt::format("{0} needs a value: {0}={1}", name, flag.value));
     }
+    typed[name].push_back(flag.value.empty() && value.empty() ? "true" : value);
     return apply(flag, options, value, name);
   }
   throw unknown_flag(argument);
@@ -104,6 +114,11 @@ void settle_round_count(Options& options) {
   // In one process, a case that slows later launches would reach the second round of every other.
   if (options.in_process && !plan.rounds) plan.rounds = 1;
   if (plan.exact_samples) {
+    if (plan.rounds > plan.exact_samples) {
+      options.notes.push_back(
+          fmt::format("--cumem_rounds: --benchmark_min_time={0}x leaves samples for {0} only",
+                      *plan.exact_samples));
+    }
     plan.rounds = std::min<std::int64_t>(*plan.exact_samples, plan.rounds.value_or(kFewestRounds));
   }
 }
@@ -114,10 +129,12 @@ Options parse_options(const std::vector<std::string>& arguments) {
   Options options;
   options.machine.scratch = default_scratch();
   apply_environment(options);
+  TypedValues typed;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     options.command_line += (i == 0 ? "" : " ") + shell_word(arguments[i]);
-    if (i > 0) apply_argument(options, arguments[i]);
+    if (i > 0) apply_argument(options, arguments[i], typed);
   }
+  note_repeated_flags(typed, options.notes);
   options.program = arguments.at(0);
   settle_round_count(options);
   return options;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "bench/harness/round_plan.h"
 #include "bench/harness/settings.h"
 #include "bench/platform/machine.h"
+#include "bench/platform/text.h"
 
 namespace cumem {
 
@@ -27,6 +29,9 @@ struct Options {
   bool in_process = false;
   std::string program;
   std::string command_line;
+  // The flags that were set, but for switches that were turned off.
+  std::set<std::string_view> given;
+  Notes notes;
 
   // Google Benchmark's flags. We read them ourselves, as the process that owns the output runs no
   // benchmark, and as the library exits 0 on a bad one.

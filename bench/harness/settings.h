@@ -11,6 +11,7 @@
 namespace cumem {
 
 using Sizes = std::vector<std::size_t>;
+using FlagNames = std::vector<std::string_view>;
 
 // A flag that one family owns.
 struct FamilyFlag {
@@ -18,6 +19,8 @@ struct FamilyFlag {
   std::string_view value;
   std::string_view help;
   std::string_view unless_given = {};
+  // The key that its values have in names, such as "passes:".
+  std::string_view adds = {};
 };
 
 // What the command line says about which cases there are.

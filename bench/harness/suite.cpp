@@ -7,6 +7,8 @@
 #include <iostream>
 
 #include "bench/harness/catalogue.h"
+#include "bench/harness/selection/selection.h"
+#include "bench/harness/selection/unused_flags.h"
 #include "bench/harness/signals.h"
 #include "bench/harness/supervisor.h"
 
@@ -42,15 +44,37 @@ ExitCode measure(const Suite& suite, const Options& options, const Cases& cases)
   return recorder.exit_code();
 }
 
+void show_notes(const Notes& notes) {
+  for (const std::string& note : notes) std::cerr << "cumem_bench: note: " + note + "\n";
+}
+
+// The notes come before a refusal too, which they may explain.
+Cases cases_to_run(const Suite& suite, const Options& options) {
+  Notes notes;
+  try {
+    Cases cases = select_cases(options, suite.search_words(), notes);
+    note_ignored_flags(options, cases, notes);
+    show_notes(notes);
+    return cases;
+  } catch (const UsageError&) {
+    show_notes(notes);
+    throw;
+  }
+}
+
 ExitCode run(const Suite& suite, const Options& options) {
   if (options.help) return print(help_text(suite.examples));
   if (options.version) return print("cumem_bench " CUMEM_VERSION "\n");
+  show_notes(options.notes);
+  show_notes(void_flag_notes(options));
   if (options.describe) return print(catalogue_of(suite) + "\n");
   check_against_machine(options);
-  Cases cases = cases_of(all_families(), options.settings);
-  if (options.doctor) return suite.run_doctor(options, catalogue_of(suite));
+  if (options.doctor) {
+    listing_of(all_families(), options.settings);  // A family's bad flag is refused here too.
+    return suite.run_doctor(options, catalogue_of(suite));
+  }
 
-  cases = select_cases(std::move(cases), options.filter);
+  const Cases cases = cases_to_run(suite, options);
   if (!options.list_tests) return measure(suite, options, cases);
   std::string names;
   for (const Case& one : cases) names.append(one.name).append(kTimingSuffix).append("\n");

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "bench/harness/options.h"
+#include "bench/platform/search_word.h"
 
 namespace cumem {
 
@@ -12,6 +13,7 @@ namespace cumem {
 struct Suite {
   // Adds what the families' axes are made of to the catalogue.
   void (*describe_strategies)(nlohmann::ordered_json& catalogue);
+  SearchWords (*search_words)();
   ExitCode (*run_doctor)(const Options& options, const std::string& catalogue);
   // For --help.
   std::string_view examples;

@@ -12,7 +12,9 @@ cumem_layer(cumem_platform USES cumem_memory cumem_kernels fmt::fmt ${CMAKE_DL_L
   open_machine.cpp
   os_memory.cpp
   page_cache.cpp
+  regex.cpp
   size.cpp
+  size_list.cpp
   statistics.cpp
   text.cpp
 )

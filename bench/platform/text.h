@@ -8,11 +8,22 @@
 
 namespace cumem {
 
+// Remarks for standard error on how the command line was taken.
+using Notes = std::vector<std::string>;
+
 std::vector<std::string> split(std::string_view text, char separator);
+std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
 std::string lower_case(std::string_view text);
 
 // Control characters become '?', so that a user's text cannot steer a terminal or break a line.
 std::string printable(std::string_view text);
+// The same in quotes, and cut short if it would fill the screen.
+std::string in_quotes(std::string_view text);
+// Trimmed, and with ' ' for the other spaces that pasted text has.
+std::string with_plain_spaces(std::string_view text);
+
+// The fewest letters to add, drop or replace.
+std::size_t edit_distance(std::string_view a, std::string_view b);
 
 // Three significant digits, and no exponent.
 std::string format_rounded(double value);

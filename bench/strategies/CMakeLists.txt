@@ -21,6 +21,7 @@ cumem_layer(cumem_strategies USES cumem_platform nlohmann_json::nlohmann_json SO
   routes/resident.cpp
   routes/staged.cpp
   routes/zero_copy.cpp
+  search_words.cpp
   strategy.cpp
   verify.cpp
 )

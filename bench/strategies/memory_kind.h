@@ -27,6 +27,8 @@ using BufferFactory = std::function<std::unique_ptr<Buffer>(const BufferSpec&)>;
 struct MemoryKind {
   std::string_view name;
   std::string_view title;
+  // The field's words for it, which get a hint when they are typed in a filter.
+  std::vector<std::string_view> also_called = {};
   std::string_view summary;
   Calls get;
   Calls release;

@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "bench/strategies/calls.h"
 #include "bench/strategies/route.h"
@@ -12,6 +13,8 @@ namespace cumem {
 struct RouteKind {
   std::string_view name;
   std::string_view title;
+  // The field's words for it, which get a hint when they are typed in a filter.
+  std::vector<std::string_view> also_called = {};
   std::string_view summary;
   // Once. A route with any has a cost of setting up.
   Calls setup = {};

@@ -2,29 +2,36 @@
 
 #include <set>
 
-#include "bench/harness/cases.h"
+#include "bench/harness/selection/selection.h"
 #include "bench/strategies/strategy.h"
 
 namespace cumem {
 namespace {
 
 using enum Capability;
-using Names = std::set<std::string>;
+using NameSet = std::set<std::string>;
 
 const DeviceInfo kDiscrete{.capabilities = {kMapHostMemory, kHostRegister, kHostRegisterReadOnly,
                                             kHostPools, kManagedMemory, kConcurrentManagedAccess}};
 
 Cases all_cases(const Settings& settings) { return cases_of(all_families(), settings); }
 
-Names names(const std::string& filter, const Settings& settings = {}) {
-  Names found;
-  for (const Case& one : select_cases(all_cases(settings), filter)) found.insert(one.name);
+Cases selected(const std::string& filter, const Settings& settings = {}) {
+  Options options;
+  options.settings = settings;
+  options.filter = filter;
+  return select_cases(options, {}, options.notes);
+}
+
+NameSet names(const std::string& filter, const Settings& settings = {}) {
+  NameSet found;
+  for (const Case& one : selected(filter, settings)) found.insert(one.name);
   return found;
 }
 
-Names runnable(const DeviceInfo& device, const std::string& filter) {
-  Names found;
-  for (const Case& one : select_cases(all_cases({}), filter)) {
+NameSet runnable(const DeviceInfo& device, const std::string& filter) {
+  NameSet found;
+  for (const Case& one : selected(filter)) {
     if (!device.lacks(one.needs)) found.insert(one.name);
   }
   return found;
@@ -33,7 +40,7 @@ Names runnable(const DeviceInfo& device, const std::string& filter) {
 TEST(Cases, HaveDistinctNames) { EXPECT_EQ(names("all").size(), all_cases({}).size()); }
 
 TEST(Cases, KeepTheirPublicNames) {
-  const Names all = names("");
+  const NameSet all = names("");
   for (const char* name :
        {"vector_add/host_alloc/zero_copy/size:256MiB", "stream_triad/device/resident/size:256MiB",
         "transfer_h2d/pageable/staged/size:256MiB",
@@ -56,12 +63,12 @@ TEST(Cases, CrossEveryKernelWithEveryStrategy) {
   EXPECT_EQ(names("^stream_dot/").size(), 2 * strategies);
   EXPECT_THROW(names("^stream_write/register_file"), UsageError);
   EXPECT_EQ(names("^stream_dot/device", {.sizes = {1536 * kKiB}}),
-            Names{"stream_dot/device/resident/size:1536KiB"});
+            NameSet{"stream_dot/device/resident/size:1536KiB"});
 }
 
 TEST(Cases, HaveJobsForTheSourcesAskedFor) {
   EXPECT_THROW(names("source:"), UsageError);
-  const Names jobs = names("^job/", {.family_flags = {{"cumem_job_sources", "pageable,file"}}});
+  const NameSet jobs = names("^job/", {.family_flags = {{"cumem_job_sources", "pageable,file"}}});
   for (const std::string application :
        {"register_anon/copy/source:pageable", "register_file/zero_copy/source:file",
         "file/pread_staged/source:file/output:register_huge"}) {
@@ -83,17 +90,17 @@ TEST(Cases, ALeadingMinusLeavesCasesOut) {
 
 TEST(Cases, WithoutConcurrentAccessUseOnlyTheSafePattern) {
   const DeviceInfo jetson{.capabilities = {kMapHostMemory, kManagedMemory, kIntegrated}};
-  EXPECT_EQ(runnable(jetson, "managed_global|prefetch|advised|pages:device"), Names{});
+  EXPECT_EQ(runnable(jetson, "managed_global|prefetch|advised|pages:device"), NameSet{});
   EXPECT_EQ(runnable(jetson, "^vector_add/managed.*4KiB/"),
-            (Names{"vector_add/managed_host/fault/size:4KiB",
-                   "vector_add/managed_host/fault/size:64KiB"}));
+            (NameSet{"vector_add/managed_host/fault/size:4KiB",
+                     "vector_add/managed_host/fault/size:64KiB"}));
   EXPECT_EQ(jetson.lacks({kManagedMemory, kConcurrentManagedAccess}),
             "the device's concurrentManagedAccess is 0");
 }
 
 TEST(Cases, ReadPageableMemoryInPlaceOnlyWithHmmOrAts) {
   const std::string filter = "^(vector_add/pageable/zero_copy/size:1MiB|latency/pageable)";
-  EXPECT_EQ(runnable(kDiscrete, filter), Names{});
+  EXPECT_EQ(runnable(kDiscrete, filter), NameSet{});
   DeviceInfo hmm = kDiscrete;
   hmm.capabilities.insert(kPageableMemoryAccess);
   EXPECT_EQ(runnable(hmm, filter).size(), 2);

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "bench/harness/options.h"
+#include "bench/harness/selection/filter_limits.h"
 #include "bench/platform/size.h"
 #include "bench/platform/text.h"
 
@@ -13,12 +14,20 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string clean = cumem::printable(text);
   if (cumem::printable(clean) != clean) std::abort();
 
-  std::size_t bytes = 1;
+  cumem::Notes notes;
+  std::vector<std::size_t> sizes;
   try {
-    bytes = cumem::parse_size(text);
+    sizes = cumem::parse_array_sizes(text, notes);
   } catch (const std::invalid_argument&) {
   }
-  if (bytes == 0 || cumem::parse_size(cumem::format_size(bytes)) != bytes) std::abort();
+  for (const std::size_t bytes : sizes) {
+    if (cumem::parse_size(cumem::format_size(bytes), 4, notes) != bytes) std::abort();
+  }
+
+  try {
+    cumem::check_filter_size(text);
+  } catch (const cumem::UsageError&) {
+  }
 
   try {
     cumem::parse_options(cumem::split("cumem_bench\n" + text, '\n'));

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -26,6 +27,26 @@ def launch(program, *arguments, env=None, **options):
         **{"capture_output": True, "text": True, "timeout": 300, **options},
         check=False,
     )
+
+
+def listed(*arguments):
+    """The names, from a launch that is killed if it takes gigabytes or spins."""
+    sanitized = is_sanitized()
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_CPU, (30, 30) if sanitized else (3, 3))
+        if not sanitized:  # AddressSanitizer reserves terabytes
+            resource.setrlimit(resource.RLIMIT_AS, (2**29, 2**29))
+
+    command = [BENCH, "--benchmark_list_tests", *arguments]
+    return subprocess.run(
+        command, preexec_fn=cap, capture_output=True, text=True, timeout=60, check=False
+    )
+
+
+@cache
+def is_sanitized():
+    return b"__asan_init" in BENCH.read_bytes()
 
 
 def strict_json(text):

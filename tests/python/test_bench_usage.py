@@ -3,7 +3,6 @@ import re
 import pytest
 
 from bench_program import BENCH, HOST_ONLY, NO_GPU, ROOT, built, launch, measure, strict_json
-from cumem.sizes import format_size, parse_size
 
 pytestmark = built
 
@@ -17,7 +16,7 @@ pytestmark = built
         ("--cumem_sizes", "needs a value"),
         ("--cumem_sizes=0", "is zero"),
         ("--cumem_sizes=4k,-1", "is negative"),
-        ("--cumem_sizes=6", "4-byte elements"),
+        ("--cumem_staging_chunk=2G", "up to 1GiB"),
         ("--cumem_host_budget=lots", "not a number"),
         ("--cumem_timeout=0", "zero"),
         ("--cumem_rounds=0", "not a whole number from 1 to 1000"),
@@ -67,14 +66,6 @@ def test_listing_leaves_the_output_alone_and_takes_the_environments_filter(tmp_p
     )
     assert done.stdout == "stall/device/call:free/manual_time\n"
     assert out.read_text() == "last night"
-
-
-@pytest.mark.parametrize("size", ["4k", "4 KiB", "1.5GiB", "1gb", "4096", "0.5Ti", "1028B"])
-def test_both_programs_read_a_size_alike(size):
-    listed = launch(
-        BENCH, "--benchmark_list_tests", "--benchmark_filter=^cpu_read/pag", f"--cumem_sizes={size}"
-    )
-    assert listed.stdout == f"cpu_read/pageable/size:{format_size(parse_size(size))}/manual_time\n"
 
 
 def test_the_examples_in_the_help_select_cases():

@@ -12,12 +12,12 @@ namespace cumem {
 namespace {
 
 constexpr FamilyFlag kBatchesFlag{"cumem_job_batches", "LIST",
-                                  "batches of the job cases (default 1,8)", "1,8"};
+                                  "batches of the job cases (default 1,8)", "1,8", "batches:"};
 constexpr FamilyFlag kPassesFlag{"cumem_job_passes", "LIST",
-                                 "passes of the job cases (default 1,4)", "1,4"};
+                                 "passes of the job cases (default 1,4)", "1,4", "passes:"};
 constexpr FamilyFlag kSourcesFlag{"cumem_job_sources", "LIST",
                                   "where their inputs start: any, pageable, file (default any)",
-                                  "any"};
+                                  "any", "source:"};
 constexpr const char* kApplicationAxis = "memory/route/source/output";
 
 using ApplicationFactory = std::function<std::unique_ptr<Application>(Machine&, JobShape)>;
@@ -84,8 +84,11 @@ void add_loaders(Axis& axis) {
       const ApplicationFactory make = [&loader, &output](Machine& machine, JobShape shape) {
         return loading_files(machine, loader, output, shape);
       };
-      axis.values.push_back({fmt::format("file/{}/source:file/output:{}", loader.name, output.name),
-                             make, loader.needs + output.needs});
+      axis.values.push_back(
+          {.text = fmt::format("file/{}/source:file/output:{}", loader.name, output.name),
+           .value = make,
+           .needs = loader.needs + output.needs,
+           .obeys = ring_flags(loader.uses_ring)});
     }
   }
 }

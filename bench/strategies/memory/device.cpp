@@ -59,6 +59,7 @@ class DeviceBuffer : public Buffer {
 MemoryKind device_memory() {
   return {.name = "device",
           .title = "Device memory",
+          .also_called = {"cudaMalloc", "VRAM", "HBM"},
           .summary = "Memory on the GPU from cudaMalloc; the baseline.",
           .get = {"cudaMalloc(&p, size)"},
           .release = {"cudaFree(p)"},

@@ -34,6 +34,7 @@ class HostAllocBuffer : public Buffer {
 MemoryKind host_alloc_memory() {
   return {.name = "host_alloc",
           .title = "Pinned",
+          .also_called = {"cudaHostAlloc", "cudaMallocHost"},
           .summary = "Pinned and mapped memory from cudaHostAlloc.",
           .get = {calls::kHostAlloc, calls::kTouch},
           .release = {"cudaFreeHost(p)"},
@@ -48,6 +49,7 @@ MemoryKind host_alloc_memory() {
 MemoryKind host_alloc_wc_memory() {
   return {.name = "host_alloc_wc",
           .title = "Write-combined",
+          .also_called = {"write-combined", "write-combining"},
           .summary = "Write-combined memory from cudaHostAlloc, for inputs only.",
           .get = {"cudaHostAlloc(&p, size, cudaHostAllocMapped | cudaHostAllocWriteCombined)",
                   calls::kTouch},

@@ -47,6 +47,7 @@ MemoryKind host_pool_memory() {
   return {
       .name = "host_pool",
       .title = "Pinned pool",
+      .also_called = {"mempool", "cudaMallocFromPool"},
       .summary = "Pinned memory from a stream-ordered pool, one pool for each array.",
       .get = {"cudaMemPoolCreate with cudaMemLocationTypeHostNuma, then cudaMemPoolSetAccess",
               "cudaMemPoolSetAttribute: cudaMemPoolAttrReleaseThreshold, UINT64_MAX",

@@ -44,6 +44,7 @@ class AdoptedPageable : public PageableBuffer {
 MemoryKind pageable_memory() {
   return {.name = "pageable",
           .title = "Pageable",
+          .also_called = {"malloc", "heap", "unpinned", "non-pinned", "HMM"},
           .summary = "Ordinary heap memory.",
           .get = {"p = aligned_alloc(256, size)", calls::kTouch},
           .release = {"free(p)"},

@@ -129,6 +129,7 @@ class AdoptedRegistered : public Buffer {
 MemoryKind register_anon_memory() {
   return {.name = "register_anon",
           .title = "Registered",
+          .also_called = {"cudaHostRegister", "registered"},
           .summary = "Anonymous memory on small pages, pinned by cudaHostRegister.",
           .get = {kMapAnonymous, "madvise(p, size, MADV_NOHUGEPAGE)", calls::kPopulateWrite,
                   calls::kRegister},
@@ -145,6 +146,7 @@ MemoryKind register_anon_memory() {
 MemoryKind register_huge_memory() {
   return {.name = "register_huge",
           .title = "Registered huge pages",
+          .also_called = {"cudaHostRegister", "registered", "huge page", "THP"},
           .summary = "Transparent huge pages, pinned by cudaHostRegister.",
           .get = {kMapAnonymous,
                   "madvise(p, size, MADV_HUGEPAGE), with p and size aligned to a huge page",
@@ -161,6 +163,7 @@ MemoryKind register_huge_memory() {
 MemoryKind register_shm_memory() {
   return {.name = "register_shm",
           .title = "Registered shared memory",
+          .also_called = {"cudaHostRegister", "registered", "shared memory", "memfd"},
           .summary = "A shared-memory file from memfd_create, pinned by cudaHostRegister.",
           .get = {"memfd = memfd_create(name, 0), sized to the array",
                   "p = mmap(0, size, PROT_READ | PROT_WRITE, MAP_SHARED, memfd, 0)",
@@ -175,6 +178,7 @@ MemoryKind register_shm_memory() {
 MemoryKind register_file_memory() {
   return {.name = "register_file",
           .title = "Registered file",
+          .also_called = {"cudaHostRegister", "registered"},
           .summary =
               "A file mapped read-only and shared, pinned in the page cache by cudaHostRegister.",
           .get = {calls::kMapReadOnly, calls::kNeverPrivate, calls::kPopulateRead,
@@ -193,6 +197,7 @@ MemoryKind register_file_cow_memory() {
   return {
       .name = "register_file_cow",
       .title = "Registered copy of a file",
+      .also_called = {"cudaHostRegister", "registered"},
       .summary = "A file mapped writable and private, which copies it, pinned by cudaHostRegister.",
       .get = {calls::kMapPrivate, calls::kPopulateWrite, calls::kRegister},
       .release = {calls::kUnregister, calls::kUnmap},

@@ -43,6 +43,7 @@ class CopyTransfer : public Operation {
 RouteKind copy_route() {
   return {.name = "copy",
           .title = "Copied",
+          .also_called = {"memcpy", "DMA", "explicit"},
           .summary = "The inputs are copied in, the kernel runs, and the output is copied out.",
           .setup = {calls::kDeviceArrays},
           .batch = {"cudaMemcpyAsync each input to the device", calls::kLaunch,

@@ -70,6 +70,7 @@ class AdvisedRoute : public Route {
 RouteKind fault_route() {
   return {.name = "fault",
           .title = "Migrated on demand",
+          .also_called = {"on demand", "page fault", "migration"},
           .summary = "No call moves the pages: they migrate to whichever processor uses them.",
           .batch = {kLaunchInPlace, calls::kWait,
                     "read the output on the CPU, which brings its pages back"},
@@ -80,6 +81,7 @@ RouteKind fault_route() {
 RouteKind prefetch_route() {
   return {.name = "prefetch",
           .title = "Prefetched",
+          .also_called = {"cudaMemPrefetch"},
           .summary = "cudaMemPrefetchAsync moves every array in and the output back.",
           .batch = {calls::kPrefetchIn, calls::kLaunch,
                     "cudaMemPrefetchAsync the output to the host", calls::kWait},
@@ -91,6 +93,7 @@ RouteKind prefetch_route() {
 RouteKind advised_route() {
   return {.name = "advised",
           .title = "Advised to stay on the host",
+          .also_called = {"cudaMemAdvise", "preferred location"},
           .summary = "Managed pages stay on the host, and the kernel reads and writes them there.",
           .setup = {calls::kPreferHost, calls::kAccessedByDevice},
           .batch = {kLaunchInPlace, calls::kWait},

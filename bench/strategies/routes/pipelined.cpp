@@ -53,6 +53,7 @@ class PipelinedRoute : public Route {
 RouteKind pipelined_route() {
   return {.name = "pipelined",
           .title = "Copied in overlapping chunks",
+          .also_called = {"overlap", "double buffer"},
           .summary = "The copies and the kernel overlap, a chunk at a time.",
           .setup = {calls::kDeviceArrays, "cudaStreamCreateWithFlags a few non-blocking streams"},
           .batch = {"each chunk on the next stream: cudaMemcpyAsync in, launch, copy out",

@@ -106,6 +106,7 @@ class StagedTransfer : public Operation {
 RouteKind staged_route() {
   return {.name = "staged",
           .title = "Staged through a ring",
+          .also_called = {"staging", "bounce"},
           .summary =
               "Chunks are pipelined through a small pinned ring that CPU threads fill and drain.",
           .setup = {"cudaHostRegister a small ring on huge pages, with a stream for each stage",

@@ -50,6 +50,7 @@ class ZeroCopyTransfer : public Operation {
 RouteKind zero_copy_route() {
   return {.name = "zero_copy",
           .title = "Read in place",
+          .also_called = {"mapped", "UVA", "in place"},
           .summary = "The kernel reads and writes host memory in place, over the link.",
           .batch = {"launch on the host arrays (if registered: cudaHostGetDevicePointer)",
                     calls::kWait},

@@ -10,8 +10,25 @@ import sys
 from collections.abc import Sequence
 
 from cumem import __version__, commands
-from cumem.console import say
+from cumem.console import note, say
 from cumem.errors import CumemError, ExitCode
+
+
+class _StoreLast(argparse.Action):
+    """As argparse's own, but a value is not dropped in silence."""
+
+    def __call__(
+        self,
+        _parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: object,
+        option_string: str | None = None,
+    ) -> None:
+        given = vars(namespace).setdefault("given_options", set())
+        if self.dest in given and getattr(namespace, self.dest) != values:
+            note(f"{option_string} is given again; its last value is used")
+        given.add(self.dest)
+        setattr(namespace, self.dest, values)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -32,6 +49,7 @@ def build_parser() -> argparse.ArgumentParser:
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
+        command.register("action", None, _StoreLast)
         module.configure(command)
         command.set_defaults(run_command=module.run)
     return parser

@@ -7,10 +7,17 @@ from typing import TextIO
 
 from cumem.errors import CumemError
 
+_LONGEST_QUOTE = 100
+
 
 def printable(text: str) -> str:
     """Spell out control characters, so that text from a file cannot steer a terminal."""
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def quoted(text: str) -> str:
+    """Cut short if it would fill the screen."""
+    return f"'{text}'" if len(text) <= _LONGEST_QUOTE else f"'{text[:_LONGEST_QUOTE]}...'"
 
 
 def show(text: str) -> None:
@@ -30,6 +37,10 @@ def say(message: str) -> None:
 
 def warn(message: str) -> None:
     say(f"warning: {message}")
+
+
+def note(message: str) -> None:
+    say(f"note: {message}")
 
 
 def _write(stream: TextIO | None, text: str) -> None:

@@ -26,7 +26,7 @@ def test_every_unit_is_binary():
         ("1.5", "whole number"),
         ("0.1k", "whole number"),
         ("8388608T", "too large"),
-        *[(text, "not a size") for text in ["", "k", "4x", "1e3", "1,5k", "4iB", "nan"]],
+        *[(text, "not a size") for text in ["", "k", "4x", "1e", "1,5k", "4iB", "nan"]],
     ],
 )
 def test_bad_sizes_name_the_cause(text, cause):

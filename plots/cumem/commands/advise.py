@@ -16,11 +16,11 @@ from cumem.advice.output.as_json import advice_json, check_json
 from cumem.advice.output.check_text import render_check
 from cumem.analysis.pooling import check_one_machine
 from cumem.commands._shared import positive_integer
-from cumem.console import warn
+from cumem.console import note, warn
 from cumem.errors import ExitCode, InputError
 from cumem.model import Run, pool_launches
 from cumem.reader import read_runs
-from cumem.sizes import parse_size
+from cumem.typed_sizes import parse_array_sizes
 
 _WORKLOAD_OPTIONS = ("batches", "passes", "source", "cache")
 
@@ -28,7 +28,7 @@ _WORKLOAD_OPTIONS = ("batches", "passes", "source", "cache")
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("runs", nargs="+", type=Path, metavar="RUN", help="a file or a folder")
     task = parser.add_mutually_exclusive_group(required=True)
-    task.add_argument("--size", help="of each array, such as 512MiB")
+    task.add_argument("--size", help="of each array, such as 512MiB; or several: 4k,1M..1G")
     task.add_argument(
         "--check", action="store_true", help="test the model against the runs' job cases instead"
     )
@@ -68,13 +68,18 @@ def _advise(args: argparse.Namespace) -> ExitCode:
     source = Source(args.source or Source.ANY)
     if args.cache and source is not Source.FILE:
         raise InputError("--cache needs --source file")
-    size, cache = parse_size(args.size), Cache(args.cache or Cache.WARM)
-    workload = Workload(size, args.batches or 1, args.passes or 1, source, cache)
+    notes: list[str] = []
+    sizes, cache = parse_array_sizes(args.size, notes), Cache(args.cache or Cache.WARM)
+    for remark in notes:
+        note(f"--size: {remark}")
+    workloads = [
+        Workload(size, args.batches or 1, args.passes or 1, source, cache) for size in sizes
+    ]
     measured = _read_one_machine(args.runs)
-    advice = Advisor(measured).advise(workload)
-    gpu_name = measured.context.gpu_name
-    sys.stdout.write(advice_json(advice) if args.json else render_advice(advice, gpu_name))
-    if not advice.ranking:
+    answers = list(map(Advisor(measured).advise, workloads))
+    pages = (render_advice(advice, measured.context.gpu_name) for advice in answers)
+    sys.stdout.write(advice_json(answers) if args.json else "\n".join(pages))
+    if not any(advice.ranking for advice in answers):
         sys.stdout.flush()
         raise InputError("no strategy can be ranked from these runs")
     return ExitCode.OK

@@ -8,7 +8,15 @@ from pathlib import Path
 
 from cumem.commands._gate import add_tracking_options, publish, tracking_options
 from cumem.commands._shared import positive_integer
+from cumem.console import note
 from cumem.errors import ExitCode
+
+# Every launch sets these itself.
+_OWN_FLAGS = {
+    "--benchmark_filter": "give --filter before it",
+    "--benchmark_out": "the launches go to the history",
+    "--benchmark_out_format": "the launches go to the history",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +47,9 @@ def run(args: argparse.Namespace) -> ExitCode:
     from cumem.gate.nightly.process import stop_signals_as_interrupts
     from cumem.gate.nightly.schedule import measure, recheck_and_track
 
+    for argument in args.bench_arguments:
+        if (flag := argument.partition("=")[0]) in _OWN_FLAGS:
+            note(f"{flag} has no effect after --: {_OWN_FLAGS[flag]}")
     options = tracking_options(args)
     history = History(args.history)
     history.prepare_for_writing()

@@ -4,12 +4,13 @@ import socket
 from dataclasses import dataclass
 from datetime import datetime, timezone
 
+from cumem.console import quoted
 from cumem.errors import InputError
 from cumem.gate.history.acceptance import Acceptance
 from cumem.gate.history.lineage import in_service, read_lineage
 from cumem.gate.history.series import Series
 from cumem.gate.history.store import History
-from cumem.gate.patterns import matching
+from cumem.gate.patterns import matching, nearest_hint
 from cumem.gate.replay import Replay
 from cumem.gate.verdicts import CaseVerdict
 
@@ -42,14 +43,17 @@ def choose_series(history: History, machine: str | None) -> list[Series]:
 
 def plan_resets(history: History, chosen: list[Series], pattern: str) -> list[Reset]:
     resets = []
+    tracked: set[str] = set()
     for series in in_service(chosen):
         lineage = read_lineage(history, series)
         if not lineage.nights:
             continue
         cases = Replay(lineage.nights, lineage.acceptances).verdicts()
+        tracked.update(case.name for case in cases)
         if names := matching([case.name for case in cases], pattern):
             matches = [case for case in cases if case.name in names]
             resets.append(Reset(series, max(lineage.nights), matches))
     if not resets:
-        raise InputError(f"the regular expression '{pattern}' matches no tracked case")
+        hint = nearest_hint(tracked, pattern)
+        raise InputError(f"the regular expression {quoted(pattern)} matches no tracked case{hint}")
     return resets

@@ -7,10 +7,11 @@ from math import log1p
 from pathlib import Path
 from statistics import median
 
+from cumem.console import quoted
 from cumem.errors import InputError, NotComparableError
 from cumem.gate.causes import describe_changes, describe_method_change
 from cumem.gate.night import Night, cut_short_problems, summarise
-from cumem.gate.patterns import matching
+from cumem.gate.patterns import matching, nearest_hint
 from cumem.gate.remedies import Remedies
 from cumem.gate.rule.facts import FactRule, merge_verdicts
 from cumem.gate.rule.pair import Measurement, compare_times
@@ -37,9 +38,10 @@ def compare(old_path: Path, new_path: Path, options: CompareOptions) -> Judgemen
         raise NotComparableError(
             f"{old_path} ran on {old_gpu} and {new_path} on {new_gpu}; see --across-machines"
         )
-    chosen = {*old.all_names, *new.all_names}
-    if options.pattern is not None and not (chosen := matching(chosen, options.pattern)):
-        raise InputError(f"--filter '{options.pattern}' matches no case")
+    chosen = names = {*old.all_names, *new.all_names}
+    if options.pattern is not None and not (chosen := matching(names, options.pattern)):
+        hint = nearest_hint(names, options.pattern)
+        raise InputError(f"--filter {quoted(options.pattern)} matches no case{hint}")
     if chosen.intersection(old.all_names).isdisjoint(new.all_names):
         raise NotComparableError(f"{old_path} and {new_path} have no case in common")
 

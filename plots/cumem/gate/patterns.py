@@ -1,12 +1,24 @@
 """Regular expressions for case names: those that users type, and those that the gate writes."""
 
+import difflib
 import re
-from collections.abc import Collection, Iterable
+import signal
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import accumulate
 
+from cumem.console import quoted
 from cumem.errors import InputError
 from cumem.names import identity
 
 _SPECIAL = re.compile(r"[.\[\\()*+?{|^$]")
+_ESCAPE_OR_SET = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]?")
+# The first two are cumem_bench's too.
+_LONGEST_PATTERN = 100_000
+_DEEPEST_PATTERN = 100
+_CPU_SECONDS = 0.7
+_NAMES_AT_A_TIME = 2000
+_LONGEST_COMPARED = 200
 
 
 def literal(text: str) -> str:
@@ -29,10 +41,51 @@ def matching(names: Collection[str], pattern: str) -> set[str]:
         return exact
     if not pattern:
         raise InputError("the pattern is empty; '.' matches every case")
+    _check_size(pattern)
     try:
-        expression = re.compile(pattern)
-    except (re.error, RecursionError, OverflowError) as error:
+        with _time_limit():
+            expression = re.compile(pattern)
+    except (re.error, OverflowError) as error:
         raise InputError(
-            f"'{pattern}' is no case's name and no regular expression: {error}"
+            f"{quoted(pattern)} is no case's name and no regular expression: {error}"
         ) from None
-    return set(filter(expression.search, names))
+    listed, found = list(names), set[str]()
+    for start in range(0, len(listed), _NAMES_AT_A_TIME):
+        with _time_limit():
+            found.update(filter(expression.search, listed[start : start + _NAMES_AT_A_TIME]))
+    return found
+
+
+def nearest_hint(names: Collection[str], pattern: str) -> str:
+    """The end of a message on a pattern that matches none of `names`."""
+    nearest = difflib.get_close_matches(pattern[:_LONGEST_COMPARED].lower(), names, cutoff=0)
+    return f"; the nearest are {', '.join(nearest)}" if nearest else ""
+
+
+def _check_size(pattern: str) -> None:
+    if len(pattern) > _LONGEST_PATTERN:
+        raise InputError(f"the pattern has too many characters; the limit is {_LONGEST_PATTERN}")
+    steps = ((c == "(") - (c == ")") for c in _ESCAPE_OR_SET.sub("", pattern))
+    if max(accumulate(steps), default=0) > _DEEPEST_PATTERN:
+        raise InputError(
+            f"the pattern has too many levels of parentheses; the limit is {_DEEPEST_PATTERN}"
+        )
+
+
+@contextmanager
+def _time_limit() -> Iterator[None]:
+    """Python backtracks, so that even `(.*)*!` would take years."""
+
+    def refuse(*_: object) -> None:
+        raise InputError(
+            f"the pattern is too slow to match; the limit is {_CPU_SECONDS} s of CPU time for"
+            f" {_NAMES_AT_A_TIME} names"
+        )
+
+    earlier = signal.signal(signal.SIGVTALRM, refuse)
+    signal.setitimer(signal.ITIMER_VIRTUAL, _CPU_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, earlier)

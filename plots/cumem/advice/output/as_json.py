@@ -11,7 +11,7 @@ from cumem.advice.workload import Source, Workload
 Document = dict[str, object]
 
 
-def _text(document: Document) -> str:
+def _text(document: Document | list[Document]) -> str:
     return json.dumps(document, indent=1, allow_nan=False) + "\n"
 
 
@@ -44,25 +44,29 @@ def _prediction(prediction: Prediction) -> Document:
     }
 
 
-def advice_json(advice: Advice) -> str:
+def advice_json(answers: list[Advice]) -> str:
+    """An object for one size, and a list of them for several."""
+    documents = [_advice(advice) for advice in answers]
+    return _text(documents[0] if len(documents) == 1 else documents)
+
+
+def _advice(advice: Advice) -> Document:
     workload = advice.workload
     cache = workload.cache.value if workload.source is Source.FILE else None
     lacking, extrapolated = measure.for_lacking(advice), measure.for_extrapolated(advice)
-    return _text(
-        {
-            "workload": {**_shape(workload), "cache": cache},
-            "ranking": [_prediction(prediction) for prediction in advice.ranking],
-            "winners": [
-                {"from_batches": lead.from_batches, "strategy": lead.strategy, "tied": lead.tied}
-                for lead in advice.winners
-            ],
-            "not_ranked": [
-                {"strategy": left.strategy, "reason": left.reason} for left in advice.left_out
-            ],
-            "lacking_filter": lacking.filter if lacking else None,
-            "extrapolated_filter": extrapolated.filter if extrapolated else None,
-        }
-    )
+    return {
+        "workload": {**_shape(workload), "cache": cache},
+        "ranking": [_prediction(prediction) for prediction in advice.ranking],
+        "winners": [
+            {"from_batches": lead.from_batches, "strategy": lead.strategy, "tied": lead.tied}
+            for lead in advice.winners
+        ],
+        "not_ranked": [
+            {"strategy": left.strategy, "reason": left.reason} for left in advice.left_out
+        ],
+        "lacking_filter": lacking.filter if lacking else None,
+        "extrapolated_filter": extrapolated.filter if extrapolated else None,
+    }
 
 
 def _point(point: CheckedWorkload) -> Document:

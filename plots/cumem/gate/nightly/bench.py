@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cumem.catalogue import Catalogue
-from cumem.console import say, warn
+from cumem.console import note, say, warn
 from cumem.errors import CumemError, InputError
 from cumem.gate.history.raw import RawLaunch
 from cumem.gate.nightly.process import ProcessResult, run_process
@@ -16,6 +16,7 @@ _FAILED_CASE = 1
 _BAD_USAGE = 2
 _NO_GPU = 3
 _ORDERLY_EXITS = {0, _FAILED_CASE, _BAD_USAGE, _NO_GPU}
+_NOTE = "cumem_bench: note: "
 _NO_GPU_PROBLEM = "GPU cases were selected, and this machine has no usable GPU"
 
 
@@ -34,6 +35,7 @@ class Bench:
     def list_cases(self, case_filter: str) -> list[str]:
         flags = (f"--benchmark_filter={case_filter}", "--benchmark_list_tests=true")
         result = self._ask("its cases", *flags)
+        self._pass_on_notes(result)
         names = [line for line in result.output.splitlines() if line.strip()]
         if result.status == _BAD_USAGE or not names:
             raise InputError(f"{self.program} lists no case (see --filter); it {result}")
@@ -62,6 +64,12 @@ class Bench:
         else:
             self.problems.append(f"the doctor {result}")
         return []
+
+    def _pass_on_notes(self, result: ProcessResult) -> None:
+        """On how the program took its arguments."""
+        for line in result.error_lines:
+            if line.startswith(_NOTE):
+                note(line.removeprefix(_NOTE))
 
     def _launch(self, label: str, flag: str) -> tuple[list[RawLaunch], ProcessResult]:
         say(label)

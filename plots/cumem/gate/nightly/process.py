@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from cumem.errors import InputError
 
+_LONGEST_LINE = 1000
 _GRACE_SECONDS = 5
 # Its input ends when we do, even by SIGKILL. It then ends the group whose id it is given.
 _WATCHDOG = f"""
@@ -25,7 +26,11 @@ class ProcessResult:
     status: int | None
     """None after a time-out; the negated number after a signal."""
     output: str
-    last_error_line: str
+    error_lines: list[str]
+
+    @property
+    def last_error_line(self) -> str:
+        return self.error_lines[-1][:_LONGEST_LINE] if self.error_lines else ""
 
     def __str__(self) -> str:
         if self.status is None:
@@ -56,8 +61,8 @@ def run_process(command: Sequence[str], timeout_seconds: float) -> ProcessResult
             _end_group(child)
         output.seek(0)
         errors.seek(0)
-        error_lines = errors.read().decode(errors="replace").strip().splitlines() or [""]
-        return ProcessResult(status, output.read().decode(errors="replace"), error_lines[-1][:300])
+        error_lines = errors.read().decode(errors="replace").strip().splitlines()
+        return ProcessResult(status, output.read().decode(errors="replace"), error_lines)
 
 
 @contextmanager

@@ -71,5 +71,7 @@ def test_a_new_family_is_gated(tmp_path, cumem):
 
 def test_the_manual_shows_the_toy_family_as_it_is_built():
     manual = (ROOT / "docs" / "development.md").read_text()
-    (shown,) = [code for code in re.findall(r"```cpp\n(.*?)```", manual, re.DOTALL) if "Clear" in code]
+    (shown,) = [
+        code for code in re.findall(r"```cpp\n(.*?)```", manual, re.DOTALL) if "Clear" in code
+    ]
     assert shown in TOY_SOURCE.read_text()

@@ -116,15 +116,23 @@ Contents gathered_rows(const Buffer& rows, std::size_t row_bytes) {
   };
 }
 
-std::unique_ptr<Operation> operation_for(const RouteKind& route, Machine& machine,
-                                         const Gather& gather) {
-  if (route.uses_ring) return std::make_unique<StagedGather>(machine, gather);
-  if (route.mirrors_arrays) return std::make_unique<GatherThenCopy>(machine, gather);
-  return std::make_unique<KernelGather>(machine, gather);
+using GatherFactory = std::unique_ptr<Operation> (*)(Machine&, const Gather&);
+
+template <class Kind>
+std::unique_ptr<Operation> make(Machine& machine, const Gather& gather) {
+  return std::make_unique<Kind>(machine, gather);
+}
+
+const std::map<std::string, GatherFactory>& gathers_by_strategy() {
+  static const std::map<std::string, GatherFactory> gathers = {
+      {"host_alloc/zero_copy", make<KernelGather>},
+      {"host_alloc/copy", make<GatherThenCopy>},
+      {"pageable/staged", make<StagedGather>}};
+  return gathers;
 }
 
 // The row numbers start on the host.
-class GatherRace : public Fixture {
+class GatherRows : public Fixture {
   using Fixture::Fixture;
 
   void BenchmarkCase(benchmark::State& state) override {
@@ -143,18 +151,15 @@ class GatherRace : public Fixture {
         loaded(strategy.memory, spec_for(machine(), numbers_bytes, scattered_rows(row_bytes)));
     const auto target = memory_named("device").make(spec_for(machine(), kGatheredBytes));
     target->acquire();
-    const auto operation =
-        operation_for(strategy.route, machine(), {*table.inputs[0], *rows, *target, row_bytes});
+    const auto operation = gathers_by_strategy().at(strategy.name)(
+        machine(), {*table.inputs[0], *rows, *target, row_bytes});
     run_race(state, samples(), machine().gpu(), *operation, {target.get()},
              [&] { verify_contents(*target, gathered_rows(*rows, row_bytes)); });
     set_bytes_a_sample(state, kGatheredBytes);
   }
 };
 
-bool can_gather(const Strategy& strategy) {
-  return strategy.name == "host_alloc/zero_copy" || strategy.name == "host_alloc/copy" ||
-         strategy.name == "pageable/staged";
-}
+bool can_gather(const Strategy& strategy) { return gathers_by_strategy().contains(strategy.name); }
 
 Family declare() {
   return {.name = "gather",
@@ -171,7 +176,7 @@ Family declare() {
             return {"gather", strategy_of(point).arrays_key()};
           },
           .nightly = {{"row", "128B"}},
-          .fixture = fixture<GatherRace>()};
+          .fixture = fixture<GatherRows>()};
 }
 
 const RegisterFamily kRegistered(declare);

@@ -6,9 +6,9 @@
 namespace cumem {
 namespace {
 
-class KernelRace : public Fixture {
+class KernelOnHostData : public Fixture {
  public:
-  KernelRace(const Input& input, const Kernel* kernel, bool takes_turns)
+  KernelOnHostData(const Input& input, const Kernel* kernel, bool takes_turns)
       : Fixture(input), kernel_(*kernel), takes_turns_(takes_turns) {}
 
  private:
@@ -63,7 +63,7 @@ Family stream_family(const char* name, const char* title, const char* summary) {
               },
           .shares = arrays_by_strategy_and_size,
           .nightly = {{"size", "256MiB"}},
-          .fixture = fixture<KernelRace>(kernel, false)};
+          .fixture = fixture<KernelOnHostData>(kernel, false)};
 }
 
 // The advice builds on it, so it runs at more sizes and has more counters.
@@ -81,7 +81,7 @@ Family vector_add_family() {
           },
           .shares = arrays_by_strategy_and_size,
           .nightly = {{"size", "16MiB"}},
-          .fixture = fixture<KernelRace>(&kernel_named("vector_add"), true)};
+          .fixture = fixture<KernelOnHostData>(&kernel_named("vector_add"), true)};
 }
 
 std::vector<Family> declare() {

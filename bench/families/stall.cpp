@@ -28,9 +28,13 @@ class Stall : public Fixture {
     const Blocker blocker;
     std::vector<double> waited;
     for (Sample& sample : samples()) {
-      // A warm-up gains nothing from waiting.
-      if (sample.counts()) blocker.start(kBlockerSeconds);
-      sample.time([this] { make_call(); });
+      double seconds = 0;
+      sample.time([&] {
+        // A warm-up gains nothing from waiting.
+        if (sample.counts()) blocker.start(kBlockerSeconds);
+        seconds = seconds_of([this] { make_call(); });
+      });
+      sample.set_seconds(seconds);
       if (sample.counts()) waited.push_back(blocker.running() ? 0 : 1);
       blocker.wait();
       undo_call();

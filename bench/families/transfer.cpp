@@ -13,9 +13,9 @@ struct Direction {
   unsigned outward;
 };
 
-class TransferRace : public Fixture {
+class TransferOnly : public Fixture {
  public:
-  TransferRace(const Input& input, Direction direction) : Fixture(input), direction_(direction) {}
+  TransferOnly(const Input& input, Direction direction) : Fixture(input), direction_(direction) {}
 
  private:
   void BenchmarkCase(benchmark::State& state) override {
@@ -79,7 +79,7 @@ Family transfer_family(const char* name, const char* title, const char* summary,
           },
           .shares = arrays_by_strategy_and_size,
           .nightly = {{"size", "16MiB"}},
-          .fixture = fixture<TransferRace>(direction)};
+          .fixture = fixture<TransferOnly>(direction)};
 }
 
 std::vector<Family> declare() {

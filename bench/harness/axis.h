@@ -2,6 +2,7 @@
 
 #include <any>
 #include <map>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -41,7 +42,11 @@ class Point {
 
   template <class Value>
   [[nodiscard]] const Value& get(const std::string& axis) const {
-    return std::any_cast<const Value&>(values_.at(axis));
+    const auto found = values_.find(axis);
+    const auto* value = found == values_.end() ? nullptr : std::any_cast<Value>(&found->second);
+    if (value == nullptr)
+      throw std::logic_error("the family has no axis " + axis + " of that type");
+    return *value;
   }
   // Its place on the size axis; 0 without one.
   [[nodiscard]] std::size_t bytes() const {

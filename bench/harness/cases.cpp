@@ -22,7 +22,7 @@ Case extended(Case one, const Axis& axis, const AxisValue& value) {
   } else {
     const std::string part = fmt::format("/{}:{}", axis.name, value.text);
     one.name += part;
-    one.group += part;
+    one.conditions += part;
   }
   return one;
 }
@@ -31,8 +31,7 @@ Cases every_combination(const Family& family, const Settings& settings) {
   Cases cases = {{.family = &family,
                   .name = family.name,
                   .needs = family.needs,
-                  .needs_gpu = !family.works_without_gpu,
-                  .group = family.name}};
+                  .needs_gpu = !family.works_without_gpu}};
   for (const Axis& axis : family.axes(settings)) {
     for (const Case& one : std::exchange(cases, {})) {
       for (const AxisValue& value : axis.values) cases.push_back(extended(one, axis, value));
@@ -48,8 +47,10 @@ Cases cases_of(std::span<const Family> families, const Settings& settings) {
   for (const Family& family : families) {
     for (Case& one : every_combination(family, settings)) {
       if (family.leaves_out && family.leaves_out(one.point)) continue;
-      const SharedMemory shared =
-          family.shares ? family.shares(one.point) : SharedMemory{one.group, one.name};
+      const SharedMemory shared = family.shares
+                                      ? family.shares(one.point)
+                                      : SharedMemory{family.name + one.conditions, one.name};
+      one.shares_memory = static_cast<bool>(family.shares);
       one.group = shared.group;
       one.memory_key = shared.key;
       one.kin = family.shares ? shared.group + " " + shared.key : shared.group;

@@ -15,9 +15,12 @@ struct Case {
   std::string name;
   // The parts of the name that set it apart from its rivals.
   std::string rival_name;
+  // The `key:value` parts, which it has in common with them.
+  std::string conditions;
   Needs needs;
   bool needs_gpu = true;
   bool runs_last = false;
+  bool shares_memory = false;
   // Cases of one group are measured close in time, so that drift cancels among them.
   std::string group;
   // Cases with the same key follow each other, and only the first pays for their memory.

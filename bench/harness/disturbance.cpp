@@ -10,7 +10,7 @@ namespace {
 constexpr double kSlowMemory = 1.5;
 // The case just before can double a launch. Another user of the GPU does far more.
 constexpr double kSlowLaunch = 5;
-constexpr double kMostWaitedShare = 0.2;
+constexpr double kMostQueuedShare = 0.2;
 constexpr double kMostStolenShare = 0.1;
 constexpr double kSlowClock = 0.95;
 
@@ -43,7 +43,7 @@ bool is_disturbed(const Conditions& during, const Conditions& usual) {
   // A GPU that is always at its power cap is not disturbed by it, and an idle one not throttled.
   const bool held_back =
       during.gpu_throttled && during.gpu_megahertz < kSlowClock * usual.gpu_megahertz;
-  return held_back || during.waited_share > kMostWaitedShare ||
+  return held_back || during.queued_share > kMostQueuedShare ||
          during.stolen_share > kMostStolenShare ||
          slow(&Conditions::loop_seconds, CoreFinder::kTolerance) ||
          slow(&Conditions::memory_seconds, kSlowMemory) ||

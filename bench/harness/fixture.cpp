@@ -1,5 +1,6 @@
 #include "bench/harness/fixture.h"
 
+#include "bench/harness/round_plan.h"
 #include "bench/platform/statistics.h"
 
 namespace cumem {
@@ -8,7 +9,9 @@ void Fixture::count_apart(benchmark::State& state, const char* counter,
                           const std::function<double()>& sample) const {
   constexpr std::size_t kMostSamples = 3;
   const double allowed_seconds = samples().sampling().min_seconds / 4;
-  if (!is_first_round() && samples().taken().seconds.back() > allowed_seconds) return;
+  const double sample_seconds = samples().taken().seconds.back();
+  if (round() >= kFewestRounds && sample_seconds > allowed_seconds) return;
+  if (!is_first_round() && sample_seconds >= kSlowSampleSeconds) return;
   std::vector<double> seconds;
   const Stopwatch wall;
   do {

@@ -33,7 +33,7 @@ class Fixture : public benchmark::Fixture {
   [[nodiscard]] bool is_first_round() const { return round() == 0; }
 
   // Sets a counter to the median of a few samples that do not enter the row's time. Where samples
-  // are slow, only the first round does.
+  // are slow, only the first rounds do.
   void count_apart(benchmark::State& state, const char* counter,
                    const std::function<double()>& sample) const;
 

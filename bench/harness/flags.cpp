@@ -68,7 +68,7 @@ std::vector<Flag> library_flags() {
       {"benchmark_filter", "REGEX", "the cases to run; a leading - leaves them out",
        stores(&Options::filter)},
       {"benchmark_list_tests", "", "print the selected names", turns_on(&Options::list_tests)},
-      {"benchmark_min_time", "T", "seconds to sample in all (default 0.012), or a count: 20x",
+      {"benchmark_min_time", "T", "least seconds to sample (default 0.012), or a count: 20x",
        [](Options& o, Text text) { parse_min_time(text, o.plan); }},
       {"benchmark_min_warmup_time", "T", "seconds to warm up",
        [](Options& o, Text text) { o.plan.warm_up_seconds = parse_seconds(text); }},

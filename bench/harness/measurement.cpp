@@ -41,14 +41,15 @@ Counters quantiles_of(const std::vector<Round>& rounds) {
 }
 
 // Some are set in the first round only, which may not be among those that count.
-Counters median_counters(const std::vector<Round>& rounds) {
+Counters typical_counters(const std::vector<Round>& rounds) {
   std::map<std::string, std::vector<double>> values;
   for (const Round& round : rounds) {
     for (const auto& [name, value] : round.counters) values[name].push_back(value);
   }
-  Counters medians;
-  for (const auto& [name, all] : values) medians[name] = median(all);
-  return medians;
+  Counters typical;
+  for (const auto& [name, all] : values)
+    typical[name] = name.ends_with("_share") ? mean(all) : median(all);
+  return typical;
 }
 
 }  // namespace
@@ -67,7 +68,8 @@ void Measurement::choose_rounds(const Conditions& usual) {
   calm_ = taken() - static_cast<int>(disturbed.size());
 
   // Disturbed rounds count only where there are too few others.
-  const int counted = std::min(taken(), most_counted_.value_or(std::max(calm_, kFewestRounds)));
+  const int counted =
+      std::min(taken(), most_counted_.value_or(calm_ >= kFewestRounds ? calm_ : taken()));
   counted_.resize(counted);
   counted_seconds_.clear();
   for (const std::size_t round : counted_) counted_seconds_.push_back(rounds_[round].seconds);
@@ -88,7 +90,7 @@ Row Measurement::row(Row named) const {
     shared_core_samples += static_cast<double>(rounds_[round].shared_core_samples);
   }
 
-  row.counters = median_counters(rounds_);
+  row.counters = typical_counters(rounds_);
   row.counters.merge(quantiles_of(rounds_));
   const std::vector<double> weights = round_weights(counted_seconds_);
   for (std::size_t i = 0; i < weights.size(); ++i) {

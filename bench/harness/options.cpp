@@ -102,7 +102,12 @@ void settle_round_count(Options& options) {
   RoundPlan& plan = options.plan;
   if (options.dry_run) plan = {.min_seconds = 0, .exact_samples = 1};
   // In one process, a case that slows later launches would reach the second round of every other.
-  if (options.in_process && !plan.rounds) plan.rounds = 1;
+  if (options.in_process && !plan.rounds && !plan.budget_seconds) plan.rounds = 1;
+  // A count of samples is shared out among the rounds, and leaves none to take again.
+  plan.retakes = !options.in_process && !plan.exact_samples;
+  if (plan.exact_samples && plan.budget_seconds) {
+    throw UsageError("--cumem_time_budget: it cannot go with a count in --benchmark_min_time");
+  }
   if (plan.exact_samples) {
     plan.rounds = std::min<std::int64_t>(*plan.exact_samples, plan.rounds.value_or(kFewestRounds));
   }

@@ -54,6 +54,12 @@ void Recorder::round_ended(const Task& task, const Outcome& outcome) {
     progress_.clear();
     std::cerr << "cumem_bench: " << outcome.message << ". Cases that need one are skipped.\n";
   }
+  const bool had_rounds = results_.at(task.slot).taken() > 0 && !closed(task);
+  if (outcome.status == Status::kSkipped && had_rounds && !outcome.message.starts_with(kNoGpu)) {
+    progress_.clear();
+    std::cerr << fmt::format("cumem_bench: {} gets no further round: {}\n", case_of(task).name,
+                             printable(outcome.message));
+  }
   failed_ |= outcome.status == Status::kFailed && !closed(task);
   if (round_log_ && outcome.status == Status::kMeasured) {
     round_log_->write(case_of(task).name, schedule_.passes_begun(), watch_.seconds(),
@@ -64,6 +70,9 @@ void Recorder::round_ended(const Task& task, const Outcome& outcome) {
 }
 
 void Recorder::gather_rows() {
+  const double loop_seconds = results_.usual().loop_seconds;
+  document_->context["cumem_reference_seconds"] =
+      loop_seconds > 0 ? fmt::format("{:.3g}", loop_seconds) : "unknown";
   document_->rows.clear();
   for (std::size_t index = 0; index < results_.cases().size(); ++index) {
     document_->rows.push_back(results_.rows(index));

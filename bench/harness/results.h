@@ -24,6 +24,7 @@ class Results {
   // After a pass: judges every round and range anew, by all that the run has seen.
   void judge_again();
 
+  [[nodiscard]] const Conditions& usual() const { return usual_; }
   [[nodiscard]] const Cases& cases() const { return cases_; }
   [[nodiscard]] const Measurement& at(Slot slot) const {
     return by_case_[slot.case_index].repetitions[slot.repetition];

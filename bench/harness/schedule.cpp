@@ -16,14 +16,13 @@ constexpr double kSettledWidth = 0.05;
 constexpr int kMostRetakes = 2;
 // The wall time that a case may use for rounds beyond the fewest; in a small run, its share of
 // the second figure.
-constexpr double kCaseAllowanceInMinTimes = 8;
+constexpr double kCaseAllowanceInMinTimes = 7;
 constexpr double kRunAllowanceSeconds = 10;
 
 // Not where it would double the cost of a slow case, and made no difference in the first round.
 bool needs_warm_up(const Round& first) {
-  constexpr double kSlowSeconds = 0.02;
   constexpr double kNoDifference = 1.25;
-  return first.seconds < kSlowSeconds || first.first_seconds > kNoDifference * first.seconds;
+  return first.seconds < kSlowSampleSeconds || first.first_seconds > kNoDifference * first.seconds;
 }
 
 // The position that `key` has in `list`, which grows if the key is new.
@@ -43,13 +42,13 @@ Schedule::Schedule(const Results& results, const RoundPlan& plan, std::uint32_t 
       random_(seed),
       slots_(static_cast<double>(results.cases().size()) * plan.repetitions) {
   std::map<std::string, std::size_t> group_positions;
-  std::map<std::string, std::size_t> member_positions;
+  std::map<std::string, std::size_t> memory_positions;
   for (std::size_t index = 0; index < results.cases().size(); ++index) {
     const Case& one = results.cases()[index];
     for (int repetition = 0; repetition < plan.repetitions; ++repetition) {
       const std::string key = fmt::format("{} {}", one.group, plan.interleave ? repetition : 0);
       Group& group = element_for(key, groups_, group_positions);
-      element_for(key + " " + one.memory_key, group.members, member_positions)
+      element_for(key + " " + one.memory_key, group.by_memory, memory_positions)
           .push_back({index, repetition});
     }
   }
@@ -68,13 +67,13 @@ double Schedule::round_seconds(Slot slot) const {
   return rounds.back().wall_seconds / (rounds.size() == 1 ? 2 : 1);
 }
 
-int Schedule::affordable_rounds(const Neighbours& neighbours) const {
+int Schedule::affordable_rounds(const Sharers& sharers) const {
   if (plan_.budget_seconds) return kMostRoundsInABudget;
   double seconds = 0;
-  for (const Slot slot : neighbours) seconds += round_seconds(slot);
+  for (const Slot slot : sharers) seconds += round_seconds(slot);
   const double allowance =
       std::max(kCaseAllowanceInMinTimes * plan_.min_seconds, kRunAllowanceSeconds / slots_);
-  const double rounds = allowance * static_cast<double>(neighbours.size()) / seconds;
+  const double rounds = allowance * static_cast<double>(sharers.size()) / seconds;
   return static_cast<int>(std::clamp<double>(rounds, kFewestRounds, kMostRounds));
 }
 
@@ -90,8 +89,7 @@ bool Schedule::is_due(Slot slot, int affordable, double phase) const {
   if (results_.closed(slot.case_index)) return false;
   const Measurement& measurement = results_.at(slot);
   const int wanted = wanted_rounds(slot, affordable);
-  // A count of samples is shared out among the rounds, and leaves none to take again.
-  if (measurement.taken() >= wanted + (plan_.exact_samples ? 0 : kMostRetakes)) return false;
+  if (measurement.taken() >= wanted + (plan_.retakes ? kMostRetakes : 0)) return false;
   if (plan_.rounds || plan_.budget_seconds) return measurement.calm() < wanted;
   // A process of its own is too dear for a retake that only adds to enough rounds.
   if (passes_ >= kMostRounds) return measurement.calm() < kFewestRounds;
@@ -101,7 +99,7 @@ bool Schedule::is_due(Slot slot, int affordable, double phase) const {
          std::min(wanted, 1 + static_cast<int>(progress * (wanted - 1) + phase));
 }
 
-Sampling Schedule::sampling_for(Slot slot) const {
+Sampling Schedule::sampling_for(Slot slot, bool gets_memory) const {
   const Measurement& measurement = results_.at(slot);
   const int round = measurement.taken();
   const int shares = plan_.rounds.value_or(kFewestRounds);
@@ -110,7 +108,11 @@ Sampling Schedule::sampling_for(Slot slot) const {
                     .round = round};
   if (round > 0) {
     sampling.expected_seconds = measurement.estimate().seconds;
-    sampling.warms_up = plan_.warm_up_seconds > 0 || needs_warm_up(measurement.rounds().front());
+    // In its first round a neighbour may have borne the first use of their memory.
+    const Case& one = results_.cases()[slot.case_index];
+    const bool meets_new_memory = one.runs_last || (gets_memory && one.shares_memory);
+    sampling.warms_up = plan_.warm_up_seconds > 0 || meets_new_memory ||
+                        needs_warm_up(measurement.rounds().front());
   }
   if (plan_.exact_samples) sampling.exact_samples = (*plan_.exact_samples + round) / shares;
   if (plan_.budget_seconds) {
@@ -124,10 +126,12 @@ Sampling Schedule::sampling_for(Slot slot) const {
 std::vector<Task> Schedule::due_tasks() const {
   std::vector<Task> tasks;
   for (const Group& group : groups_) {
-    for (const Neighbours& neighbours : group.members) {
-      const int affordable = affordable_rounds(neighbours);
-      for (const Slot slot : neighbours) {
-        if (is_due(slot, affordable, group.phase)) tasks.push_back({slot, sampling_for(slot)});
+    for (const Sharers& sharers : group.by_memory) {
+      const int affordable = affordable_rounds(sharers);
+      const std::size_t first = tasks.size();
+      for (const Slot slot : sharers) {
+        if (!is_due(slot, affordable, group.phase)) continue;
+        tasks.push_back({slot, sampling_for(slot, tasks.size() == first)});
       }
     }
   }
@@ -140,8 +144,8 @@ std::vector<Task> Schedule::due_tasks() const {
 void Schedule::shuffle() {
   std::ranges::shuffle(groups_, random_);
   for (Group& group : groups_) {
-    std::ranges::shuffle(group.members, random_);
-    for (Neighbours& neighbours : group.members) std::ranges::shuffle(neighbours, random_);
+    std::ranges::shuffle(group.by_memory, random_);
+    for (Sharers& sharers : group.by_memory) std::ranges::shuffle(sharers, random_);
   }
 }
 
@@ -157,9 +161,9 @@ std::vector<Task> Schedule::next_pass() {
 double Schedule::seconds_left() const {
   double seconds = 0;
   for (const Group& group : groups_) {
-    for (const Neighbours& neighbours : group.members) {
-      const int affordable = std::min(kMostRounds, affordable_rounds(neighbours));
-      for (const Slot slot : neighbours) {
+    for (const Sharers& sharers : group.by_memory) {
+      const int affordable = std::min(kMostRounds, affordable_rounds(sharers));
+      for (const Slot slot : sharers) {
         const int rounds = wanted_rounds(slot, affordable) - results_.at(slot).taken();
         seconds += std::max(0, rounds) * round_seconds(slot);
       }

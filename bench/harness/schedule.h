@@ -29,18 +29,19 @@ class Schedule {
 
  private:
   // Slots that share their memory, and so their cost.
-  using Neighbours = std::vector<Slot>;
+  using Sharers = std::vector<Slot>;
   struct Group {
-    std::vector<Neighbours> members;
+    std::vector<Sharers> by_memory;
     // From 0 to 1: staggers the groups that are not in every pass.
     double phase;
   };
 
   [[nodiscard]] double round_seconds(Slot slot) const;
-  [[nodiscard]] int affordable_rounds(const Neighbours& neighbours) const;
+  // How many rounds fit the time that each of them is allowed.
+  [[nodiscard]] int affordable_rounds(const Sharers& sharers) const;
   [[nodiscard]] int wanted_rounds(Slot slot, int affordable) const;
   [[nodiscard]] bool is_due(Slot slot, int affordable, double phase) const;
-  [[nodiscard]] Sampling sampling_for(Slot slot) const;
+  [[nodiscard]] Sampling sampling_for(Slot slot, bool gets_memory) const;
   [[nodiscard]] std::vector<Task> due_tasks() const;
   void shuffle();
 

@@ -54,6 +54,9 @@ class Supervisor {
     const double timeout = options_.timeout_seconds;
     const auto report = receive(worker, std::max(timeout, kStartUpSeconds));
     if (must_stop()) return 0;
+    const bool has_gpu = report && report->at("gpu_problem").get<std::string>().empty();
+    // A run opens the GPU many times, so one refusal after a success is not the last word.
+    if (std::exchange(had_gpu_, has_gpu) && !has_gpu) return 0;
     if (!report) {
       const std::string fate = worker.timed_out() ? "hung" : worker.how_it_ended();
       if (!gpu_problem_.empty()) throw std::runtime_error("the worker " + fate + " as it started");
@@ -83,6 +86,7 @@ class Supervisor {
   const Options& options_;
   Recorder& recorder_;
   std::string gpu_problem_;
+  bool had_gpu_ = false;
 };
 
 }  // namespace

@@ -26,7 +26,7 @@ double number_at(const char* path, int position) {
   return number;
 }
 
-double waited_seconds() { return number_at("/proc/thread-self/schedstat", 1) * 1e-9; }
+double queued_seconds() { return number_at("/proc/thread-self/schedstat", 1) * 1e-9; }
 
 double stolen_seconds_per_cpu() {
   static const auto ticks_a_second =
@@ -57,15 +57,15 @@ ConditionWatch::ConditionWatch(const Gpu* gpu) : block_(2 * kBlockBytes) {
 }
 
 void ConditionWatch::start() {
-  waited_seconds_ = waited_seconds();
+  queued_seconds_ = queued_seconds();
   stolen_seconds_ = stolen_seconds_per_cpu();
   stretch_.lap();
 }
 
 void ConditionWatch::stop(const Gpu* gpu, Conditions& conditions) {
-  const double waited = waited_seconds() - waited_seconds_;
+  const double queued = queued_seconds() - queued_seconds_;
   const double seconds = stretch_.seconds();
-  conditions.waited_share = waited / seconds;
+  conditions.queued_share = queued / seconds;
   conditions.stolen_share = (stolen_seconds_per_cpu() - stolen_seconds_) / seconds;
   conditions.memory_seconds =
       median_of_three([this] { return seconds_to_read_from_memory(block_); });

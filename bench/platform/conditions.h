@@ -18,7 +18,7 @@ struct Conditions {
   double launch_seconds = 0;
   // Shares of the stretch: this thread stood ready while another had its CPU; the hypervisor gave
   // an average CPU to another guest.
-  double waited_share = 0;
+  double queued_share = 0;
   double stolen_share = 0;
   int gpu_megahertz = 0;
   bool gpu_throttled = false;
@@ -37,7 +37,7 @@ class ConditionWatch {
   std::optional<Nvml> nvml_;
   std::vector<std::byte> block_;
   Stopwatch stretch_;
-  double waited_seconds_ = 0;
+  double queued_seconds_ = 0;
   double stolen_seconds_ = 0;
   Stopwatch since_nvml_;
   int gpu_megahertz_ = 0;

@@ -61,18 +61,17 @@ bool CoreFinder::core_is_free() {
   return false;
 }
 
-bool CoreFinder::find_free_core() {
-  if (core_is_free()) return false;
+void CoreFinder::find_free_core() {
+  if (core_is_free()) return;
   const int start = sched_getcpu();
   for (int move = 0; move < kMostMoves; ++move) {
     move_on();
-    if (core_is_free()) return sched_getcpu() != start;
+    if (core_is_free()) return;
   }
   // The best may be out of reach for good, as when the processor has warmed up.
   constexpr double kConcession = 1.01;
   best_seconds_ *= kConcession;
   if (cpus_.size() > 1) move_to(start);
-  return false;
 }
 
 }  // namespace cumem

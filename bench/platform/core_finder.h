@@ -20,8 +20,8 @@ class CoreFinder {
   // Whether the calling thread has a core to itself now.
   bool core_is_free();
   // If it has not, tries its other CPUs for some milliseconds at most. Its affinity stays as it
-  // was. Returns whether it left its CPU, and so its caches.
-  bool find_free_core();
+  // was.
+  void find_free_core();
 
   [[nodiscard]] double last_loop_seconds() const { return last_seconds_; }
 

@@ -1,10 +1,13 @@
 #include "bench/platform/free_pages.h"
 
 #include <malloc.h>
+#include <unistd.h>
 
 #include <array>
+#include <cstdlib>
 
 #include "memory/cold_copy.h"
+#include "memory/errors.h"
 
 namespace cumem {
 namespace {
@@ -29,6 +32,22 @@ void cool_free_pages(std::size_t bytes, PageSize pages, ThreadTeam& team, int th
   team.for_each_piece(taken, 2 * kMiB, threads, [&mapping](std::size_t offset, std::size_t count) {
     evict(mapping.bytes().subspan(offset, count));
   });
+}
+
+void settle_heap() {
+  // glibc's starting values. Left to adapt, they would depend on what was freed before.
+  mallopt(M_MMAP_THRESHOLD, 128 * kKiB);
+  mallopt(M_TRIM_THRESHOLD, 128 * kKiB);
+  // malloc fills a hole before it maps or grows, so they are all plugged, for good.
+  static void* plugs = nullptr;
+  for (const std::size_t bytes : {64 * kKiB, kKiB}) {
+    const void* end = sbrk(0);
+    for (std::size_t left = mallinfo2().fordblks / bytes; left > 0 && sbrk(0) == end; --left) {
+      auto* plug = static_cast<void**>(std::malloc(bytes));
+      check_os(plug != nullptr, "malloc");
+      *plug = std::exchange(plugs, plug);
+    }
+  }
 }
 
 void return_free_heap() { malloc_trim(0); }

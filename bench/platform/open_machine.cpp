@@ -1,10 +1,10 @@
 #include "bench/platform/open_machine.h"
 
-#include <malloc.h>
 #include <sys/utsname.h>
 
 #include <cstdlib>
 
+#include "bench/platform/free_pages.h"
 #include "bench/platform/numa.h"
 #include "bench/platform/nvml.h"
 #include "bench/platform/stopwatch.h"
@@ -107,11 +107,7 @@ std::unique_ptr<Gpu> open_gpu(int ordinal) {
 }  // namespace
 
 OpenMachine open_machine(const MachineSettings& settings, const std::string& known_gpu_problem) {
-#ifdef M_MMAP_THRESHOLD
-  // glibc's starting value. Left to adapt, it would make a pageable array's cost depend on the
-  // cases that ran before.
-  mallopt(M_MMAP_THRESHOLD, 128 * kKiB);
-#endif
+  settle_heap();
   MachineReport report{.gpu_problem = known_gpu_problem};
   std::unique_ptr<Gpu> gpu;
   try {

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "bench/platform/size.h"
+
 namespace cumem {
 namespace {
 
@@ -10,7 +12,8 @@ class RankingTest : public testing::Test {
   // One repetition for each rate, with a range of 5% either way.
   void add(const std::string& rival, std::size_t bytes, const std::vector<double>& rates,
            double bytes_to_device = 1) {
-    cases_.push_back({.family = &family_, .rival_name = rival});
+    cases_.push_back(
+        {.family = &family_, .rival_name = rival, .conditions = "/size:" + format_size(bytes)});
     cases_.back().point.set("size", bytes);
     Rows& rows = rows_.emplace_back();
     for (const double rate : rates) {
@@ -36,7 +39,7 @@ TEST_F(RankingTest, OrdersTheLargestSizeByMedianAndLeavesResidentDataOut) {
   add("b/copy", kMiB, {20});
   add("device/resident", kMiB, {4000}, 0);
   EXPECT_TRUE(
-      text().starts_with("\nadd at 1MiB\n"
+      text().starts_with("\nadd/size:1MiB\n"
                          "      1  b/copy                          20.0 GB/s  (19.0 to 21.0)\n"
                          "      2  a/copy                          10.0 GB/s  (8.00 to 12.0)\n\n"))
       << text();

@@ -24,7 +24,7 @@ Round round_taking(double seconds, Conditions conditions = kUsual) {
 
 Conditions crowded() {
   Conditions conditions = kUsual;
-  conditions.waited_share = 0.5;
+  conditions.queued_share = 0.5;
   return conditions;
 }
 

@@ -88,7 +88,7 @@ TEST_F(ScheduleTest, FurtherRoundsGoToCasesThatAreUnsettledAndCheap) {
 TEST_F(ScheduleTest, ADisturbedRoundIsTakenAgainButNotForEver) {
   const std::vector<Pass> passes = run({.rounds = 3}, [](std::size_t index, int round) {
     Round one = steady(index, round);
-    if (index == 8 || (index == 9 && round == 1)) one.conditions.waited_share = 0.5;
+    if (index == 8 || (index == 9 && round == 1)) one.conditions.queued_share = 0.5;
     return one;
   });
   EXPECT_EQ(passes_with(8, passes).size(), 5);

@@ -48,6 +48,10 @@ Axes axes(const Settings& /*settings*/) {
   add("fails_third", fails_in_round(2));
   add("skips",
       [](Sampler& /*samples*/, Machine& /*machine*/) { throw Unsupported("a \"b\",\n\xff c"); });
+  add("skips_third", [](Sampler& samples, Machine& machine) {
+    if (samples.sampling().round == 2) throw Unsupported("nothing is left");
+    one_millisecond(samples, machine);
+  });
   add("prints", [](Sampler& samples, Machine& machine) {
     std::puts("noise from a library");
     std::fflush(stdout);

@@ -107,7 +107,7 @@ def test_the_console_prints_decimal_rates():
 def test_csv_takes_counters_that_come_late_and_awkward_messages():
     done = launch(
         FAULTY,
-        "--benchmark_filter=^(fault/(first|skips)|lifecycle/pageable)",
+        "--benchmark_filter=^(fault/(first|skips)/|lifecycle/pageable)",
         "--cumem_sizes=4k",
         "--benchmark_format=csv",
     )

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -56,6 +57,33 @@ def test_a_budget_ends_the_rounds_and_fails_nothing():
     )
     assert code == 0
     assert rows["fault/slow_to_prepare"]["rounds"] < 1000
+
+
+def test_a_count_of_samples_cannot_go_with_a_budget():
+    done = launch(FAULTY, FIRST, "--benchmark_min_time=20x", "--cumem_time_budget=1")
+    assert (done.returncode, done.stdout) == (2, "")
+
+
+def test_a_case_that_is_skipped_late_keeps_its_rounds_and_says_so():
+    done = launch(FAULTY, "--benchmark_filter=skips_third", "--benchmark_format=json")
+    assert (done.returncode, rows_of(done.stdout)["fault/skips_third"]["rounds"]) == (0, 2)
+    assert "gets no further round: nothing is left" in done.stderr
+
+
+@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizer replaces malloc")
+def test_heap_arrays_are_mapped_whatever_the_supervisor_has_freed(tmp_path):
+    sizes = ",".join(f"{size}k" for size in range(256, 2000, 16))
+    out = tmp_path / "run.json"
+    launch(
+        FAULTY,
+        "--benchmark_filter=^footprint/pageable/size:(256KiB|1MiB)/",
+        f"--cumem_sizes={sizes}",
+        f"--benchmark_out={out}",
+    )
+    rows = rows_of(out.read_text())
+    assert len(rows) == 2
+    for row in rows.values():
+        assert row["after_rss_anon_bytes"] < row["asked_bytes"] / 2 < row["held_rss_anon_bytes"]
 
 
 def test_the_log_may_not_be_the_output(tmp_path):

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "bench/harness/estimate.h"
-#include "bench/platform/size.h"
 #include "bench/platform/statistics.h"
 #include "bench/platform/text.h"
 
@@ -67,17 +66,20 @@ std::string ranked(Rivals rivals) {
 
 std::string rank_rivals(const Cases& cases, const std::vector<Rows>& rows) {
   // The families lie in one array, so their addresses keep their order.
-  std::map<const Family*, std::map<std::size_t, Rivals>> by_family_and_size;
+  using Comparisons = std::map<std::string, Rivals>;
+  std::map<const Family*, std::map<std::size_t, Comparisons>> by_family_and_size;
   for (std::size_t index = 0; index < cases.size(); ++index) {
     if (!crosses_link(rows[index])) continue;
     const Case& one = cases[index];
-    by_family_and_size[one.family][one.point.bytes()].push_back(rival_of(one, rows[index]));
+    by_family_and_size[one.family][one.point.bytes()][one.conditions].push_back(
+        rival_of(one, rows[index]));
   }
   std::string text;
   for (const auto& [family, by_size] : by_family_and_size) {
-    const auto& [bytes, rivals] = *by_size.rbegin();
-    if (rivals.size() < 2) continue;
-    text += fmt::format("\n{} at {}\n{}", family->name, format_size(bytes), ranked(rivals));
+    for (const auto& [conditions, rivals] : by_size.rbegin()->second) {
+      if (rivals.size() > 1)
+        text += fmt::format("\n{}{}\n{}", family->name, conditions, ranked(rivals));
+    }
   }
   return text.empty() ? text : text + "\nA span of places is a tie: those ranges overlap.\n";
 }

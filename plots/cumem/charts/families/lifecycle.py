@@ -51,6 +51,6 @@ def _stacked(point: Point) -> Bar:
     phases = [max(point.case.counters.get(counter, 0), 0) for counter in _PHASES]
     if not sum(phases):
         return replace(time_bar(point), colour=REFERENCE)
-    # Each phase is a median of its own, and those need not add up to the median of the whole.
+    # Over repetitions each phase is a median of its own, and those need not add up.
     lengths = [phase * point.seconds / sum(phases) for phase in phases]
     return replace(time_bar(point), parts=list(zip(lengths, PHASES, strict=False)))

@@ -38,8 +38,7 @@ class Walk {
              .point = point_,
              .name = name,
              .needs = family_.needs,
-             .needs_gpu = !family_.works_without_gpu,
-             .group = family_.name};
+             .needs_gpu = !family_.works_without_gpu};
     for (std::size_t i = 0; i < axes_.size(); ++i) {
       const AxisValue& value = *values_[i];
       one.needs = one.needs + value.needs;
@@ -47,13 +46,14 @@ class Walk {
       one.runs_last |= value.runs_last;
       one.obeys.insert(one.obeys.end(), value.obeys.begin(), value.obeys.end());
       if (!axes_[i].holds_rivals) {
-        one.group += name_part(axes_[i], value);
+        one.conditions += name_part(axes_[i], value);
       } else if (!value.text.empty()) {
         one.rival_name = value.text;
       }
     }
     const SharedMemory shared =
-        family_.shares ? family_.shares(point_) : SharedMemory{one.group, name};
+        family_.shares ? family_.shares(point_) : SharedMemory{family_.name + one.conditions, name};
+    one.shares_memory = static_cast<bool>(family_.shares);
     one.group = shared.group;
     one.memory_key = shared.key;
     one.kin = family_.shares ? shared.group + " " + shared.key : shared.group;

@@ -34,8 +34,8 @@ def with_plain_spaces(text: str) -> str:
 
 def amount_in(text: str) -> Amount:
     """Of `4k`, `13.48 GB`, `1,048,576 bytes`, `1e9` or `2^30`."""
-    size = with_plain_spaces(text).lower()
-    match = _SIZE.fullmatch(size.removeprefix("-")) if len(size) <= _LONGEST_SIZE else None
+    size = with_plain_spaces(text)
+    match = _SIZE.fullmatch(size.removeprefix("-").lower()) if len(size) <= _LONGEST_SIZE else None
     if not match or not size.isascii():
         raise InputError(f"{quoted(text)} is not a size: write it like 4096, 4KiB or 1.5GiB")
     parts = match.groupdict("")

@@ -44,11 +44,12 @@ def test_an_exact_name_selects_that_case(form):
 
 
 def test_a_name_that_begins_another_says_how_to_get_it_alone():
-    done = filtered("latency/managed_global")
-    assert len(names_in(done)) > 1
+    name, passes = "job/pageable/copy/size:16MiB/batches:1/passes:1", "--cumem_job_passes=1,16"
+    done = filtered(name, passes)
+    assert names_in(done) == [name, f"{name}6"]
     advised = re.search(r"write (\S+)", done.stderr)[1]
-    for exact in advised, "^latency/managed_global$":
-        assert names_in(filtered(exact)) == ["latency/managed_global"]
+    for exact in advised, f"^{name}$":
+        assert names_in(filtered(exact, passes)) == [name]
 
 
 @pytest.mark.parametrize(
@@ -61,6 +62,7 @@ def test_a_name_that_begins_another_says_how_to_get_it_alone():
         ("-time$|^job/nothing", None),
         ("[^B]$", ""),
         ("read_pinned", ""),
+        (r"batches:(.)/passes:\1", ""),
         ("zero_copy|registered", "the memory register_anon or"),
         ("[(]{0,200}[][:alpha:](]stall|\\({200}|^gather/", ""),
     ],
@@ -127,7 +129,8 @@ def test_a_filter_that_matches_nothing_gets_real_names(everything, expression, h
         (["--benchmark_filter=.{,30000}"], "operators.* 5000"),
         (["--benchmark_filter=" + "|" * 90_000], "operators.* 5000"),
         (["--benchmark_filter=" + "(.*)" * 9 + r"\9\8\7\6\5\4\3\2\1!"], "too slow.* 0.7 s"),
-        (["--benchmark_filter=" + "(a*)*" * 60], "too slow.* 0.7 s"),
+        (["--benchmark_filter=" + "(^|$)" * 200], "too slow.* 0.7 s"),
+        ([r"--benchmark_filter=(|)(\1\1)*"], "repeated back-references.* 0"),
         ([sizes(10_000)], "sizes.* 1000"),
         ([sizes(1000)], "cases are selected.* 100000"),
         (
@@ -157,7 +160,7 @@ def test_the_limits_are_well_above_real_use(everything):
     ("flags", "said"),
     [
         ("--cumem_sizes=1MiB --benchmark_filter=^gather", "--cumem_sizes has no effect on gather,"),
-        ("--cumem_sizes=1MiB", "no effect on stall, gather, latency, whose arrays have fixed"),
+        ("--cumem_sizes=1MiB", "no effect on stall, latency, gather, whose arrays have fixed"),
         (f"--cumem_sizes=1M --cumem_file={__file__}", "no effect on file_load, whose own flags"),
         ("--cumem_sizes=1G --benchmark_filter=^cpu_read", "no cpu_read/host_alloc_wc/size:1GiB"),
         ("--cumem_sizes=1M,2M --benchmark_filter=size:1MiB", "no selected case has 2MiB"),

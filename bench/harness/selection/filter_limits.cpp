@@ -24,10 +24,16 @@ constexpr std::string_view kTooSlow =
 struct Extent {
   std::size_t characters = 0;
   std::size_t operators = 0;
+  std::size_t back_references = 0;
 
   void operator+=(Extent more) {
     characters += more.characters;
     operators += more.operators;
+    back_references += more.back_references;
+  }
+  Extent operator-(Extent part) const {
+    return {characters - part.characters, operators - part.operators,
+            back_references - part.back_references};
   }
 };
 
@@ -56,8 +62,16 @@ std::string_view first_token(std::string_view rest) {
   return rest.substr(0, 1);
 }
 
+Extent extent_of(std::string_view token) {
+  const bool is_operator = token.find_first_of("(|^$") == 0;
+  const bool refers_back = token[0] == '\\' && token.find_first_of("123456789") == 1;
+  return {1, is_operator ? 1U : 0U, refers_back ? 1U : 0U};
+}
+
 // `token` is "*", "?", "+", "{2}", "{2,}" or "{2,5}".
 Extent repeated(Extent atom, std::string_view token) {
+  // glibc recurses without end on such as (|)(\1\1)*.
+  if (token != "?") require_filter_within(atom.back_references, 0, "repeated back-references");
   const auto count_at = [token](std::size_t at) {
     const std::size_t count = std::strtoull(std::string(token.substr(at)).c_str(), nullptr, 10);
     return std::min(count, kLongestFilter + 1);
@@ -70,7 +84,7 @@ Extent repeated(Extent atom, std::string_view token) {
   }
   const std::size_t optional = copies - least;
   copies = std::max<std::size_t>(copies, 1);  // "{0}" drops an atom only after building it.
-  return {atom.characters * copies, atom.operators * copies + optional};
+  return {atom.characters * copies, atom.operators * copies + optional, atom.back_references};
 }
 
 void end_as_too_slow(int /*signal*/) {
@@ -94,12 +108,12 @@ void check_filter_size(std::string_view expression) {
     } else if (token == ")" && !opened.empty()) {
       const Extent start = opened.back();
       opened.pop_back();
-      atom += {before.characters - start.characters, before.operators - start.operators};
+      atom += before - start;
       before = start;
     } else {
       before += atom;
       if (token == "(") opened.push_back(before);
-      atom = {1, token.find_first_of("(|^$") == 0 ? 1U : 0U};
+      atom = extent_of(token);
     }
     require_filter_within(opened.size(), kDeepestFilter, "levels of parentheses");
     require_filter_within(before.characters + atom.characters, kLongestFilter,

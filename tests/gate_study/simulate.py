@@ -138,7 +138,7 @@ def show(what, figure):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=700_000)
+    parser.add_argument("--seed", type=int, default=800_000)
     parser.add_argument("--histories", type=int, default=100)
     args = parser.parse_args()
     many = range(args.seed, args.seed + args.histories)

@@ -104,3 +104,10 @@ def test_a_closed_pipe_changes_no_verdict_and_stops_no_output(lab, tmp_path, tim
     done = subprocess.run(command, stdout=writing, stderr=writing, env=ENVIRONMENT, check=False)
     os.close(writing)
     assert (done.returncode, junit.exists()) == (code, True)
+
+
+def test_a_slowdown_that_is_short_of_proof_is_shown_and_passes(lab, cumem):
+    finished = cumem("compare", *(lab.launches({"a": time}, count=1) for time in (1, 1.2)))
+    assert finished.code == 0
+    heading, row = finished.out.splitlines()[3:5]
+    assert (heading, row.split()[::2][:2]) == ("Worth a look", ["inconclusive", "a"])

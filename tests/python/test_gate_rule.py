@@ -136,9 +136,13 @@ def test_where_spikes_are_common_a_first_one_waits_and_a_far_larger_change_does_
     assert verdict([*spiky, night(**{"0": 2})]) == "slower"
 
 
-def test_a_freak_first_night_of_one_noisy_case_does_not_alarm_for_ever():
-    nights = noisy_nights([0.65] + [1] * 8, spread=0.05, offset=0)
-    assert is_slower_by_night(nights, 3) == [True, True] + [False] * 4
+@pytest.mark.parametrize(
+    ("cases", "first", "lasts"), [(100, 0.6, False), (100, 0.4, True), (9, 0.6, True)]
+)
+def test_a_freak_first_night_among_many_noisy_cases_does_not_alarm_for_ever(cases, first, lasts):
+    nights = noisy_nights([1] * 9, spread=0.03, cases=cases)
+    nights[0].timings.seconds[0] *= first
+    assert is_slower_by_night(nights, 3) == [True, True] + [lasts] * 4
 
 
 def test_a_small_step_is_dated_by_its_first_night_and_not_by_its_alarm():

@@ -14,11 +14,11 @@ from cumem.gate.patterns import matching
 from cumem.gate.remedies import Remedies
 from cumem.gate.rule.facts import FactRule, merge_verdicts
 from cumem.gate.rule.pair import Measurement, compare_times
-from cumem.gate.rule.tails import TAIL_FACTOR, TAIL_NIGHTS
-from cumem.gate.verdicts import CaseVerdict, Judgement, Origin, Verdict
+from cumem.gate.rule.tails import TAIL_FACTOR, TAIL_NIGHTS, describe_tail
+from cumem.gate.verdicts import UNPROVEN, CaseVerdict, Judgement, Origin, Verdict
 from cumem.model import Case, Run, pool_cases
 from cumem.reader import read_runs
-from cumem.units import duration, times
+from cumem.units import times
 
 
 @dataclass(frozen=True)
@@ -95,12 +95,10 @@ def _with_tail(case: CaseVerdict, old: Measurement, new: Measurement) -> CaseVer
     before, after = old.pooled.counters.get("p99_seconds", 0), new.timing.tail_seconds
     if case.verdict is Verdict.SLOWER or not after > TAIL_FACTOR * before > 0:
         return case
-    is_proven = min(old.timing.launches, new.timing.launches) >= TAIL_NIGHTS
-    return replace(
-        case,
-        verdict=Verdict.SLOWER if is_proven else Verdict.INCONCLUSIVE,
-        detail=f"in its tail: p99 {duration(before)} -> {duration(after)}",
-    )
+    if min(old.timing.launches, new.timing.launches) >= TAIL_NIGHTS:
+        return replace(case, verdict=Verdict.SLOWER, detail=describe_tail(before, after))
+    detail = f"{UNPROVEN} {describe_tail(before, after)}"
+    return replace(case, verdict=Verdict.INCONCLUSIVE, detail=detail)
 
 
 def _family_ratios(cases: Sequence[CaseVerdict]) -> list[str]:

@@ -13,10 +13,9 @@ from cumem.gate.history.night_id import date_label, time_of
 from cumem.gate.night import Night
 from cumem.gate.rule.assessment import Assessment
 from cumem.gate.rule.facts import FactRule, merge_verdicts
-from cumem.gate.rule.tails import TailRule
+from cumem.gate.rule.tails import TailRule, describe_tail
 from cumem.gate.rule.times import TimeRule
 from cumem.gate.verdicts import CaseVerdict, Origin, Verdict
-from cumem.units import duration
 
 
 class Replay:
@@ -63,7 +62,7 @@ class Replay:
                 onsets[name] = tonight.onset[at]
             elif tails.grown[at]:
                 onsets[name] = tails.onset[at]
-                detail = f"in its tail: p99 {duration(tails.usual[at])} -> {duration(tail)}"
+                detail = describe_tail(tails.usual[at], tail)
                 timed[name] = replace(timed[name], verdict=Verdict.SLOWER, detail=detail)
         return [
             self._explain(case, onsets[name]) if case.verdict.is_regression else case

@@ -6,14 +6,12 @@ from enum import Enum
 
 from cumem.errors import ExitCode
 from cumem.gate.history.lineage import in_service, read_lineage
-from cumem.gate.history.night_id import date_label, time_of
+from cumem.gate.history.night_id import CLOCK_SLACK, date_label, time_of
 from cumem.gate.history.series import Series
 from cumem.gate.history.store import History
 from cumem.gate.replay import Replay
 from cumem.gate.verdicts import Judgement, Verdict
 from cumem.units import listed
-
-_CLOCK_SLACK = timedelta(days=1)
 
 
 class Trouble(Enum):
@@ -52,7 +50,7 @@ def fleet_status(history: History, stale_after: timedelta, now: datetime) -> lis
     for node in nodes:
         if now - node.last_night > stale_after:
             node.troubles[Trouble.STALE] = f"no night since {date_label(node.last_night)}"
-        elif node.last_night - now > _CLOCK_SLACK:
+        elif node.last_night - now > CLOCK_SLACK:
             node.troubles[Trouble.STALE] = "its last night is dated in the future"
     return sorted(nodes, key=lambda node: not node.troubles)
 

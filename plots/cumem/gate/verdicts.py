@@ -6,6 +6,9 @@ from enum import Enum
 from cumem.errors import ExitCode
 from cumem.gate.remedies import Remedies
 
+UNPROVEN = "short of proof"
+"""The detail of an inconclusive case that is worth a look."""
+
 
 class Verdict(Enum):
     """In the order in which they are shown."""

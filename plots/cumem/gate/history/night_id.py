@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta, timezone
 
 _NIGHT_ID = re.compile(r"(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z-\d{2,}-[0-9a-f]{12}", re.ASCII)
-_CLOCK_SLACK = timedelta(days=1)
+CLOCK_SLACK = timedelta(days=1)
 _LATEST_BACKFILL = timedelta(days=7)
 
 
@@ -24,11 +24,11 @@ def make_night_id(date: datetime, file_names: Iterable[str], taken: Collection[s
 
 def filing_time(date: datetime, taken: Collection[str], now: datetime) -> datetime:
     """Where a night goes among the `taken` ids: at its date, or last if a clock has jumped."""
-    is_ahead = date - now > _CLOCK_SLACK
+    is_ahead = date - now > CLOCK_SLACK
     if not taken:
         return now if is_ahead else date
     first, last = time_of(min(taken)), time_of(max(taken))
-    is_behind = first - date > _LATEST_BACKFILL or (date < last and last - now > _CLOCK_SLACK)
+    is_behind = first - date > _LATEST_BACKFILL or (date < last and last - now > CLOCK_SLACK)
     return last + timedelta(seconds=1) if is_ahead or is_behind else date
 
 

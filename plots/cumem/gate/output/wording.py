@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cumem.errors import ExitCode
-from cumem.gate.verdicts import CaseVerdict, Judgement, Origin, Verdict
+from cumem.gate.verdicts import UNPROVEN, CaseVerdict, Judgement, Origin, Verdict
 from cumem.units import counted, duration
 
 
@@ -57,6 +57,8 @@ def groups(judgement: Judgement) -> list[Group]:
             grouped[cause_heading(case.origin), case.origin].append(case)
         elif case.verdict.rank < Verdict.NEW.rank:
             grouped[case.verdict.value.capitalize(), None].append(case)
+        elif case.detail.startswith(UNPROVEN):
+            grouped["Worth a look", None].append(case)
     return [Group(heading, origin, cases) for (heading, origin), cases in grouped.items()]
 
 

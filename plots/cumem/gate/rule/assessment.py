@@ -9,7 +9,7 @@ import numpy as np
 from cumem.gate.arrays import Flags, Floats, Indices
 from cumem.gate.rule.limits import FLOOR, ODD_ERRORS, TOO_NOISY
 from cumem.gate.rule.normal import MIN_NIGHTS
-from cumem.gate.verdicts import CaseVerdict, Verdict
+from cumem.gate.verdicts import UNPROVEN, CaseVerdict, Verdict
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Assessment:
             (self.slower, Verdict.SLOWER, "over several nights"),
             (self.faster, Verdict.FASTER, ""),
             (self.young, Verdict.INCONCLUSIVE, f"fewer than {MIN_NIGHTS} earlier nights"),
-            (self.suspect & odd, Verdict.INCONCLUSIVE, "slow, and short of proof"),
+            (self.suspect & odd, Verdict.INCONCLUSIVE, UNPROVEN),
             (self.error > TOO_NOISY, Verdict.INCONCLUSIVE, "too noisy"),
             (odd, Verdict.INCONCLUSIVE, "an odd night"),
             (np.ones_like(odd), Verdict.SAME, ""),

@@ -12,7 +12,7 @@ from cumem.gate.arrays import Flags, Floats
 from cumem.gate.rule.discoveries import discoveries
 from cumem.gate.rule.limits import FAR_ERRORS, FLOOR, GROSS, ODD_ERRORS, TOO_NOISY
 from cumem.gate.timings import Timing, variance_share
-from cumem.gate.verdicts import CaseVerdict, Verdict
+from cumem.gate.verdicts import UNPROVEN, CaseVerdict, Verdict
 from cumem.model import Case
 
 _FALSE_ALARM_RATE = 0.005
@@ -64,7 +64,8 @@ def compare_times(
     reasons = (
         (proven(change), Verdict.SLOWER, ""),
         (proven(-change), Verdict.FASTER, ""),
-        (apart, Verdict.INCONCLUSIVE, "apart, and short of proof"),
+        (apart & (change > 0), Verdict.INCONCLUSIVE, UNPROVEN),
+        (apart, Verdict.INCONCLUSIVE, ""),
         (error > TOO_NOISY, Verdict.INCONCLUSIVE, "too noisy"),
         (np.ones_like(tie), Verdict.SAME, ""),
     )

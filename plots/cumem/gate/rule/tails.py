@@ -5,9 +5,14 @@ import numpy as np
 from cumem.gate.arrays import Flags, Floats, Indices
 from cumem.gate.rule.normal import BASELINE_NIGHTS, MIN_NIGHTS
 from cumem.gate.rule.sample import Sample
+from cumem.units import duration
 
 TAIL_FACTOR = 5
 TAIL_NIGHTS = 3
+
+
+def describe_tail(before: float, after: float) -> str:
+    return f"in its tail: p99 {duration(before)} -> {duration(after)}"
 
 
 class TailRule:

@@ -32,7 +32,7 @@ jobs:
       - name: Measure and judge
         run: >-
           .venv/bin/cumem nightly --bench build/cumem_bench --history "$CUMEM_HISTORY"
-          --markdown out/summary.md --junit out/junit.xml --html out/trend.html
+          --commit "$GITHUB_SHA" --markdown out/summary.md --junit out/junit.xml --html out/trend.html
 
       - name: Show the summary
         if: ${{ !cancelled() && hashFiles('out/summary.md') != '' }}

@@ -21,5 +21,5 @@ cumem_layer(cumem_families USES cumem_harness cumem_strategies SOURCES
 )
 # Its files use the same names for their parts, so they cannot be compiled as one.
 set_target_properties(cumem_families PROPERTIES UNITY_BUILD OFF)
-target_precompile_headers(cumem_families PRIVATE <any> <benchmark/benchmark.h> <filesystem> <fmt/core.h>
+target_precompile_headers(cumem_families PRIVATE <any> <benchmark/benchmark.h> <filesystem> <fmt/format.h>
                           <functional> <thread>)

@@ -1,6 +1,7 @@
 """What a results file holds, whichever version of Google Benchmark wrote it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Enum
@@ -88,6 +89,14 @@ class Context:
     @property
     def gpu_name(self) -> str | None:
         return self.get("cumem_gpu_name")
+
+    @property
+    def reference_seconds(self) -> float | None:
+        """What a fixed loop took on the CPU."""
+        with suppress(ValueError):
+            if 0 < (seconds := float(self.get("cumem_reference_seconds") or "")) < 1:
+                return seconds
+        return None
 
     @property
     def planned_cases(self) -> int | None:

@@ -103,9 +103,9 @@ def test_two_benchmarks_of_one_name_are_judged_apart(tmp_path, cumem):
     assert (code, list(verdicts.values())) == (1, ["slower", "slower"])
 
 
-def ranged_file(path, times, width):
+def ranged_file(path, times, width, **context):
     rows = [row(n, t, low_seconds=t / width, high_seconds=t * width) for n, t in times.items()]
-    return write(path, document(rows))
+    return write(path, document(rows, **context))
 
 
 @pytest.mark.parametrize(
@@ -128,6 +128,30 @@ def test_ranges_among_many_cases(tmp_path, cumem, changed, factor, width, verdic
     code, verdicts = judged(cumem("compare", old, new, "--json"))
     assert verdicts == dict.fromkeys(steady, "same") | dict.fromkeys(moved, verdict)
     assert code == (verdict == "slower")
+
+
+@pytest.mark.parametrize(
+    ("reference", "factor", "width", "code"),
+    [
+        ("1e-05", 1.14, 1.04, 1),
+        ("1.12e-05", 1.14, 1.04, 0),
+        ("1.12e-05", 1.14, 1.015, 1),
+        ("2e-05", 2, 1.04, 1),
+        ("nan", 1.14, 1.04, 1),
+    ],
+    ids=["same clock", "slower clock", "steady cases", "half the clock", "unreadable"],
+)
+def test_a_slower_clock_excuses_a_little_in_noisy_cases(
+    tmp_path, cumem, reference, factor, width, code
+):
+    names = [f"c{n}" for n in range(40)]
+    old, new = (
+        ranged_file(tmp_path / name, dict.fromkeys(names, t), width, cumem_reference_seconds=loop)
+        for name, t, loop in (("old.json", 1, "1e-05"), ("new.json", factor, reference))
+    )
+    finished = cumem("compare", old, new)
+    assert finished.code == code
+    assert ("clock differed" in finished.out) == (reference not in {"1e-05", "nan"})
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 #include "bench/harness/output/progress.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import log1p
+from itertools import chain
+from math import expm1, log, log1p
 from pathlib import Path
 from statistics import median
 
+from cumem.analysis.ranges import Basis, basis_of
 from cumem.errors import InputError, NotComparableError
 from cumem.gate.causes import describe_changes, describe_method_change
 from cumem.gate.night import Night, cut_short_problems, summarise
@@ -19,6 +21,9 @@ from cumem.gate.verdicts import UNPROVEN, CaseVerdict, Judgement, Origin, Verdic
 from cumem.model import Case, Run, pool_cases
 from cumem.reader import read_runs
 from cumem.units import times
+
+_NOTABLE_CLOCK = 0.03
+_MOST_CLOCK = log(1.15)
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,8 @@ def compare(old_path: Path, new_path: Path, options: CompareOptions) -> Judgemen
     pairs = {
         name: (before[name], after[name]) for name in after if name in before and name in chosen
     }
-    judged = compare_times(pairs, options.threshold and log1p(options.threshold))
+    clock = _clock_change(old_launches, new_launches)
+    judged = compare_times(pairs, options.threshold and log1p(options.threshold), clock)
     judged = {name: _with_tail(case, *pairs[name]) for name, case in judged.items()}
     cause = describe_changes(old.machine, new.machine)
     notes = [f"Changed between the runs: {cause}."] if cause else []
@@ -61,7 +67,9 @@ def compare(old_path: Path, new_path: Path, options: CompareOptions) -> Judgemen
         }
     elif options.across_machines:
         notes += _family_ratios(list(judged.values()))
-    if any(not side.timing.spread_degrees for pair in pairs.values() for side in pair):
+    if abs(clock) > _NOTABLE_CLOCK:
+        notes.append(f"The CPU's clock differed, which excuses {expm1(clock):+.0%} in noisy cases.")
+    if any(map(_is_one_sample, chain.from_iterable(pairs.values()))):
         notes.append("One sample shows only large changes; give a folder of launches for each run.")
 
     facts = FactRule()
@@ -80,6 +88,17 @@ def compare(old_path: Path, new_path: Path, options: CompareOptions) -> Judgemen
         notes=notes,
         across_machines=options.across_machines,
     )
+
+
+def _clock_change(old: Sequence[Run], new: Sequence[Run]) -> float:
+    """Past what a host's clock does by itself, the machine has changed, and that must show."""
+    sides = [[s for run in runs if (s := run.context.reference_seconds)] for runs in (old, new)]
+    change = log(median(sides[1]) / median(sides[0])) if all(sides) else 0
+    return min(max(change, -_MOST_CLOCK), _MOST_CLOCK)
+
+
+def _is_one_sample(side: Measurement) -> bool:
+    return not side.timing.spread_degrees and basis_of(side.pooled) is not Basis.ROUNDS
 
 
 def _measurements(night: Night, launches: Sequence[Run]) -> dict[str, Measurement]:

@@ -22,6 +22,7 @@ _TAIL_DEGREES = 3
 _RANGE_IN_ERRORS = 2 * float(stdtrit(_TAIL_DEGREES, 0.95))
 _DRIFT = 0.005
 """The error that a host's drift adds to every case."""
+_STEADY_ERROR = 0.01
 _RANGED_FLOOR = log(1.06)
 _ONE_LAUNCH_FLOOR = log(1.15)
 """Repetitions in one process say nothing of what changes from one process to the next."""
@@ -45,13 +46,21 @@ class _Noise(NamedTuple):
 
 
 def compare_times(
-    pairs: Mapping[str, tuple[Measurement, Measurement]], floor: float | None = None
+    pairs: Mapping[str, tuple[Measurement, Measurement]],
+    floor: float | None = None,
+    clock: float = 0,
 ) -> dict[str, CaseVerdict]:
-    """`floor` replaces the smallest change that counts."""
+    """`floor` replaces the smallest change that counts.
+
+    `clock` is how much longer the CPU took for fixed work, in the logarithm. So much of a change
+    proves nothing, except in a case that the clock's ups and downs within a run did not move.
+    """
     change = np.array([log(new.timing.seconds / old.timing.seconds) for old, new in pairs.values()])
     noises = np.array([_noise(old, new, floor) for old, new in pairs.values()])
     error, degrees, floors, gross = noises.reshape(-1, len(_Noise._fields)).T
     tie = np.array([_is_tie(old.pooled, new.pooled) for old, new in pairs.values()], dtype=bool)
+
+    beyond = change - np.clip(change, min(clock, 0), max(clock, 0)) * (error > _STEADY_ERROR)
 
     def proven(rise: Floats) -> Flags:
         candidate = (rise > floors) & ~tie
@@ -62,8 +71,8 @@ def compare_times(
 
     apart = ~tie & (np.abs(change) > np.maximum(floor or FLOOR, ODD_ERRORS * error))
     reasons = (
-        (proven(change), Verdict.SLOWER, ""),
-        (proven(-change), Verdict.FASTER, ""),
+        (proven(beyond), Verdict.SLOWER, ""),
+        (proven(-beyond), Verdict.FASTER, ""),
         (apart & (change > 0), Verdict.INCONCLUSIVE, UNPROVEN),
         (apart, Verdict.INCONCLUSIVE, ""),
         (error > TOO_NOISY, Verdict.INCONCLUSIVE, "too noisy"),

@@ -13,6 +13,13 @@ Round round_of(const Samples& samples) {
               .shared_core_samples = std::ssize(samples.seconds) - std::ssize(samples.on_free_core),
               .first_seconds = samples.first_seconds,
               .conditions = {.loop_seconds = samples.loop_seconds}};
+  std::vector<double> shared;
+  for (std::size_t at = 0; at < samples.seconds.size(); ++at) {
+    if (!std::ranges::binary_search(samples.on_free_core, at))
+      shared.push_back(samples.seconds[at]);
+  }
+  if (!shared.empty()) round.shared_core_seconds = median(shared);
+
   std::vector<std::size_t> used = samples.on_free_core;
   if (used.empty()) {
     used.resize(samples.seconds.size());

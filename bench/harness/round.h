@@ -25,6 +25,8 @@ struct Samples {
 struct Round {
   std::int64_t samples = 0;
   std::int64_t shared_core_samples = 0;
+  // Their median; 0 without any.
+  double shared_core_seconds = 0;
   // Means over the middle half of the samples that had a free core, or else of all.
   double seconds = 0;
   Counters parts;

@@ -1,6 +1,6 @@
 #include "bench/strategies/describe.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <nlohmann/json.hpp>

@@ -44,6 +44,7 @@ TEST(Round, LeavesOutStallsAndSamplesOnASharedCoreButKeepsThemInSight) {
   const Round round = round_of({seconds, std::vector<Counters>(seconds.size()), {0, 4, 5, 6}});
   EXPECT_DOUBLE_EQ(round.seconds, 1);
   EXPECT_EQ(round.shared_core_samples, 3);
+  EXPECT_EQ(round.shared_core_seconds, 1.5);
   EXPECT_EQ(round.spread.back(), 90);
   EXPECT_DOUBLE_EQ(round_of({{2, 4}, {{}, {}}, {}}).seconds, 3);
 }

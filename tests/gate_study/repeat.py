@@ -20,7 +20,7 @@ FAR_APART = 1.1
 def rivals_among(cases):
     groups = defaultdict(list)
     for case in cases:
-        groups[case.name.family, *case.name.parameters.items()].append(case.identity)
+        groups[case.name.family, tuple(case.name.parameters.items())].append(case.identity)
     return [pair for names in groups.values() for pair in combinations(names, 2)]
 
 

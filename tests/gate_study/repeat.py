@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import mean, median
 
 from cumem.analysis.ranges import is_tie, range_of
-from cumem.gate.compare import compare
+from cumem.gate.compare import CompareOptions, compare
 from cumem.gate.verdicts import Verdict
 from cumem.reader import read_run
 
@@ -20,7 +20,7 @@ FAR_APART = 1.1
 def rivals_among(cases):
     groups = defaultdict(list)
     for case in cases:
-        groups[case.name.family, *case.name.parameters.items()].append(case.identity)
+        groups[case.name.family, tuple(case.name.parameters.items())].append(case.identity)
     return [pair for names in groups.values() for pair in combinations(names, 2)]
 
 
@@ -34,7 +34,7 @@ def swaps(rivals, one, other):
 
 
 def slower_cases(old, new):
-    return sum(case.verdict is Verdict.SLOWER for case in compare(old, new).cases)
+    return sum(case.verdict is Verdict.SLOWER for case in compare(old, new, CompareOptions()).cases)
 
 
 def describe(first, second):

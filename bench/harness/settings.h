@@ -37,7 +37,7 @@ struct Settings {
 
   // `parse` throws std::invalid_argument with the cause.
   template <class Parse>
-  auto read(const FamilyFlag& flag, Parse parse) const {
+  [[nodiscard]] auto read(const FamilyFlag& flag, Parse parse) const {
     const auto given = family_flags.find(flag.name);
     try {
       return parse(given == family_flags.end() ? std::string(flag.unless_given) : given->second);

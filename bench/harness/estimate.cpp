@@ -9,12 +9,14 @@
 namespace cumem {
 namespace {
 
-// The constants were fitted to the rounds of whole runs on two shared hosts.
+// The constants were fitted to the rounds of whole runs on three shared hosts.
 constexpr double kLeastHalfWidth = 0.01;
 // The squared half-width in spreads: one part that more rounds average out, and one, the drift that
 // all rounds of a run share, that they do not.
 constexpr double kAveragedPart = 7;
 constexpr double kSharedPart = 0.4;
+// A crowded host changes more from run to run than within one.
+constexpr double kCrowding = 3;
 // The kin's spread counts as so many rounds.
 constexpr double kKinRounds = 3;
 // What is assumed until so many rounds have told otherwise.
@@ -64,13 +66,14 @@ double typical_spread(const std::vector<const RoundTimes*>& kin) {
   return spreads.empty() ? assumed : std::max(assumed, median(spreads));
 }
 
-Estimate estimate_from(const RoundTimes& rounds, double kin_spread, double calm_share) {
+Estimate estimate_from(const RoundTimes& rounds, const RunNoise& noise, double calm_share) {
   const auto count = static_cast<double>(rounds.size());
   const double variance =
-      (kKinRounds * std::pow(kin_spread, 2) + (count - 1) * std::pow(spread_of(rounds), 2)) /
+      (kKinRounds * std::pow(noise.kin_spread, 2) + (count - 1) * std::pow(spread_of(rounds), 2)) /
       (kKinRounds + count - 1);
   const double half_width = kLeastHalfWidth +
-                            std::sqrt(variance * (kAveragedPart / count + kSharedPart)) +
+                            std::sqrt(variance * (kAveragedPart / count + kSharedPart)) *
+                                (1 + kCrowding * noise.shared_core_share) +
                             kDisturbedHalfWidth * std::max(0.0, 1 - 2 * calm_share);
   const double seconds = time_of(rounds);
   return {seconds, seconds * std::exp(-half_width), seconds * std::exp(half_width)};

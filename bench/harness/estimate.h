@@ -24,7 +24,14 @@ std::vector<double> round_weights(const RoundTimes& rounds);
 // agree by luck, so each case borrows from this.
 double typical_spread(const std::vector<const RoundTimes*>& kin);
 
+// What the rest of the run says of a case's noise.
+struct RunNoise {
+  double kin_spread = typical_spread({});
+  // The mean share of a round's samples that had a shared core.
+  double shared_core_share = 0;
+};
+
 // `calm_share` is the share of the rounds, at least one, that were not disturbed.
-Estimate estimate_from(const RoundTimes& rounds, double kin_spread, double calm_share = 1);
+Estimate estimate_from(const RoundTimes& rounds, const RunNoise& noise, double calm_share = 1);
 
 }  // namespace cumem

@@ -57,7 +57,7 @@ Counters typical_counters(const std::vector<Round>& rounds) {
 void Measurement::add(Round round, const Conditions& usual) {
   rounds_.push_back(std::move(round));
   choose_rounds(usual);
-  set_kin_spread(kin_spread_);
+  estimate_with(noise_);
 }
 
 void Measurement::choose_rounds(const Conditions& usual) {
@@ -75,10 +75,10 @@ void Measurement::choose_rounds(const Conditions& usual) {
   for (const std::size_t round : counted_) counted_seconds_.push_back(rounds_[round].seconds);
 }
 
-void Measurement::set_kin_spread(double spread) {
-  kin_spread_ = spread;
+void Measurement::estimate_with(const RunNoise& noise) {
+  noise_ = noise;
   if (rounds_.empty()) return;
-  estimate_ = estimate_from(counted_seconds_, spread, calm_ / static_cast<double>(counted_.size()));
+  estimate_ = estimate_from(counted_seconds_, noise, calm_ / static_cast<double>(counted_.size()));
 }
 
 Row Measurement::row(Row named) const {

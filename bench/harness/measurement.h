@@ -18,7 +18,7 @@ class Measurement {
   void add(Round round, const Conditions& usual);
   // Both of these become clearer as the run goes on.
   void choose_rounds(const Conditions& usual);
-  void set_kin_spread(double spread);
+  void estimate_with(const RunNoise& noise);
 
   [[nodiscard]] const std::vector<Round>& rounds() const { return rounds_; }
   [[nodiscard]] int taken() const { return static_cast<int>(rounds_.size()); }
@@ -36,7 +36,7 @@ class Measurement {
   // The positions and times of the rounds that enter the estimate.
   std::vector<std::size_t> counted_;
   RoundTimes counted_seconds_;
-  double kin_spread_ = typical_spread({});
+  RunNoise noise_;
   Estimate estimate_;
 };
 

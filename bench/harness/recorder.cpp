@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "bench/harness/output/ranking.h"
+#include "bench/harness/signals.h"
 #include "bench/platform/text.h"
 
 namespace cumem {
@@ -35,6 +36,7 @@ bool Recorder::out_of_time() const {
 void Recorder::machine_opened(const MachineReport& report) {
   if (has_context()) return;
   document_ = {run_context(report.context, options_, results_.cases().size()), catalogue_};
+  document_->context["cumem_finished"] = "0";
   if (file_) file_->replace(file_text());
   if (options_.format == FormatName::kConsole) {
     standard_output_.append(describe_machine(document_->context));
@@ -107,6 +109,7 @@ void Recorder::save_now_and_then() {
 void Recorder::finish() {
   progress_.clear();
   if (!has_context()) return;
+  if (!stop_requested()) document_->context["cumem_finished"] = "1";
   results_.judge_again();
   gather_rows();
   // The file comes first, so that it has every row even when standard output blocks or breaks.
@@ -138,6 +141,15 @@ void Recorder::sum_up() const {
   if (const auto left = std::ranges::count_if(rows, &Rows::empty); left > 0) {
     std::cerr << fmt::format("cumem_bench: stopped with {} of {} cases not run\n", left,
                              rows.size());
+  } else if (stop_requested()) {
+    std::cerr << "cumem_bench: stopped before every case had all of its rounds\n";
+  }
+  constexpr double kCrowdedShare = 0.25;
+  if (results_.shared_core_share() > kCrowdedShare) {
+    std::cerr << fmt::format(
+        "cumem_bench: the host is crowded ({:.0f}% of samples shared their core), so the ranges "
+        "are wide\n",
+        100 * results_.shared_core_share());
   }
   if (first_pass_seconds_ > options_.plan.budget_seconds.value_or(first_pass_seconds_)) {
     std::cerr << fmt::format(

@@ -1,6 +1,6 @@
 #include "bench/harness/results.h"
 
-#include <cmath>
+#include <algorithm>
 
 #include "bench/harness/disturbance.h"
 #include "bench/platform/statistics.h"
@@ -48,15 +48,28 @@ void Results::add(Slot slot, Outcome outcome) {
   one.repetitions[slot.repetition].add(std::move(outcome.round), usual_);
 }
 
-void Results::judge_again() {
+void Results::survey_rounds() {
   std::vector<const Conditions*> all;
+  std::vector<double> shared;
   for (const OfCase& one : by_case_) {
     for (const Measurement& measurement : one.repetitions) {
-      for (const Round& round : measurement.rounds()) all.push_back(&round.conditions);
+      for (const Round& round : measurement.rounds()) {
+        all.push_back(&round.conditions);
+        shared.push_back(static_cast<double>(round.shared_core_samples) /
+                         static_cast<double>(round.samples));
+      }
     }
   }
+  if (all.empty()) return;
   usual_ = usual_conditions(all);
+  shared_core_share_ = mean(shared);
+  const auto disturbed = std::ranges::count_if(
+      all, [this](const Conditions* one) { return is_disturbed(*one, usual_); });
+  disturbed_share_ = static_cast<double>(disturbed) / static_cast<double>(all.size());
+}
 
+void Results::judge_again() {
+  survey_rounds();
   std::map<std::string_view, std::vector<Measurement*>> by_kin;
   for (std::size_t index = 0; index < by_case_.size(); ++index) {
     for (Measurement& measurement : by_case_[index].repetitions) {
@@ -67,8 +80,8 @@ void Results::judge_again() {
   for (const auto& [key, kin] : by_kin) {
     std::vector<const RoundTimes*> times;
     for (const Measurement* measurement : kin) times.push_back(&measurement->counted_seconds());
-    const double spread = typical_spread(times);
-    for (Measurement* measurement : kin) measurement->set_kin_spread(spread);
+    const RunNoise noise{typical_spread(times), shared_core_share_};
+    for (Measurement* measurement : kin) measurement->estimate_with(noise);
   }
 }
 

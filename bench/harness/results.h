@@ -25,6 +25,9 @@ class Results {
   void judge_again();
 
   [[nodiscard]] const Conditions& usual() const { return usual_; }
+  // Of all rounds so far.
+  [[nodiscard]] double disturbed_share() const { return disturbed_share_; }
+  [[nodiscard]] double shared_core_share() const { return shared_core_share_; }
   [[nodiscard]] const Cases& cases() const { return cases_; }
   [[nodiscard]] const Measurement& at(Slot slot) const {
     return by_case_[slot.case_index].repetitions[slot.repetition];
@@ -44,9 +47,13 @@ class Results {
     std::string message;
   };
 
+  void survey_rounds();
+
   const Cases& cases_;
   std::vector<OfCase> by_case_;
   Conditions usual_;
+  double disturbed_share_ = 0;
+  double shared_core_share_ = 0;
 };
 
 }  // namespace cumem

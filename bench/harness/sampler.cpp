@@ -65,6 +65,7 @@ bool Sampler::has_enough() const {
   if (sampling_.exact_samples) return std::cmp_greater_equal(samples, *sampling_.exact_samples);
   const double cap = kWallCapInMinTimes * sampling_.min_seconds;
   if (taken_.on_free_core.empty() && judged_ == samples) {
+    if (core_.is_crowded()) return wall_.seconds() >= sampling_.min_seconds;
     return samples >= kTriesForAFreeCore && wall_.seconds() >= 2 * cap;
   }
   return free_seconds_ + unjudged_seconds_ >= sampling_.min_seconds || wall_.seconds() >= cap;

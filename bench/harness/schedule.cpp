@@ -14,6 +14,7 @@ constexpr int kMostRoundsInABudget = 100;
 constexpr int kRoundsToSettle = 5;
 constexpr double kSettledWidth = 0.05;
 constexpr int kMostRetakes = 2;
+constexpr double kUsualDisturbance = 0.15;
 // The wall time that a case may use for rounds beyond the fewest; in a small run, its share of
 // the second figure.
 constexpr double kCaseAllowanceInMinTimes = 7;
@@ -85,18 +86,26 @@ int Schedule::wanted_rounds(Slot slot, int affordable) const {
   return settled ? std::min(affordable, kRoundsToSettle) : affordable;
 }
 
+int Schedule::most_rounds(int wanted, int affordable) const {
+  if (!plan_.retakes) return wanted;
+  // Where disturbance is the rule, a retake would meet it too, and is not worth a longer run.
+  const bool worth_time = plan_.rounds || results_.disturbed_share() <= kUsualDisturbance;
+  return worth_time ? wanted + kMostRetakes : std::min(wanted + kMostRetakes, affordable);
+}
+
 bool Schedule::is_due(Slot slot, int affordable, double phase) const {
   if (results_.closed(slot.case_index)) return false;
   const Measurement& measurement = results_.at(slot);
   const int wanted = wanted_rounds(slot, affordable);
-  if (measurement.taken() >= wanted + (plan_.retakes ? kMostRetakes : 0)) return false;
+  if (measurement.taken() >= most_rounds(wanted, affordable)) return false;
   if (plan_.rounds || plan_.budget_seconds) return measurement.calm() < wanted;
   // A process of its own is too dear for a retake that only adds to enough rounds.
   if (passes_ >= kMostRounds) return measurement.calm() < kFewestRounds;
   // A case with few rounds has them spread over the whole run.
   const double progress = passes_ / (kMostRounds - 1.0);
-  return measurement.calm() <
-         std::min(wanted, 1 + static_cast<int>(progress * (wanted - 1) + phase));
+  const int by_now = 1 + static_cast<int>(progress * (wanted - 1) + phase);
+  const int spare = most_rounds(wanted, affordable) - wanted;
+  return measurement.calm() < std::min(wanted, by_now) && measurement.taken() < by_now + spare;
 }
 
 Sampling Schedule::sampling_for(Slot slot, bool gets_memory) const {

@@ -40,6 +40,8 @@ class Schedule {
   // How many rounds fit the time that each of them is allowed.
   [[nodiscard]] int affordable_rounds(const Sharers& sharers) const;
   [[nodiscard]] int wanted_rounds(Slot slot, int affordable) const;
+  // With its retakes.
+  [[nodiscard]] int most_rounds(int wanted, int affordable) const;
   [[nodiscard]] bool is_due(Slot slot, int affordable, double phase) const;
   [[nodiscard]] Sampling sampling_for(Slot slot, bool gets_memory) const;
   [[nodiscard]] std::vector<Task> due_tasks() const;

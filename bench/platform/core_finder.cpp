@@ -6,13 +6,13 @@
 #include <array>
 #include <cstdint>
 
-#include "bench/platform/stopwatch.h"
 #include "memory/thread_team.h"
 
 namespace cumem {
 namespace {
 
 constexpr int kMostMoves = 24;
+constexpr double kMostSearchingShare = 0.1;
 
 // Several chains at once, so that it needs most of the core's issue slots.
 [[gnu::noinline]] void busy_loop() {
@@ -62,16 +62,22 @@ bool CoreFinder::core_is_free() {
 }
 
 void CoreFinder::find_free_core() {
-  if (core_is_free()) return;
+  crowded_ = !core_is_free();
+  if (!crowded_ || searching_seconds_ > kMostSearchingShare * age_.seconds()) return;
+  searching_seconds_ += seconds_of([this] { crowded_ = !search(); });
+}
+
+bool CoreFinder::search() {
   const int start = sched_getcpu();
   for (int move = 0; move < kMostMoves; ++move) {
     move_on();
-    if (core_is_free()) return;
+    if (core_is_free()) return true;
   }
   // The best may be out of reach for good, as when the processor has warmed up.
   constexpr double kConcession = 1.01;
   best_seconds_ *= kConcession;
   if (cpus_.size() > 1) move_to(start);
+  return false;
 }
 
 }  // namespace cumem

@@ -4,6 +4,8 @@
 #include <limits>
 #include <vector>
 
+#include "bench/platform/stopwatch.h"
+
 namespace cumem {
 
 // A thread takes up to half as long again while the other hardware thread of its core is busy. In a
@@ -22,17 +24,24 @@ class CoreFinder {
   // If it has not, tries its other CPUs for some milliseconds at most. Its affinity stays as it
   // was.
   void find_free_core();
+  // Whether the last search came to nothing, or was not made because searching has used a tenth of
+  // the time.
+  [[nodiscard]] bool is_crowded() const { return crowded_; }
 
   [[nodiscard]] double last_loop_seconds() const { return last_seconds_; }
 
  private:
   void move_to(int cpu) const;
   void move_on();
+  bool search();
 
   std::vector<int> cpus_;
   std::size_t next_ = 0;
   double best_seconds_ = std::numeric_limits<double>::infinity();
   double last_seconds_ = 0;
+  bool crowded_ = false;
+  Stopwatch age_;
+  double searching_seconds_ = 0;
 };
 
 }  // namespace cumem

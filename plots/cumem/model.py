@@ -122,7 +122,11 @@ class Run:
 
     @property
     def cut_short(self) -> bool:
-        return self.recovered or len(self.cases) < (self.context.planned_cases or 0)
+        return self.recovered or self._lacks_cases or self.context.get("cumem_finished") == "0"
+
+    @property
+    def _lacks_cases(self) -> bool:
+        return len(self.cases) < (self.context.planned_cases or 0)
 
     @property
     def failed(self) -> list[Case]:
@@ -134,9 +138,11 @@ class Run:
         problems = []
         if self.damage:
             problems.append(f"{self.damage}; recovered {len(self.cases)} case(s)")
-        elif self.cut_short:
+        elif self._lacks_cases:
             planned = self.context.planned_cases
             problems.append(f"the run was cut short after {len(self.cases)} of {planned} cases")
+        elif self.cut_short:
+            problems.append("the run was cut short before every case had all of its rounds")
         if failed := self.failed:
             first = failed[0]
             problems.append(f"{len(failed)} case(s) failed, first {first.identity}: {first.reason}")

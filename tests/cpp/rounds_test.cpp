@@ -31,7 +31,7 @@ Conditions crowded() {
 Row row_of(const std::vector<Round>& rounds, std::optional<int> most_counted = {}) {
   Measurement measurement(most_counted);
   for (const Round& round : rounds) measurement.add(round, kUsual);
-  measurement.set_kin_spread(0);
+  measurement.estimate_with({0});
   return measurement.row({});
 }
 
@@ -105,7 +105,7 @@ TEST(Estimate, HoldsAnIndependentRunAboutNineTimesInTen) {
       const double drift = noise(random) / 3;
       std::vector<double> seconds(rounds);
       for (double& one : seconds) one = std::exp(drift + noise(random));
-      return estimate_from(seconds, 0.05);
+      return estimate_from(seconds, {0.05});
     };
     int inside = 0;
     for (int pair = 0; pair < 1000; ++pair) {
@@ -123,12 +123,19 @@ TEST(Estimate, FewRoundsClaimLittleUnlessTheirKinAgreeToo) {
   const RoundTimes three = {1, 1, 1};
   const RoundTimes scattered = {1, 1.1, 1.2};
   const auto width = [](const RoundTimes& rounds, const std::vector<const RoundTimes*>& kin) {
-    return estimate_from(rounds, typical_spread(kin)).relative_width();
+    return estimate_from(rounds, {typical_spread(kin)}).relative_width();
   };
   EXPECT_GT(width(one, {&one, &one}), 0.3);
   EXPECT_GT(width(three, {&three}), 0.1);
   EXPECT_GT(width(three, {&three, &scattered, &scattered}), 0.2);
   EXPECT_LT(width(three, {&three, &three, &three}), 0.03);
+}
+
+TEST(Estimate, ACrowdedHostWidensWhatScattersAndNothingElse) {
+  const RoundTimes scattered = {1, 1.1, 1.2};
+  EXPECT_GT(estimate_from(scattered, {0.1, 0.5}).relative_width(),
+            2 * estimate_from(scattered, {0.1, 0}).relative_width());
+  EXPECT_LT(estimate_from({1, 1, 1}, {0, 0.5}).relative_width(), 0.03);
 }
 
 TEST(CoreFinder, LeavesTheAffinityAsItWas) {

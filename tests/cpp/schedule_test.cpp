@@ -96,6 +96,20 @@ TEST_F(ScheduleTest, ADisturbedRoundIsTakenAgainButNotForEver) {
   EXPECT_EQ(passes_with(10, passes).size(), 3);
 }
 
+TEST_F(ScheduleTest, DearCasesAreTakenAgainOnlyWhereDisturbanceIsRare) {
+  for (const std::size_t disturbed_cases : {std::size_t{10}, kCases}) {
+    const std::vector<Pass> passes = run({}, [&](std::size_t index, int /*round*/) {
+      return Round{.samples = 1,
+                   .seconds = 0.1,
+                   .wall_seconds = 1,
+                   .conditions = {.queued_share = index < disturbed_cases ? 0.5 : 0}};
+    });
+    const std::vector<std::size_t> numbers = passes_with(5, passes);
+    ASSERT_EQ(numbers.size(), disturbed_cases == kCases ? 3 : 5);
+    EXPECT_GE(numbers.back(), 5);
+  }
+}
+
 TEST_F(ScheduleTest, WithinABudgetEveryCaseGetsARoundBeforeAnyGetsAnother) {
   const std::vector<Pass> passes = run({.budget_seconds = 60, .repetitions = 2});
   ASSERT_EQ(passes.size(), 5);

@@ -52,6 +52,10 @@ Axes axes(const Settings& /*settings*/) {
     if (samples.sampling().round == 2) throw Unsupported("nothing is left");
     one_millisecond(samples, machine);
   });
+  add("hangs_second", [](Sampler& samples, Machine& machine) {
+    if (samples.sampling().round == 1) hang(samples, machine);
+    one_millisecond(samples, machine);
+  });
   add("prints", [](Sampler& samples, Machine& machine) {
     std::puts("noise from a library");
     std::fflush(stdout);

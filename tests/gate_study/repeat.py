@@ -1,4 +1,4 @@
-"""How well runs of one program on one machine agree: the table of docs/repeatability.md.
+"""How well runs of one program on one machine agree.
 
 Run from the repository root: PYTHONPATH=plots python3 tests/gate_study/repeat.py RUN.json...
 """
@@ -45,7 +45,7 @@ def describe(first, second):
     rivals = rivals_among(runs[0][name] for name in names)
     swapped = swaps(rivals, one, other) + swaps(rivals, other, one)
     print(
-        f"{first.name} and {second.name}: {len(names)} cases;"
+        f"{first} and {second}: {len(names)} cases;"
         f" over 10% apart {2 * mean(a.value > FAR_APART * b.value for a, b in both_ways):.1%};"
         f" inside the range {mean(a.low <= b.value <= a.high for a, b in both_ways):.1%};"
         f" median width {median(a.relative_width for a, _ in both_ways):.1%};"

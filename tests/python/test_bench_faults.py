@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from bench_program import FAULTY, HOST_ONLY, built, launch, measure, rows_of, strict_json
+from cumem.reader import read_run
 
 pytestmark = built
 ONE_OF_EACH = ("--benchmark_filter=^(fault/first|latency/device)", "--benchmark_format=json")
@@ -39,6 +40,7 @@ def test_each_fault_fails_its_own_case_and_no_other(repetitions):
     assert failed == {
         "fault/hangs": "timed out after 2 s (--cumem_timeout)",
         "fault/hangs_last": "timed out after 2 s (--cumem_timeout)",
+        "fault/hangs_second": "timed out after 2 s (--cumem_timeout)",
         "fault/crashes": "the worker was ended by SIGABRT",
         "fault/exits": "the worker exited with status 0",
         "fault/fails_first": cuda_error,
@@ -76,6 +78,19 @@ def test_a_signal_keeps_what_was_measured_and_leaves_no_worker(tmp_path, stop, f
     assert set(rows_of(out.read_text())) >= {"fault/first"}
     assert rows_of(out.read_text())["fault/first"]["rounds"] == 1
     assert strict_json(out.read_text())["context"]["cumem_planned_cases"] == "2"
+
+
+def test_a_run_that_is_stopped_with_a_row_for_every_case_is_still_cut_short(tmp_path):
+    out = tmp_path / "run.json"
+    arguments = [FAULTY, "--benchmark_filter=hangs_second", f"--benchmark_out={out}"]
+    with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
+        wait_until(lambda: out.exists() and '"run_name"' in out.read_text())
+        run.terminate()
+        assert b"stopped before every case had all of its rounds" in run.stderr.read()
+    (problem,) = read_run(out).problems
+    assert "cut short before every case had all of its rounds" in problem
+    launch(FAULTY, "--benchmark_filter=^fault/first", f"--benchmark_out={out}")
+    assert read_run(out).problems == []
 
 
 def test_an_unwritable_output_is_found_before_measuring():

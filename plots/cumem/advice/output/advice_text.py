@@ -88,7 +88,8 @@ def _ranking(advice: Advice) -> list[str]:
         else ("filling the inputs and reading the output")
     )
     legend = [
-        "range: from its rows' ranges, without the model's error. tie: it overlaps the best one's.",
+        "range: for comparing; without the CPU time that all share, and the model's error.",
+        "tie: its range overlaps the best one's.",
         f"CPU: the share of a batch that one thread spends {work}.",
         "free: whether freeing the host memory, not the device's, waits for running kernels.",
     ]

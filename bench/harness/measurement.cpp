@@ -63,9 +63,10 @@ void Measurement::add(Round round, const Conditions& usual) {
 void Measurement::choose_rounds(const Conditions& usual) {
   counted_.resize(rounds_.size());
   std::iota(counted_.begin(), counted_.end(), 0);
-  const auto disturbed = std::ranges::stable_partition(
-      counted_, [&](std::size_t round) { return !is_disturbed(rounds_[round].conditions, usual); });
-  calm_ = taken() - static_cast<int>(disturbed.size());
+  const auto first_disturbed = std::stable_partition(
+      counted_.begin(), counted_.end(),
+      [&](std::size_t round) { return !is_disturbed(rounds_[round].conditions, usual); });
+  calm_ = static_cast<int>(first_disturbed - counted_.begin());
 
   // Disturbed rounds count only where there are too few others.
   const int counted =

@@ -144,7 +144,7 @@ std::vector<Task> Schedule::due_tasks() const {
       }
     }
   }
-  std::ranges::stable_partition(tasks, [this](const Task& task) {
+  std::stable_partition(tasks.begin(), tasks.end(), [this](const Task& task) {
     return !results_.cases()[task.slot.case_index].runs_last;
   });
   return tasks;

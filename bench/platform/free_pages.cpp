@@ -5,9 +5,10 @@
 
 #include <array>
 #include <cstdlib>
+#include <new>
+#include <utility>
 
 #include "memory/cold_copy.h"
-#include "memory/errors.h"
 
 namespace cumem {
 namespace {
@@ -44,7 +45,7 @@ void settle_heap() {
     const void* end = sbrk(0);
     for (std::size_t left = mallinfo2().fordblks / bytes; left > 0 && sbrk(0) == end; --left) {
       auto* plug = static_cast<void**>(std::malloc(bytes));
-      check_os(plug != nullptr, "malloc");
+      if (plug == nullptr) throw std::bad_alloc();
       *plug = std::exchange(plugs, plug);
     }
   }

@@ -11,18 +11,16 @@ void to_start(Operation& operation, const Gpu& gpu) {
 
 void run_race(benchmark::State& state, Sampler& samples, const Gpu& gpu, Operation& operation,
               const std::vector<Buffer*>& outputs, const std::function<void()>& verify) {
-  bool checked = false;
   for (Sample& sample : samples) {
     if (sample.is_check()) {
       for (Buffer* output : outputs) poison(*output);
       operation.poison();
-      checked = true;
     }
     to_start(operation, gpu);
     sample.time([&] { operation.run(); });
     if (sample.is_check()) verify();
   }
-  if (checked) verify();
+  if (samples.sampling().round == 0) verify();
   set_counters(state, operation.counters());
 }
 

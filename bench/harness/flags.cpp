@@ -10,7 +10,7 @@ namespace {
 using Text = const std::string&;
 
 constexpr int kMostThreads = 1024;
-constexpr int kMostRounds = 1000;
+constexpr int kMostAskedRounds = 1000;
 
 auto turns_on(bool Options::*member) {
   return [member](Options& o, Text text) { o.*member = parse_switch(text); };
@@ -25,7 +25,7 @@ std::vector<Flag> own_flags() {
       {"cumem_sizes", "LIST", "sizes of each array, binary: 4k,1.5MiB,1M..1G",
        [](Options& o, Text text) { o.settings.sizes = parse_array_sizes(text, o.notes); }},
       {"cumem_rounds", "N", "rounds of each case (default: 3 to 12, until it settles)",
-       [](Options& o, Text text) { o.plan.rounds = parse_whole(text, 1, kMostRounds); }},
+       [](Options& o, Text text) { o.plan.rounds = parse_whole(text, 1, kMostAskedRounds); }},
       {"cumem_time_budget", "SECONDS", "the best answer in that time; each case gets a round",
        [](Options& o, Text text) { o.plan.budget_seconds = parse_positive_seconds(text); }},
       {"cumem_round_log", "FILE", "also write every round, as a line of JSON",

@@ -86,9 +86,6 @@ class Machine:
         """The very card, whatever its host is called."""
         return self.gpu_uuid is not None and self.gpu_uuid == other.gpu_uuid
 
-    def has_same_gpu_model(self, other: "Machine") -> bool:
-        return self.gpu_name is not None and self.gpu_name == other.gpu_name
-
     def differences(self, other: "Machine") -> list[Difference]:
         """Every fact that differs, the weightiest first. `self` is the one before."""
         pairs = ((key, self.facts.get(key), other.facts.get(key)) for key in _LABELS)

@@ -33,7 +33,7 @@ RingShape shape_for(const CopierOptions& options) {
   if (options.cpus != 0) shape.threads = options.cpus;
   if (options.ring_bytes != 0) {
     const std::size_t blocks = options.ring_bytes / shape.slots / kDiskBlockBytes;
-    require(blocks > 0, "ring_bytes must be 24 KiB or more");
+    require(blocks > 0, "ring_bytes must be 20 KiB or more");
     shape.chunk_bytes = blocks * kDiskBlockBytes;
   }
   return shape;

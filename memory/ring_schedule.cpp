@@ -16,6 +16,9 @@ constexpr std::size_t kCacheLine = 64;
 // queue hides: in a short pass, or with large pieces.
 constexpr int kEnoughHelpers = 3;
 constexpr std::size_t kLargestQuickPiece = 256 * kKiB;
+// The link is slow to read what is still in a core's own cache, so the filling must get well ahead
+// of it. Threads that only keep pace never do.
+constexpr std::size_t kHeadStartBytes = 32 * kMiB;
 
 // A slot's present chunk. The caller writes it before it opens that range to the other threads.
 struct alignas(kCacheLine) OpenSlot {
@@ -159,11 +162,17 @@ class RingRun {
 
   [[nodiscard]] bool lacks_helpers() const { return job_.helpers() < kEnoughHelpers; }
 
+  // Whether the threads that the tuner can spare are at work too.
+  [[nodiscard]] bool takes_head_start() const {
+    return fill_.is_used() && submitted_bytes_ < kHeadStartBytes &&
+           tuner_.threads() < shape_.threads;
+  }
+
   bool work() {
     // A large piece is not worth taking from a helper that is about to wake.
     const bool copies = shape_.piece_bytes > kLargestQuickPiece
                             ? shape_.threads <= kEnoughHelpers
-                            : bytes_ > kStretchBytes || lacks_helpers();
+                            : (bytes_ > kStretchBytes && !takes_head_start()) || lacks_helpers();
     return advance() || (copies && copy_one_piece());
   }
 
@@ -179,7 +188,10 @@ class RingRun {
     if (waits_for_gpu) meter_.restart();
   }
 
-  void call_helpers() { job_.want_helpers(std::min(shape_.threads, tuner_.threads()) - 1); }
+  void call_helpers() {
+    const int tuned = std::min(shape_.threads, tuner_.threads());
+    job_.want_helpers((takes_head_start() ? shape_.threads : tuned) - 1);
+  }
 
   // Helpers leave after a long wait, and are called again whenever there is more to copy.
   bool help() {
@@ -239,6 +251,7 @@ class RingRun {
   void submit() {
     const int slot = slot_of(submitted_);
     steps_.submit({slot, slots_[slot].chunk()});
+    submitted_bytes_ = slots_[slot].end;
     if (submitted_++ == finished_) link_busy_since_ = Clock::now();
   }
 
@@ -270,6 +283,7 @@ class RingRun {
   std::size_t finished_ = 0;
   std::size_t retired_ = 0;
   std::size_t planned_bytes_ = 0;
+  std::size_t submitted_bytes_ = 0;
   Clock::time_point link_busy_since_;
   // Last, so that the helpers have left before anything else is destroyed.
   ThreadTeam::Job job_;

@@ -7,7 +7,7 @@
 namespace cumem {
 
 RingShape RingShape::for_machine(int cpus, std::size_t cache_bytes, std::size_t arrays) {
-  constexpr int kSlots = 6;
+  constexpr int kSlots = 5;
   constexpr std::size_t kPieceBytes = 256 * kKiB;
   // Copies slow down when the ring outgrows its share of the last-level cache, and also when it is
   // so small that a slot's lines are still in the private cache of the thread that used them last.

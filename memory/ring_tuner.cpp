@@ -7,7 +7,7 @@ namespace cumem {
 namespace {
 
 // So that the ring catches up after a hiccup.
-constexpr double kHeadroom = 1.05;
+constexpr double kHeadroom = 1.1;
 constexpr double kWeightOfLatest = 0.5;
 // The variants take turns. The first stretch of a turn is mostly the last variant's, and is left
 // out.

@@ -26,7 +26,7 @@ double rough_link_rate(Bytes device, const Stream& stream) {
 
 int blocks_to_fill(double link_bytes_per_second, int multiprocessors) {
   constexpr double kGen5BytesPerSecond = 64e9;
-  constexpr double kGen5Blocks = 32;
+  constexpr double kGen5Blocks = 16;
   const double steps = std::max(1.0, std::ceil(link_bytes_per_second / kGen5BytesPerSecond));
   return static_cast<int>(std::min<double>(steps * kGen5Blocks, multiprocessors));
 }

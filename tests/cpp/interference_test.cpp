@@ -53,7 +53,7 @@ TEST(LinkGrid, EveryRateOfOneLinkGivesOneGridAndFasterLinksGetMore) {
   for (const double rate : {3e9, 25e9, 40e9, 63e9}) EXPECT_EQ(blocks_to_fill(rate, 132), gen5);
   EXPECT_LT(gen5, 132 / 2);
   EXPECT_EQ(blocks_to_fill(110e9, 132), 2 * gen5);
-  EXPECT_EQ(blocks_to_fill(300e9, 132), 132);
+  EXPECT_EQ(blocks_to_fill(600e9, 132), 132);
   EXPECT_EQ(blocks_to_fill(55e9, 8), 8);
   EXPECT_EQ(blocks_to_fill(std::numeric_limits<double>::infinity(), 132), 132);
 }

@@ -196,6 +196,33 @@ TEST(RunRing, CoversEveryByteOnceWhileTheTunerChangesItsChunks) {
   EXPECT_GT(smaller, 8);
 }
 
+TEST(RunRing, UsesSpareThreadsToStartFillingButNotToDrain) {
+  const RingShape shape{3, 4, 4 * kMiB, kMiB};
+  ThreadTeam team(shape.threads);
+  RingTuner tuner(shape);
+  for (int stretch = 0; stretch < RingTuner::kStretchesToSettle; ++stretch) {
+    tuner.observe({.overall = 1e9, .link = 1e9, .thread = 1e10});
+  }
+  ASSERT_EQ(tuner.threads(), 1);
+  const std::thread::id caller = std::this_thread::get_id();
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
+  std::atomic<int> helped{0};
+  const auto fill = [&](const SlotChunk& /*place*/, Chunk /*piece*/, Stores /*stores*/) {
+    if (std::this_thread::get_id() != caller) ++helped;
+    while (helped == 0 && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+  };
+  const auto submit = [](const SlotChunk& /*place*/) {};
+  // It ends before the tuner hears of it.
+  run_ring(shape, 24 * kMiB, {fill, submit, [](int /*slot*/) { return true; }, {}}, team, tuner);
+  EXPECT_GT(helped, 0);
+  helped = 0;
+  const auto drain = [&](const SlotChunk& /*place*/, Chunk /*piece*/, Stores /*stores*/) {
+    if (std::this_thread::get_id() != caller) ++helped;
+  };
+  run_ring(shape, 24 * kMiB, {{}, submit, [](int /*slot*/) { return true; }, drain}, team, tuner);
+  EXPECT_EQ(helped, 0);
+}
+
 TEST(RunRing, EndsWhenAnyStepThrows) {
   const RingShape shape{4, 3, 512, 128};
   ThreadTeam team(shape.threads);

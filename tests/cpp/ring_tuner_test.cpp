@@ -29,9 +29,9 @@ TEST(RingTuner, TakesTheFewestThreadsThatFillTheLinkAndFollowsTheHost) {
   RingTuner tuner(kLimits);
   EXPECT_EQ(tuner.threads(), 14);
   run_on_host(tuner, steady(10e9));
-  EXPECT_EQ(tuner.threads(), 6);
+  EXPECT_EQ(tuner.threads(), 7);
   run_on_host(tuner, steady(5e9));
-  EXPECT_EQ(tuner.threads(), 12);
+  EXPECT_EQ(tuner.threads(), 13);
   run_on_host(tuner, steady(100e9));
   EXPECT_EQ(tuner.threads(), 1);
   EXPECT_EQ(tuner.filling_stores(), Stores::kCached);
@@ -85,7 +85,7 @@ TEST(RingTuner, RecoversFromOneStalledStretch) {
   run_on_host(tuner, steady(10e9));
   run_on_host(tuner, steady(1e6), 1);
   run_on_host(tuner, steady(10e9), 6);
-  EXPECT_EQ(tuner.threads(), 6);
+  EXPECT_EQ(tuner.threads(), 7);
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ class ZeroCopyTransfer : public Operation {
   [[nodiscard]] int blocks() const {
     const int one_way = gpu().multiprocessors_for(kernels::Reach::kLink);
     if (!transfer_.inward || !transfer_.outward) return one_way;
-    return std::max(one_way, std::min(4 * one_way, gpu().info().multiprocessors));
+    return std::max(one_way, std::min(8 * one_way, gpu().info().multiprocessors));
   }
 
   Transfer transfer_;

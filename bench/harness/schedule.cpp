@@ -17,7 +17,7 @@ constexpr int kMostRetakes = 2;
 constexpr double kUsualDisturbance = 0.15;
 // The wall time that a case may use for rounds beyond the fewest; in a small run, its share of
 // the second figure.
-constexpr double kCaseAllowanceInMinTimes = 7;
+constexpr double kCaseAllowanceInMinTimes = 5;
 constexpr double kRunAllowanceSeconds = 10;
 
 // Not where it would double the cost of a slow case, and made no difference in the first round.

@@ -8,7 +8,7 @@
 namespace cumem {
 
 BlockLauncher::BlockLauncher()
-    : memory_(Mapping::anonymous(kPinnedBytes, pages_for_pinning())),
+    : memory_(Mapping::to_pin(kPinnedBytes, pages_for_pinning())),
       registration_(memory_.bytes()),
       device_lists_(reinterpret_cast<const BlockPart*>(registration_.device_address())) {
   for (std::size_t list = 0; list < kLists; ++list) launched_.emplace_back(cudaEventDisableTiming);

@@ -160,9 +160,12 @@ class Copier::Lanes {
       return found == seats_.end() ? nullptr : &*found;
     };
     if (Seat* own = vacant([&](const Seat& seat) { return seat.stream == stream; })) return own;
-    if (Seat* idle = vacant([](const Seat& seat) { return seat.lane.idle(); })) return idle;
-    if (seats_.size() < kMostLanes) return &seats_.emplace_front(shape_, team_);
-    return vacant([](const Seat& /*any*/) { return true; });
+    Seat* idle = vacant([](const Seat& seat) { return seat.lane.idle(); });
+    if (idle == nullptr && seats_.size() < kMostLanes) idle = &seats_.emplace_front(shape_, team_);
+    // A busy one is only borrowed, or this stream would come back to it when others are idle.
+    if (idle == nullptr) return vacant([](const Seat& /*any*/) { return true; });
+    idle->stream = stream;
+    return idle;
   }
 
   Seat& take(StreamKey stream) {
@@ -170,7 +173,6 @@ class Copier::Lanes {
     Seat* seat = nullptr;
     vacated_.wait(lock, [&] { return (seat = best_seat(stream)) != nullptr; });
     seat->taken = true;
-    seat->stream = stream;
     return *seat;
   }
 

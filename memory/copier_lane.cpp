@@ -164,7 +164,7 @@ void CopierLane::load(std::byte* device, std::span<const FileRange> ranges, cuda
 
 void CopierLane::store(const std::filesystem::path& file, Chunk range, const std::byte* device,
                        cudaStream_t stream, PageCache cache) {
-  LengthGuard guard(file);
+  LengthGuard guard(file, range);
   for (const WriteSpan& span : plan_writes(range, cache)) {
     File target = open_for_writing(file, span);
     const auto write = [&](const std::byte* pinned, Chunk piece, Stores) {

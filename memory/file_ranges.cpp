@@ -13,6 +13,12 @@ namespace {
 
 int flags_for(PageCache cache) { return cache == PageCache::kBypass ? O_DIRECT : 0; }
 
+std::uintmax_t length_of(const std::filesystem::path& file) noexcept {
+  std::error_code has_none;
+  const std::uintmax_t length = std::filesystem::file_size(file, has_none);
+  return has_none ? 0 : length;
+}
+
 void read_by_detour(const File& file, Bytes target, std::size_t offset) {
   if (target.empty()) return;
   const std::size_t lead_in = offset % kDiskBlockBytes;
@@ -76,13 +82,17 @@ std::vector<WriteSpan> plan_writes(Chunk range, PageCache cache) {
           {{last, range.end() - last}, PageCache::kUse}};
 }
 
-LengthGuard::LengthGuard(std::filesystem::path file)
+LengthGuard::LengthGuard(std::filesystem::path file, Chunk range)
     : file_(std::move(file)),
-      length_(std::filesystem::is_regular_file(file_) ? std::filesystem::file_size(file_) : 0) {}
+      kept_length_(std::max<std::uintmax_t>(length_of(file_), range.offset)),
+      range_end_(range.end()) {}
 
 LengthGuard::~LengthGuard() {
-  std::error_code nothing_to_cut;
-  if (!file_.empty()) std::filesystem::resize_file(file_, length_, nothing_to_cut);
+  if (file_.empty()) return;
+  const std::uintmax_t length = length_of(file_);
+  if (length <= kept_length_ || length > range_end_) return;
+  std::error_code stays_as_it_is;
+  std::filesystem::resize_file(file_, kept_length_, stays_as_it_is);
 }
 
 File open_for_writing(const std::filesystem::path& file, const WriteSpan& span) {

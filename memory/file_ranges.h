@@ -41,11 +41,11 @@ struct WriteSpan {
 // cache.
 std::vector<WriteSpan> plan_writes(Chunk range, PageCache cache);
 
-// Cuts a file back to the length that it had, unless told otherwise. After a failed write its new
-// end would read as zeroes, and pass for data.
+// Cuts off what a write of `range` added to a file, unless told otherwise. After a failed write that
+// would read as zeroes, and pass for data. What lies outside the range may be another writer's.
 class LengthGuard {
  public:
-  explicit LengthGuard(std::filesystem::path file);
+  LengthGuard(std::filesystem::path file, Chunk range);
   LengthGuard(const LengthGuard&) = delete;
   LengthGuard& operator=(const LengthGuard&) = delete;
   ~LengthGuard();
@@ -54,7 +54,8 @@ class LengthGuard {
 
  private:
   std::filesystem::path file_;
-  std::uintmax_t length_;
+  std::uintmax_t kept_length_;
+  std::uintmax_t range_end_;
 };
 
 // Creates a regular file if there is none, and reserves the range's room.

@@ -32,6 +32,8 @@ class Mapping {
   // With the arguments of mmap itself.
   Mapping(std::size_t bytes, int protection, int flags, int descriptor = -1);
   static Mapping anonymous(std::size_t bytes, PageSize pages);
+  // Anonymous, and absent from a forked child.
+  static Mapping to_pin(std::size_t bytes, PageSize pages);
   static Mapping of_file(const File& file, Protection protection, Sharing sharing);
 
   [[nodiscard]] Bytes bytes() const { return bytes_; }

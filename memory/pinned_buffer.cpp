@@ -29,7 +29,7 @@ Mapping populated_for(std::size_t bytes, int cpus) {
   require_room(bytes);
   // Clearing a huge page would cost more than pinning the few small ones.
   const PageSize pages = bytes < kMiB ? PageSize::kSmall : pages_for_pinning();
-  Mapping mapping = Mapping::anonymous(bytes, pages);
+  Mapping mapping = Mapping::to_pin(bytes, pages);
   constexpr std::size_t kBytesWorthAThread = 4 * kMiB;
   const auto useful = static_cast<int>(std::min<std::size_t>(bytes / kBytesWorthAThread, 1024));
   if (useful > 1 && cpus == 0) cpus = populate_threads_for(usable_cpus());
@@ -73,8 +73,18 @@ PinnedBuffer::PinnedBuffer(std::size_t bytes, const PinnedOptions& options) {
 }
 
 PinnedBuffer::PinnedBuffer(PinnedBuffer&& other) noexcept = default;
-PinnedBuffer& PinnedBuffer::operator=(PinnedBuffer&& other) noexcept = default;
-PinnedBuffer::~PinnedBuffer() = default;
+
+PinnedBuffer& PinnedBuffer::operator=(PinnedBuffer&& other) noexcept {
+  PinnedBuffer replaced(std::move(other));
+  pages_.swap(replaced.pages_);
+  return *this;
+}
+
+PinnedBuffer::~PinnedBuffer() {
+  if (!pages_) return;
+  const BesideCaptures beside_captures;
+  pages_.reset();
+}
 
 std::byte* PinnedBuffer::data() const { return pages_ ? pages_->mapping.bytes().data() : nullptr; }
 

@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t kColdBytes = 32 * kMiB;
 
 Mapping populated(std::size_t bytes, ThreadTeam& team) {
-  Mapping mapping = Mapping::anonymous(bytes, pages_for_pinning());
+  Mapping mapping = Mapping::to_pin(bytes, pages_for_pinning());
   mapping.populate(team, team.size());
   return mapping;
 }

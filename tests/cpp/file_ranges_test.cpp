@@ -111,13 +111,33 @@ TEST_P(FileRanges, WritesCoverTheirRangeAndNothingElse) {
 TEST_P(FileRanges, OnlyAWriteThatEndsWellLengthensTheFile) {
   for (const bool ends_well : {false, true}) {
     {
-      LengthGuard guard(files[0].path());
+      LengthGuard guard(files[0].path(), {0, 2 * kFileBytes});
       open_for_writing(files[0].path(), {{0, 2 * kFileBytes}, PageCache::kUse})
           .write(std::vector<std::byte>(10), 2 * kFileBytes - 10);
       if (ends_well) guard.keep_new_length();
     }
     EXPECT_EQ(files[0].size(), ends_well ? 2 * kFileBytes : kFileBytes);
   }
+}
+
+TEST_P(FileRanges, AFailedWriteLeavesWhatOthersWroteMeanwhile) {
+  const auto write = [this](Chunk range) {
+    open_for_writing(files[0].path(), {range, PageCache::kUse})
+        .write(std::vector<std::byte>(range.bytes), range.offset);
+  };
+  {
+    const LengthGuard failed(files[0].path(), {kFileBytes + 100, 100});
+    write({kFileBytes + 100, 100});
+    write({kFileBytes, 100});
+  }
+  EXPECT_EQ(files[0].size(), kFileBytes + 100);
+  {
+    const LengthGuard failed(files[0].path(), {kFileBytes + 100, 100});
+    write({kFileBytes + 200, 100});
+  }
+  EXPECT_EQ(files[0].size(), kFileBytes + 300);
+  { const LengthGuard never_opened(files[0].path(), {kFileBytes + 1000, 100}); }
+  EXPECT_EQ(files[0].size(), kFileBytes + 300);
 }
 
 TEST(FileWrites, AFullDiskIsAnError) {

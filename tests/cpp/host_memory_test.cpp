@@ -84,6 +84,16 @@ TEST(Mapping, PopulatesSmallPagesAndAlignsHugeOnes) {
   EXPECT_EQ(small.huge_share(), 0);
 }
 
+TEST(MappingDeathTest, AChildDoesNotInheritMemoryThatIsToBePinned) {
+  const auto exit_with_whether_mapped = [](const Mapping& mapping) {
+    std::_Exit(msync(mapping.bytes().data(), mapping.bytes().size(), MS_ASYNC) == 0 ? 1 : 0);
+  };
+  const Mapping ordinary = Mapping::anonymous(kMiB + 4, PageSize::kHuge);
+  const Mapping to_pin = Mapping::to_pin(kMiB + 4, PageSize::kHuge);
+  EXPECT_EXIT(exit_with_whether_mapped(ordinary), testing::ExitedWithCode(1), "");
+  EXPECT_EXIT(exit_with_whether_mapped(to_pin), testing::ExitedWithCode(0), "");
+}
+
 // Anonymous memory, so that this would not hang even without the guard.
 TEST(Registration, RefusesTheReadOnlyFlagOnAPrivateMapping) {
   const Mapping mapping = Mapping::anonymous(kMiB, PageSize::kSmall);

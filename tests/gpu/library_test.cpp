@@ -233,7 +233,7 @@ TEST_P(EachCall, MovesAwkwardSizesAtAwkwardOffsets) {
 }
 
 TEST_P(EachCall, WorksWithAnyBudget) {
-  for (const CopierOptions options : {CopierOptions{1, 24 * kKiB}, {2, kMiB + 5}, {5, 7 * kMiB}}) {
+  for (const CopierOptions options : {CopierOptions{1, 20 * kKiB}, {2, kMiB + 5}, {5, 7 * kMiB}}) {
     Copier copier(options);
     expect_round_trip(GetParam(), copier, {3 * kMiB + 5, 4, 16});
   }
@@ -360,6 +360,7 @@ TEST_F(Library, ACallDoesNotBreakAnotherThreadsCapture) {
   CUMEM_CUDA(cudaStreamBeginCapture, captured.get(), cudaStreamCaptureModeGlobal);
   const auto copy = [&] {
     copier.to_device(device.data(), data.data(), data.bytes().size(), stream.get());
+    const PinnedBuffer made_and_destroyed(kMiB);
   };
   EXPECT_NO_THROW(std::async(std::launch::async, copy).get());
   cudaGraph_t graph = nullptr;

@@ -18,13 +18,14 @@ struct CopierOptions {
   // The most CPUs that a call keeps busy, the caller's included. Calls at the same time share the
   // others. It uses fewer where fewer fill the link.
   int cpus = 0;
-  // The pinned memory of one ring. There is a ring for each stream with work in flight, up to four.
+  // The pinned memory of one ring, from 20 KiB to 8 GiB. Each call under way has a ring, and so has
+  // each stream with work in flight, up to four in all.
   std::size_t ring_bytes = 0;
 };
 
 // For diagnosis. How it comes by these figures may change.
 struct CopierState {
-  // What the latest call through a ring had settled on.
+  // What the latest call through a ring had settled on. An inward call starts with all threads.
   int threads;
   std::size_t chunk_bytes;
   // Of all rings.
@@ -80,7 +81,8 @@ class Copier {
   std::size_t load(void* device, std::size_t capacity, const std::vector<FileRange>& ranges,
                    cudaStream_t stream, PageCache cache = PageCache::kUse);
   // Writes at `offset`, as pwrite does: it creates the file, and neither truncates nor syncs it.
-  // After an exception the file has the length that it had.
+  // After an exception, what the range added to the file's end is cut off. Writers that share a file
+  // should give it its full length first.
   void store(const std::filesystem::path& file, std::uint64_t offset, const void* device,
              std::size_t bytes, cudaStream_t stream, PageCache cache = PageCache::kUse);
 

@@ -62,6 +62,7 @@ class ManyBlocks : public Fixture {
     }
     set_counters(state, host.prove());
     set_counters(state, operation->counters());
+    set_payload(state, inward_ ? bytes : 0, inward_ ? 0 : bytes);
     set_bytes_a_sample(state, bytes);
   }
 

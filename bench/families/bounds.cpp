@@ -45,8 +45,7 @@ class LinkBound : public Fixture {
       verify_contents(*device[1], pattern(1));
       verify_contents(*host.output, pattern(2));
     }
-    state.counters["bytes_to_device"] = 2 * static_cast<double>(bytes);
-    state.counters["bytes_to_host"] = static_cast<double>(bytes);
+    set_payload(state, 2 * bytes, bytes);
     set_bytes_a_sample(state, 3 * bytes);
   }
 

@@ -61,6 +61,7 @@ class FileLoad : public Fixture {
     check_release();
     if (is_first_round()) verify_contents(*device_, contents_of(shards_));
     if (copier_) set_counters(state, ring_counters(copier_->state()));
+    set_payload(state, bytes_, 0);
     set_bytes_a_sample(state, bytes_);
   }
 

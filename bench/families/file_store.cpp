@@ -32,6 +32,7 @@ class FileStore : public Fixture {
       if (sample.is_check()) verify(*file, *device);
     }
     set_counters(state, operation->counters());
+    set_payload(state, 0, bytes_);
     set_bytes_a_sample(state, bytes_);
   }
 

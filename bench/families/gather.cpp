@@ -160,6 +160,7 @@ class GatherRows : public Fixture {
     run_race(state, samples(), machine().gpu(), *operation, {target.get()},
              [&] { verify_contents(*target, gathered_rows(*rows, row_bytes)); });
     set_counters(state, table.prove());
+    set_payload(state, kGatheredBytes, 0);
     set_bytes_a_sample(state, kGatheredBytes);
   }
 };

@@ -37,9 +37,8 @@ class KernelOnHostData : public Fixture {
       set_counters(state, costs);
     }
     set_counters(state, call.arrays.prove());
-    const double crossings = strategy.route.crosses_link ? 1 : 0;
-    state.counters["bytes_to_device"] = crossings * static_cast<double>(kernel_.inputs * bytes);
-    state.counters["bytes_to_host"] = crossings * static_cast<double>(kernel_.output_bytes(bytes));
+    const std::size_t crossings = strategy.route.crosses_link ? 1 : 0;
+    set_payload(state, crossings * kernel_.inputs * bytes, crossings * kernel_.output_bytes(bytes));
     set_bytes_a_sample(state, kernel_.arrays() * bytes);
   }
 

@@ -62,8 +62,7 @@ class TransferOnly : public Fixture {
     if (legs == 2 && bytes >= kLeastBytesToPart && round() < kFewestRounds)
       count_each_direction(state, *operation, inward, outward);
     set_counters(state, host.prove());
-    state.counters["bytes_to_device"] = static_cast<double>(direction_.inward * bytes);
-    state.counters["bytes_to_host"] = static_cast<double>(direction_.outward * bytes);
+    set_payload(state, direction_.inward * bytes, direction_.outward * bytes);
     set_bytes_a_sample(state, legs * bytes);
   }
 

@@ -48,4 +48,11 @@ inline void set_bytes_a_sample(benchmark::State& state, std::size_t bytes) {
   state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(bytes));
 }
 
+// What one sample sends over the link. Such a case is in the closing ranking, and its rate is held
+// against the link's.
+inline void set_payload(benchmark::State& state, std::size_t to_device, std::size_t to_host) {
+  state.counters["bytes_to_device"] = static_cast<double>(to_device);
+  state.counters["bytes_to_host"] = static_cast<double>(to_host);
+}
+
 }  // namespace cumem

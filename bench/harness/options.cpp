@@ -10,6 +10,7 @@
 #include "bench/harness/flag_values.h"
 #include "bench/harness/flags.h"
 #include "bench/platform/numa.h"
+#include "bench/platform/size.h"
 #include "bench/platform/text.h"
 
 namespace cumem {
@@ -104,6 +105,21 @@ std::string shell_word(const std::string& word) {
   return quoted + "'";
 }
 
+// These move the times, so that runs which differ in them must not be pooled.
+std::string tuning_of(const MachineSettings& machine) {
+  std::vector<std::string> given;
+  if (machine.staging_threads) {
+    given.push_back(fmt::format("staging_threads={}", *machine.staging_threads));
+  }
+  if (machine.staging_chunk_bytes) {
+    given.push_back("staging_chunk=" + format_size(*machine.staging_chunk_bytes));
+  }
+  if (machine.populate_threads) {
+    given.push_back(fmt::format("populate_threads={}", *machine.populate_threads));
+  }
+  return given.empty() ? "none" : joined(given, ",");
+}
+
 fs::path default_scratch() {
   const char* folder = std::getenv("TMPDIR");
   return folder != nullptr && *folder != '\0' ? folder : "/var/tmp";  // /tmp is often in memory.
@@ -170,6 +186,7 @@ Context run_context(Context machine, const Options& options, std::size_t planned
   machine["cumem_schema"] = "1";
   // Raise it with any change that moves the times, so that a gate does not blame the machine.
   machine["cumem_method"] = "2";
+  machine["cumem_tuning"] = tuning_of(options.machine);
   machine["cumem_version"] = CUMEM_VERSION;
   machine["cumem_command_line"] = options.command_line;
   machine["cumem_planned_cases"] = std::to_string(planned_cases);

@@ -25,7 +25,11 @@ class RankingTest : public testing::Test {
     }
   }
   [[nodiscard]] std::string text() const { return rank_rivals(cases_, rows_); }
-  void set_topic(Topic topic) { family_.topic = topic; }
+  void add_blocks(const std::string& rival, int count, double rate) {
+    add(rival, 0, {rate}, count);
+    cases_.back().conditions = "/count:" + std::to_string(count);
+    cases_.back().point = {};
+  }
 
  private:
   Family family_{.name = "add", .topic = Topic::kKernels};
@@ -45,12 +49,13 @@ TEST_F(RankingTest, OrdersTheLargestSizeByMedianAndLeavesResidentDataOut) {
       << text();
 }
 
-TEST_F(RankingTest, RanksFileLoadersThoughTheirRowsCountNoPayload) {
-  add("a", kMiB, {10}, 0);
-  add("b", kMiB, {20}, 0);
-  EXPECT_EQ(text(), "");
-  set_topic(Topic::kFiles);
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "  1  b ", text());
+TEST_F(RankingTest, CasesWithoutASizeAreRankedWhereTheyMoveMost) {
+  add_blocks("loop", 16, 2);
+  add_blocks("kernel", 16, 1);
+  add_blocks("loop", 4096, 3);
+  add_blocks("kernel", 4096, 40);
+  EXPECT_TRUE(text().starts_with("\nadd/count:4096\n      1  kernel ")) << text();
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "count:16", text());
 }
 
 TEST_F(RankingTest, RivalsWhoseRangesOverlapShareTheirPlaces) {

@@ -87,6 +87,7 @@ def test_a_call_waits_when_most_samples_do():
         ({"cumem_driver_version": "600"}, 2),
         ({"cumem_numa_node": "1"}, 2),
         ({"cumem_method": "2"}, 2),
+        ({"cumem_tuning": "staging_threads=4"}, 2),
         ({"host_name": "other"}, 2),
         ({"cumem_pcie_link": "Gen1 x16"}, 1),
     ],
@@ -114,6 +115,12 @@ def test_a_doctors_file_joins_its_own_machine_whenever_it_ran():
     doctor = doctor_document("in_place", True, cumem_gpu_name="B", date="2026-01-01")
     machines = pooled_runs_of(doctor, launch(1, cumem_gpu_name="A"), launch(1, cumem_gpu_name="B"))
     assert [(m.name, bool(m.run.doctor)) for m in machines] == [("A", False), ("B", True)]
+
+
+def test_a_doctors_file_joins_runs_of_any_tuning():
+    doctor = doctor_document("in_place", True, cumem_tuning="none", cumem_link_blocks="16")
+    tuned = launch(1, cumem_tuning="staging_threads=4", cumem_link_blocks="132")
+    assert [bool(machine.run.doctor) for machine in pooled_runs_of(doctor, tuned)] == [True]
 
 
 @pytest.mark.parametrize(

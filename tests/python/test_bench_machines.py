@@ -65,6 +65,20 @@ def test_the_context_has_the_pages_and_where_they_are():
     assert (placed["cumem_numa_node"], placed["cumem_numa_placed_by"]) == (node, "flag")
 
 
+@pytest.mark.parametrize(
+    ("flags", "tuning"),
+    [
+        ([], "none"),
+        (
+            ["--cumem_populate_threads=2", "--cumem_staging_chunk=1024k"],
+            "staging_chunk=1MiB,populate_threads=2",
+        ),
+    ],
+)
+def test_the_context_has_the_tuning_flags(flags, tuning):
+    assert strict_json(launch(BENCH, *ONE_CASE, *flags).stdout)["context"]["cumem_tuning"] == tuning
+
+
 def test_the_reference_has_every_key_of_the_context():
     context = strict_json(launch(BENCH, *ONE_CASE).stdout)["context"]
     reference = (ROOT / "docs" / "reference.md").read_text()

@@ -20,16 +20,23 @@ struct Rival {
 };
 using Rivals = std::vector<Rival>;
 
-bool runs_batches(const Rows& rows) {
-  return !rows.empty() && rows[0].counters.contains("batches");
+double counter_of(const Rows& rows, const char* name) {
+  return !rows.empty() && rows[0].counters.contains(name) ? rows[0].counters.at(name) : 0;
 }
 
-bool crosses_link(const Family& family, const Rows& rows) {
-  const auto moves = [&rows](const char* counter) {
-    return rows[0].counters.contains(counter) && rows[0].counters.at(counter) > 0;
-  };
-  return !rows.empty() && moves("bytes_per_second") &&
-         (family.topic == Topic::kFiles || moves("bytes_to_device") || moves("bytes_to_host"));
+bool runs_batches(const Rows& rows) { return counter_of(rows, "batches") > 0; }
+
+double payload_of(const Rows& rows) {
+  return counter_of(rows, "bytes_to_device") + counter_of(rows, "bytes_to_host");
+}
+
+bool crosses_link(const Rows& rows) {
+  return counter_of(rows, "bytes_per_second") > 0 && payload_of(rows) > 0;
+}
+
+// Blocks and gathered rows have no size, and go by how much they move.
+double size_of(const Case& one, const Rows& rows) {
+  return one.point.bytes() != 0 ? static_cast<double>(one.point.bytes()) : payload_of(rows);
 }
 
 // The median of its repetitions, with a range that also holds each of them.
@@ -84,11 +91,11 @@ std::string ranked(Rivals rivals) {
 std::string rank_rivals(const Cases& cases, const std::vector<Rows>& rows) {
   // The families lie in one array, so their addresses keep their order.
   using Comparisons = std::map<std::string, Rivals>;
-  std::map<const Family*, std::map<std::size_t, Comparisons>> by_family_and_size;
+  std::map<const Family*, std::map<double, Comparisons>> by_family_and_size;
   for (std::size_t index = 0; index < cases.size(); ++index) {
     const Case& one = cases[index];
-    if (!crosses_link(*one.family, rows[index]) && !runs_batches(rows[index])) continue;
-    by_family_and_size[one.family][one.point.bytes()][one.conditions].push_back(
+    if (!crosses_link(rows[index]) && !runs_batches(rows[index])) continue;
+    by_family_and_size[one.family][size_of(one, rows[index])][one.conditions].push_back(
         rival_of(one, rows[index]));
   }
   std::string text;

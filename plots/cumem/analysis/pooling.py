@@ -12,7 +12,7 @@ from cumem.analysis.points import grouped, is_drawable
 from cumem.catalogue import Catalogue
 from cumem.errors import InputError
 from cumem.model import Case, Context, Run, pool_launches
-from cumem.reader.machine import machine_of
+from cumem.reader.machine import SETTINGS, Difference, machine_of
 from cumem.units import counted, shorten
 
 LAUNCH_WINDOW_HOURS = 6
@@ -94,7 +94,7 @@ def group_launches(runs: Sequence[Run], *, separate: bool = False) -> list[Poole
     """In the order of their first file. A doctor's file joins its machine's runs."""
     groups: list[list[Run]] = []
     for run in sorted(runs, key=_is_doctors):
-        homes = [g for g in groups if machine_of(g[0].context).is_same(machine_of(run.context))]
+        homes = [g for g in groups if not _conflicts(g[0], run)]
         if not _is_doctors(run):
             homes = [group for group in homes if not separate and _close_in_time(group[0], run)][:1]
         for group in homes:
@@ -115,9 +115,8 @@ def check_one_machine(launches: Sequence[Run]) -> list[str]:
     Returns a warning for each fact that only some of them record.
     """
     warnings: dict[str, str] = {}
-    machines = [(launch.source, machine_of(launch.context)) for launch in launches]
-    for (first, one), (second, other) in combinations(machines, 2):
-        conflicts = one.conflicts(other)
+    for one, other in combinations(launches, 2):
+        first, second, conflicts = one.source, other.source, _conflicts(one, other)
         if certain := [str(conflict) for conflict in conflicts if conflict.both_known]:
             raise InputError(
                 f"{first} and {second} are not from one machine in one state: {', '.join(certain)}"
@@ -126,6 +125,12 @@ def check_one_machine(launches: Sequence[Run]) -> list[str]:
             doubt = f"{first} and {second} may not be from one machine in one state: {conflict}"
             warnings.setdefault(conflict.key, doubt)
     return list(warnings.values())
+
+
+def _conflicts(one: Run, other: Run) -> list[Difference]:
+    excused = SETTINGS if _is_doctors(one) or _is_doctors(other) else {}
+    conflicts = machine_of(one.context).conflicts(machine_of(other.context))
+    return [conflict for conflict in conflicts if conflict.key not in excused]
 
 
 def _is_doctors(run: Run) -> bool:

@@ -11,6 +11,8 @@ GPU_UUID = "cumem_gpu_uuid"
 HOST_NAME = "host_name"
 METHOD = "cumem_method"
 
+# How the cases were measured, which is nothing to the doctor's answers.
+SETTINGS = {"cumem_link_blocks": "zero-copy grid", "cumem_tuning": "tuning"}
 # Times can be pooled only while all of these agree.
 _DEFINING = {
     GPU_NAME: "GPU",
@@ -26,7 +28,7 @@ _DEFINING = {
     "cumem_huge_pages": "huge pages",
     "cumem_iommu": "IOMMU",
     "cumem_version": "cumem_bench",
-    "cumem_link_blocks": "zero-copy grid",
+    **SETTINGS,
 }
 # These can explain a change, but may come and go between two launches on one machine.
 _CIRCUMSTANCES = {
@@ -99,9 +101,6 @@ class Machine:
         """
         excused = {HOST_NAME} if self.has_same_gpu(other) else set()
         return [d for d in self.differences(other) if d.key in _DEFINING.keys() - excused]
-
-    def is_same(self, other: "Machine") -> bool:
-        return not self.conflicts(other)
 
 
 def machine_of(*contexts: Context) -> Machine:

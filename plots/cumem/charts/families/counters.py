@@ -81,6 +81,7 @@ def _footprint(words: Words, points: Sequence[Point], held: Sequence[str]) -> Ch
     }
     notes = [
         "Cells: growth of each figure while the memory is held. Not returned: what remains after.",
+        "RSS is the sum of RssAnon, RssFile and RssShmem.",
         "A dark cell is a figure that sees the memory; an alarm on any other misses it.",
         "Pinned pages and Mlocked are system-wide, so other processes add noise to them.",
     ]

@@ -1,5 +1,6 @@
 """A job's race, estimated from a stored run: a batch is CPU work, copies and a kernel in a row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 
@@ -20,6 +21,7 @@ from cumem.advice.names import (
 from cumem.advice.route_costs import ring_cost
 from cumem.advice.rows import Rows
 from cumem.advice.workload import Cache
+from cumem.analysis.link import DUPLEX
 from cumem.analysis.race import Contender, Decision, Job
 from cumem.analysis.ranges import Range, is_time
 from cumem.catalogue import WorkloadStrategy
@@ -38,6 +40,8 @@ class _Batch:
     read: Estimate
     write: Estimate = _FREE
     other_cpu: Estimate = _FREE
+    link_share: float = 1.0
+    """Of the copies' time, what the link needs while one batch goes in as another comes out."""
     copies_hold_the_thread: bool = True
     setup: float = 0.0
     pinned_bytes: int = 0
@@ -116,6 +120,7 @@ def _from_memory(costs: _Costs, job: Job, way: WorkloadStrategy) -> _Batch:
     batch = _Batch(
         read=costs(f"{CPU_READ}/{PAGEABLE}", job.out_bytes),
         copies=sum(map(costs, stems, sizes), _FREE),
+        link_share=_link_share(costs.rows, way, stems, sizes),
         copies_hold_the_thread=not is_pinned,
         pinned_bytes=sum(sizes) * is_pinned,
         ring_bytes=max(map(costs.ring_bytes, stems, sizes)),
@@ -136,6 +141,18 @@ def _from_memory(costs: _Costs, job: Job, way: WorkloadStrategy) -> _Batch:
     batch.other_cpu += getting * is_repeated
     batch.setup = getting.value * (not is_repeated)
     return batch
+
+
+def _link_share(
+    rows: Rows, way: WorkloadStrategy, stems: Sequence[str], sizes: Sequence[int]
+) -> float:
+    costs, both = _Costs(rows), min(sizes)
+    inward, outward = (costs(stem, size).value for stem, size in zip(stems, sizes, strict=True))
+    in_turn = sum(costs(stem, both).value for stem in stems)
+    saved = in_turn - costs(f"{DUPLEX}/{way.name}", both).value
+    if costs.lacking or saved <= 0:
+        return 1.0
+    return max(inward, outward, inward + outward - saved) / (inward + outward)
 
 
 def _from_file(costs: _Costs, job: Job, way: WorkloadStrategy, cache: Cache) -> _Batch:
@@ -179,7 +196,7 @@ def _pace(job: Job, way: WorkloadStrategy, batch: _Batch, cpu: float, link: floa
         link, gpu = 0.0, gpu + link * job.passes
     alone = cpu + link + gpu
     # All threads share one link and one GPU, and a stall keeps batches from overlapping.
-    turn = max(link, gpu)
+    turn = max(link * (1 if way.stalls else batch.link_share), gpu)
     thread = cpu + link * batch.copies_hold_the_thread
     period = max(turn, max(thread, alone / (1 if way.stalls else job.in_flight)) / job.threads)
     if not job.rate:

@@ -5,6 +5,8 @@ from cumem.analysis.points import Point, at_size, points_of
 from cumem.analysis.view import View
 from cumem.units import rate
 
+_NOISE = 1.05
+
 
 def link_ceiling(view: View, point: Point) -> Ceiling | None:
     """The copy engines moving the same bytes, if the run timed that; else what transfers imply."""
@@ -12,7 +14,10 @@ def link_ceiling(view: View, point: Point) -> Ceiling | None:
     if not (view.link.exists and bound and payload(bound) == payload(point)) or (
         point.rate.value > bound.rate.high  # on some hosts a kernel outruns the copy engines
     ):
-        return view.link.ceiling(point)
+        implied = view.link.ceiling(point)
+        # Slow transfers, such as those of a small grid, bound nothing.
+        is_passed = implied and point.rate.value > _NOISE * implied.bytes_per_second
+        return None if is_passed else implied
     basis = "Ceiling: link_bound, the copy engines moving the same bytes with no kernel."
     return Ceiling(bound.rate.value, f"ceiling {rate(bound.rate.value)}", basis)
 

@@ -1,10 +1,11 @@
 """How many batches it takes for a costly set-up to pay off."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from cumem.analysis.choices import ChoiceMap
 from cumem.analysis.points import grouped
+from cumem.analysis.ranges import beats
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.words import PLAIN_COPY, Words, capitalised
 from cumem.units import counted, listed, size_label
@@ -17,11 +18,13 @@ class BreakEven:
     base: str
     ratios: Mapping[str, Mapping[int, Mapping[int, float]]]
     """Time over the base's, by rival, size and batches. The map's first choice comes first."""
+    wins: Collection[tuple[str, int, int]]
+    """The rivals, sizes and batches at which the base is beaten beyond a tie."""
 
     def conclusion(self, words: Words) -> Conclusion:
         rival, by_size = next(iter(self.ratios.items()))
         firsts = {
-            size: next((batches for batches, ratio in own.items() if ratio < 1), None)
+            size: next((batches for batches in own if (rival, size, batches) in self.wins), None)
             for size, own in reversed(list(by_size.items()))
         }
         most = max(batches for own in by_size.values() for batches in own)
@@ -29,7 +32,7 @@ class BreakEven:
             f"{_when(batches, most)} at {listed([size_label(size) for size in sorted(sizes)], 8)}"
             for batches, sizes in grouped(firsts, firsts.__getitem__).items()
         ]
-        headline = f"{words.said(rival)} beats {words.said(self.base)} {clauses[0]}"
+        headline = f"{words.said(rival)} clearly beats {words.said(self.base)} {clauses[0]}"
         rest = f"It does so {'; '.join(clauses[1:])}." if clauses[1:] else ""
         return Conclusion(capitalised(headline), rest)
 
@@ -43,12 +46,15 @@ def break_even(sweep: ChoiceMap, choices: ChoiceMap) -> BreakEven | None:
         if name != base and _route(name) not in map(_route, rivals):
             rivals.append(name)
     ratios: dict[str, dict[int, dict[int, float]]] = {}
+    wins = set()
     for rival in rivals[:_MOST_RIVALS]:
         for (size, batches), contest in sorted(sweep.contests.items()):
             if contest.options.keys() >= {rival, base}:
-                ratio = contest.options[rival].time.value / contest.options[base].time.value
-                ratios.setdefault(rival, {}).setdefault(size, {})[batches] = ratio
-    return BreakEven(base, ratios) if ratios else None
+                own, plain = contest.options[rival].time, contest.options[base].time
+                ratios.setdefault(rival, {}).setdefault(size, {})[batches] = own.value / plain.value
+                if beats(own, plain):
+                    wins.add((rival, size, batches))
+    return BreakEven(base, ratios, wins) if ratios else None
 
 
 def _route(strategy: str) -> str:

@@ -11,8 +11,8 @@ from cumem.analysis.statement import Conclusion, Statement
 from cumem.analysis.view import View
 from cumem.catalogue import Family
 from cumem.model import Case
-from cumem.reader.machine import machine_of
-from cumem.units import counted, times
+from cumem.reader.machine import SETTINGS, machine_of
+from cumem.units import counted, listed, shorten, times
 
 _MOST_ROWS = 30
 
@@ -57,14 +57,26 @@ def comparisons_of(views: Sequence[View]) -> list[Statement]:
         [case for family in families for case in view.families.get(family.name, [])]
         for view in views
     )
-    found = []
+    found, settings = [], own_settings(views)
     for number, cases in enumerate(others, start=2):
         text = difference(first, cases, number).text
         methods = {machine_of(views[n].whole.context).method for n in (0, number - 1)} - {None}
         if len(methods) > 1:
             text += " They were measured by different methods, which moves some times by itself."
+        if (own := settings[number - 1]) != settings[0]:
+            text += f" It has {listed(own, 2)}, and run 1 {listed(settings[0], 2)}."
         found.append(Statement(f"Run {number} against run 1", text))
     return found
+
+
+def own_settings(views: Sequence[View]) -> list[list[str]]:
+    """For each run, the settings in which the runs that record them differ."""
+    contexts = [view.whole.context for view in views]
+    differing = [key for key in SETTINGS if len({c.get(key) for c in contexts} - {None}) > 1]
+    return [
+        [f"{SETTINGS[key]} {shorten(context.get(key) or 'unknown', 80)}" for key in differing]
+        for context in contexts
+    ]
 
 
 def difference(first: Sequence[Case], other: Sequence[Case], number: int) -> Conclusion:

@@ -8,7 +8,7 @@ from cumem.analysis import stated_jobs
 from cumem.analysis.choices import ChoiceMap, Forecast, Option, Rule
 from cumem.analysis.jobs import JOB, rank_jobs, source_of, strategy_of, workload_of
 from cumem.analysis.points import Point, at_size, by_series, grouped, points_of
-from cumem.analysis.ranges import is_tie
+from cumem.analysis.ranges import beats, is_tie
 from cumem.analysis.ranking import rank_rivals
 from cumem.analysis.statement import Conclusion, Recommendation, Statement
 from cumem.analysis.view import View
@@ -146,18 +146,30 @@ def _certainty(view: View, choices: ChoiceMap, rule: Rule) -> str:
         and workload_of(case).endswith(" 1 pass")
         and not source_of(case)
     ]
-    behind = [
-        (point.seconds / ranking.best.seconds - 1) * (point not in ranking.leaders)
+    timed = [
+        (point, ranking)
         for own in grouped(jobs, lambda case: case.name.size).values()
         for ranking in rank_jobs(own).by_workload.values()
         for point in ranking.points
         if strategy_of(point.case) == rule.strategy
     ]
+    behind = [
+        (point.seconds / ranking.best.seconds - 1) * (point not in ranking.leaders)
+        for point, ranking in timed
+    ]
+    unproven = sum(
+        not beats(point.time, plain.time)
+        for point, ranking in timed
+        for plain in ranking.points
+        if strategy_of(plain.case) == PLAIN_COPY != rule.strategy
+    )
     if behind:
         place = (
             f"at most {max(behind):.0%} behind the fastest" if any(behind) else "fastest or tied"
         )
         text += f" In {units.counted(len(behind), 'such job')} timed whole, it was {place}."
+    if unproven:
+        text += f" In {unproven} it was not clearly faster than {view.words.said(PLAIN_COPY)}."
     return text
 
 

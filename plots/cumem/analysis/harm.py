@@ -25,6 +25,10 @@ def slowdown(point: Point) -> float:
     return point.seconds / (idle_seconds(point.case) or point.seconds)
 
 
+def _is_harmed(point: Point) -> bool:
+    return slowdown(point) >= _HARMLESS and point.time.low > (idle_seconds(point.case) or 0)
+
+
 def scene(parts: Sequence[str]) -> list[str]:
     """Some `key:value` parts in words, the one that names what is timed first."""
     ordered = sorted(parts, key=lambda part: not part.startswith(_VICTIM_AXES))
@@ -35,9 +39,9 @@ def worst_harm(
     words: Words, cases: Sequence[Case], axes: Sequence[str], side: str = ""
 ) -> Conclusion:
     """`axes` tell the panels apart. `side` is one of the `neighbours`."""
-    worst = max(points_of(cases), key=slowdown)
-    if slowdown(worst) < _HARMLESS:
-        return Conclusion(f"No case takes {_HARMLESS - 1:.0%} longer than it does alone")
+    worst = max(filter(_is_harmed, points_of(cases)), key=slowdown, default=None)
+    if not worst:
+        return Conclusion(f"No case clearly takes {_HARMLESS - 1:.0%} longer than it does alone")
     parts = [f"{axis}:{worst.case.name.parameters[axis]}" for axis in axes]
     who = scene(parts)
     if side:
@@ -48,9 +52,11 @@ def worst_harm(
         f"{' '.join(who)} takes up to {units.factor(slowdown(worst))} as long as alone:"
         f" {units.duration(worst.seconds)} with {words.said(series_of(worst.case, *axes))}"
     )
-    # A counter has no range, so there is no telling which remedy is best.
-    remedies = () if side else _remedies(words, cases, worst, axes)
-    return Conclusion(capitalised(headline)).adding(*remedies)
+    if side:  # nor is there any telling which remedy is best
+        return Conclusion(
+            capitalised(headline), "These times have no range: a small factor may be noise."
+        )
+    return Conclusion(capitalised(headline)).adding(*_remedies(words, cases, worst, axes))
 
 
 def neighbours(cases: Sequence[Case]) -> Iterator[tuple[str, list[Case]]]:
@@ -83,7 +89,7 @@ def _remedies(
                 yield f"No other way to send the {changed} one helps."
             continue
         shown = [axis for axis in axes if axis != changed]
-        best = words.group([series_of(point.case, *shown) for point in ranking.leaders])
+        best = words.members([series_of(point.case, *shown) for point in ranking.leaders])
         text = f"With {best} it takes {units.duration(ranking.best.seconds)}"
         price = _CHOICES.get(changed, "")
         prices = [point.case.counters.get(price, 0) for point in (ranking.best, worst)]

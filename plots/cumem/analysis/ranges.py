@@ -76,6 +76,11 @@ def is_tie(one: Range, other: Range) -> bool:
     return max(lows) <= min(highs)
 
 
+def beats(time: Range, other: Range) -> bool:
+    """Whether it is shorter, and no tie."""
+    return time.value < other.value and not is_tie(time, other)
+
+
 def _ends(case: Case, counters: tuple[str, str]) -> tuple[float, ...]:
     """Both, or neither if one is absent or no time."""
     ends = tuple(case.counters.get(counter, 0.0) for counter in counters)

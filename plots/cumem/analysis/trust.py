@@ -47,7 +47,7 @@ def warnings_of(pooled: PooledRun, whole: PooledRun) -> list[Statement]:
         )
         found.append(Statement(units.counted(len(fast), "impossible rate"), text))
     disturbed, rounds = _round_counts(pooled)
-    if disturbed > _DISTURBED_SHARE * rounds:
+    if is_busy(disturbed, rounds):
         text = (
             f"Something else disturbed {units.counted(disturbed, 'round')}, in"
             f" {units.counted(len(doubtful[DISTURBED]), 'case')}. To list them, filter the table"
@@ -64,6 +64,15 @@ def warnings_of(pooled: PooledRun, whole: PooledRun) -> list[Statement]:
         )
         found.append(Statement(units.counted(len(noisy), "noisy case"), text))
     return list(dict.fromkeys(found))
+
+
+def is_busy(disturbed_rounds: float, rounds: float) -> bool:
+    return disturbed_rounds > _DISTURBED_SHARE * rounds
+
+
+def is_mostly_disturbed(pooled: PooledRun) -> bool:
+    disturbed, rounds = _round_counts(pooled)
+    return disturbed > rounds / 2
 
 
 def gaps_of(pooled: PooledRun) -> list[Statement]:

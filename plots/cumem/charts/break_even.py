@@ -42,6 +42,7 @@ def break_even_charts(words: Words, forecast: Forecast) -> list[Chart]:
     )
     notes = [
         "A strategy has paid for its set-up where its curve drops below the dashed line.",
+        "The title counts only a gain that is beyond a tie, which may come later.",
         f"The axis stops at {_HIGHEST_RATIO} times the baseline's time.",
         f"Predicted for one pass of {KERNEL}. Drawn: the map's choices, then other routes' best.",
         *sweep.notes,

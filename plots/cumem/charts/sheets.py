@@ -6,12 +6,14 @@ from dataclasses import replace
 from hashlib import sha256
 
 from cumem.analysis.choices import Forecast
+from cumem.analysis.comparison import own_settings
 from cumem.analysis.health import Verdict
 from cumem.analysis.jobs import JOB
 from cumem.analysis.points import points_of
 from cumem.analysis.pooling import catalogue_of_all
 from cumem.analysis.race.job import FAMILY as WORKLOAD
 from cumem.analysis.ranking import compares_strategies
+from cumem.analysis.trust import is_mostly_disturbed
 from cumem.analysis.view import View
 from cumem.catalogue import Family
 from cumem.charts.break_even import break_even_charts
@@ -97,7 +99,10 @@ def run_sheets(charts: Iterable[Chart], view: View, note: str, prefix: str = "")
 
 def comparison_sheets(views: Sequence[View], note: str) -> list[Sheet]:
     numbered = list(enumerate(views, start=1))
-    captions = [f"run {number}: {view.caption}" for number, view in numbered]
+    captions = [
+        " · ".join([f"run {number}: {view.caption}", *settings])
+        for (number, view), settings in zip(numbered, own_settings(views), strict=True)
+    ]
     alerts = [note, *(text for number, view in numbered for text in _alerts(view, f"Run {number}"))]
     catalogue = catalogue_of_all([view.whole for view in views])
     charts = [_described(c, catalogue.family(c.family)) for c in side_by_side_charts(views)]
@@ -132,5 +137,7 @@ def _alerts(view: View, subject: str) -> Iterator[str]:
         faults.append(f"{counted(len(failed), 'case')} failed")
     if faults:
         yield f"{subject} is broken: {' and '.join(faults)}."
+    if is_mostly_disturbed(pooled):
+        yield f"{subject} is from a busy machine: something else disturbed most of its rounds."
     if view.health and view.health.verdict is Verdict.SICK:
         yield f"{subject} is from a machine in trouble. {shorten(view.health.headline, 240)}"

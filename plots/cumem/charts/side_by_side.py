@@ -1,5 +1,6 @@
 """Run against run: the same rows in one panel for each run, on one scale."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -19,6 +20,8 @@ from cumem.charts.marks.scales import rate_scale, time_scale
 from cumem.charts.notes import absence, absence_notes, whisker_note
 from cumem.charts.palette import look_of
 from cumem.model import Case
+
+_MOST_WIDE_PANELS = 2
 
 
 def side_by_side_charts(views: Sequence[View]) -> list[Chart]:
@@ -48,8 +51,10 @@ def _chart(family: Family, views: Sequence[View]) -> Chart | None:
 
     first = {row(point.case): point for point in points_of(runs[0])}
 
+    is_narrow = len(views) > _MOST_WIDE_PANELS
+
     def bar(point: Point) -> Bar:
-        own = _bar(point, first.get(row(point.case)), as_rate)
+        own = _bar(point, first.get(row(point.case)), as_rate, "\n" if is_narrow else " ")
         return replace(own, colour=look_of(None).colour) if is_foreign else own
 
     scale = rate_scale() if as_rate else time_scale("time", [point.seconds for point in points])
@@ -57,12 +62,16 @@ def _chart(family: Family, views: Sequence[View]) -> Chart | None:
         Panel(
             scale,
             {row(point.case): bar(point) for point in points_of(cases)},
-            title=f"Run {number}: {view.whole.name}",
+            title=f"Run {number}" if is_narrow else f"Run {number}: {view.whole.name}",
             gaps={row(case): absence(case) for case in cases},
         )
         for number, (view, cases) in enumerate(zip(views, runs, strict=True), start=1)
     ]
     rows = list(dict.fromkeys(row(p.case) for cases in runs for p in rank(points_of(cases)).points))
+    in_runs = Counter(name for cases in runs for name in set(map(row, cases)))
+    if (alone := sum(in_runs[name] == 1 for name in rows)) > len(rows) / 2 and alone < len(rows):
+        rows = [name for name in rows if in_runs[name] > 1]
+        notes.append(f"Not drawn: {units.counted(alone, 'row')} that only one run has.")
     if len(rows) > MOST_BARS:
         notes.append(f"Only the first {MOST_BARS} of {len(rows)} rows are drawn.")
     ratio = f"In brackets: the {'rate' if as_rate else 'time'} as a multiple of run 1's."
@@ -81,11 +90,11 @@ def _chart(family: Family, views: Sequence[View]) -> Chart | None:
     )
 
 
-def _bar(point: Point, first: Point | None, as_rate: bool) -> Bar:
+def _bar(point: Point, first: Point | None, as_rate: bool, gap: str) -> Bar:
     suffix = ""
     if first and first.case is not point.case:
         ratio = point.rate.value / first.rate.value if as_rate else point.seconds / first.seconds
-        suffix = f" ({units.times(ratio)}{', tie' * is_tie(point.time, first.time)})"
+        suffix = f"{gap}({units.times(ratio)}{', tie' * is_tie(point.time, first.time)})"
     return rate_bar(point, suffix) if as_rate else time_bar(point, suffix)
 
 

@@ -25,6 +25,7 @@ from cumem.units import times
 
 _NOTABLE_CLOCK = 0.03
 _NOTABLE_MEMORY = 0.1
+_NOTABLE_SHIFT = 0.1
 _MOST_CLOCK = log(1.15)
 
 
@@ -68,6 +69,8 @@ def compare(old_path: Path, new_path: Path, options: CompareOptions) -> Judgemen
         }
     elif options.across_machines:
         notes += _family_ratios(list(judged.values()))
+    else:
+        notes += _unproven_shift(list(judged.values()))
     if abs(clock) > _NOTABLE_CLOCK:
         notes.append(
             f"A fixed loop on the CPU took {expm1(clock):+.0%}: its clock differed."
@@ -134,6 +137,17 @@ def _with_tail(case: CaseVerdict, old: Measurement, new: Measurement) -> CaseVer
         return replace(case, verdict=Verdict.SLOWER, detail=describe_tail(before, after))
     detail = f"{UNPROVEN} {describe_tail(before, after)}"
     return replace(case, verdict=Verdict.INCONCLUSIVE, detail=detail)
+
+
+def _unproven_shift(cases: Sequence[CaseVerdict]) -> list[str]:
+    changes = [case.change or 0 for case in cases if case.verdict is Verdict.INCONCLUSIVE]
+    if len(changes) <= len(cases) / 2 or abs(median(changes)) <= _NOTABLE_SHIFT:
+        return []
+    note = (
+        f"The median inconclusive case took {median(changes):+.0%}, which its range is too wide to"
+        " prove. More rounds, or a folder of launches for each run, would tell."
+    )
+    return [note]
 
 
 def _family_ratios(cases: Sequence[CaseVerdict]) -> list[str]:

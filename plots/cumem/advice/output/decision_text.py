@@ -13,7 +13,7 @@ _ESTIMATE = (
 # Those for which no contender has a counter are left out.
 _COLUMNS: dict[str, tuple[str, Callable[[float], str]]] = {
     "worst": ("latency_max_seconds", duration),
-    "late": ("missed_deadline_share", "{:.0%}".format),
+    "late": ("missed_deadline_share", words.share),
     "CPUs": ("busy_cpus", "{:.1f}".format),
     "pinned": ("pinned_bytes", amount),
 }

@@ -6,7 +6,7 @@ from functools import cached_property
 from math import inf
 
 from cumem.analysis.race.job import Job
-from cumem.analysis.ranges import Range, is_tie
+from cumem.analysis.ranges import Range, beats
 from cumem.catalogue import WorkloadStrategy
 from cumem.model import Context
 
@@ -67,17 +67,24 @@ class Decision:
 
     @cached_property
     def leaders(self) -> tuple[Contender, ...]:
-        """The fastest of those that do the job on time, and all of them that tie with it."""
+        """Of those that do the job on time, each that no other is clearly faster than.
+
+        A tie with the fastest is not enough, as that one's range may be the widest.
+        """
         able = [each for each in self.contenders if self.keeps_up(each)] or self.contenders
         able = [each for each in able if not self.is_often_late(each)] or able
-        return tuple(each for each in able if is_tie(able[0].time, each.time))
+        return tuple(each for each in able if not any(beats(o.time, each.time) for o in able))
 
     @cached_property
     def choice(self) -> Contender | None:
         calm = [each for each in self.leaders if not each.way.stalls] or self.leaders
         calm = [each for each in calm if not self.pins_much(each)] or calm
+        calm = [each for each in calm if self.beats_baseline(each)] or calm
         near = (c for c in calm if c.time.value <= calm[0].time.value * (1 + WORTH_SIMPLICITY))
         return min(near, key=lambda each: each.complexity, default=None)
+
+    def beats_baseline(self, contender: Contender) -> bool:
+        return self.baseline is not None and beats(contender.time, self.baseline.time)
 
     def pins_much(self, contender: Contender) -> bool:
         return contender.counters.get("pinned_bytes", 0) > much_to_pin(self.context)

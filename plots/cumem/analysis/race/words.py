@@ -2,7 +2,7 @@
 
 from cumem.analysis.race.decision import WORTH_SIMPLICITY, Contender, Decision, much_to_pin
 from cumem.analysis.race.job import Job
-from cumem.analysis.ranges import is_tie
+from cumem.analysis.trust import is_busy
 from cumem.model import Context
 from cumem.units import amount, duration, listed, number, rate, times
 
@@ -46,9 +46,9 @@ def ties(decision: Decision) -> str:
     if not decision.keeps_up(rival):
         return f"Next is {_named(rival)}, which does not keep up."
     if rival.missed_share and not choice.missed_share:
-        return f"Next is {_named(rival)}, which misses {_share(rival.missed_share)} of deadlines."
+        return f"Next is {_named(rival)}, which misses {share(rival.missed_share)} of deadlines."
     ratio = rival.time.value / choice.time.value
-    longer = f"{_share(ratio - 1)} longer" if ratio < 2 else f"{times(ratio)} as long"
+    longer = f"{share(ratio - 1)} longer" if ratio < 2 else f"{times(ratio)} as long"
     return f"Nothing ties with it. Next is {_named(rival)}, which takes {longer}."
 
 
@@ -59,13 +59,18 @@ def gain(decision: Decision) -> str:
     if choice is baseline:
         return "None: this is plain cudaMemcpy, and nothing else is worth its trouble."
     if not decision.keeps_up(baseline):
-        done = number(baseline.counters["batches_per_second"])
         wanted = (decision.job.rate or 0) * decision.job.threads
-        return f"Plain cudaMemcpy does not keep up: it does {done} batches a second of {wanted:g}."
+        does = (
+            f"does {number(baseline.counters['batches_per_second'])} batches a second of {wanted:g}"
+        )
+        if decision.keeps_up(choice):
+            return f"Plain cudaMemcpy does not keep up: it {does}."
+        faster = "Faster" if decision.beats_baseline(choice) else "Not clearly faster"
+        return f"{faster} than plain cudaMemcpy, which {does}."
     plain = f"plain cudaMemcpy, which takes {duration(baseline.time.value)}"
     if baseline.missed_share:
-        plain += f" and misses {_share(baseline.missed_share)} of deadlines"
-    if is_tie(choice.time, baseline.time) or baseline.time.value < choice.time.value:
+        plain += f" and misses {share(baseline.missed_share)} of deadlines"
+    if not decision.beats_baseline(choice):
         return f"Not clearly faster than {plain}."
     text = f"{times(baseline.time.value / choice.time.value)} as fast as {plain}."
     saved = baseline.time.value - choice.time.value
@@ -114,7 +119,20 @@ def cautions(decision: Decision) -> list[str]:
         )
     if failed := [name for name, why in decision.left_out.items() if why.startswith("failed")]:
         found.append(f"What failed might have been faster: {listed(failed, _TIES_NAMED)}.")
-    if 0 < figure("rounds", 0) < _FEWEST_ROUNDS:
+    return found + _doubts(decision)
+
+
+def _doubts(decision: Decision) -> list[str]:
+    found = []
+    disturbed, rounds = (
+        sum(each.counters.get(counter, 0) for each in decision.contenders)
+        for counter in ("disturbed_rounds", "rounds")
+    )
+    if is_busy(disturbed, rounds):
+        found.append(
+            f"The machine was busy: something else disturbed {disturbed:,.0f} of the rounds."
+        )
+    if any(0 < each.counters.get("rounds", 0) < _FEWEST_ROUNDS for each in decision.leaders):
         found.append("There was time for few rounds, so ties are rough: raise --time-budget.")
     return found
 
@@ -140,7 +158,14 @@ def _lateness(decision: Decision, choice: Contender) -> str:
     if not decision.keeps_up(choice):
         return "No strategy keeps up with that rate, so the latency grows without end."
     if choice.missed_share:
-        return f"No strategy meets every deadline; this one misses {_share(choice.missed_share)}."
+        missed = share(choice.missed_share)
+        able = filter(decision.keeps_up, decision.contenders)
+        if punctual := next((each for each in able if not each.missed_share), None):
+            return (
+                f"It missed {missed} of deadlines, as one hiccup of the host can cause."
+                f" The fastest that missed none is {_named(punctual)}."
+            )
+        return f"No strategy meets every deadline; this one misses {missed}."
     if decision.job.deadline_seconds and decision.is_estimate:
         return "An estimate has no worst case. Race the job before you rely on its deadline."
     return ""
@@ -177,15 +202,17 @@ def _why_this_one(decision: Decision, choice: Contender) -> str:
     simpler = [each for each in decision.ties if each.complexity < choice.complexity]
     if not simpler:
         return "Of these it is the simplest."
-    flaws = dict.fromkeys(_flaw(decision, each) for each in simpler)
+    flaws = dict.fromkeys(_flaw(decision, choice, each) for each in simpler)
     return f"What is simpler {' or '.join(flaws)}."
 
 
-def _flaw(decision: Decision, tie: Contender) -> str:
+def _flaw(decision: Decision, choice: Contender, tie: Contender) -> str:
     if tie.way.stalls and not all(each.way.stalls for each in decision.leaders):
         return "stalls the GPU"
     if decision.pins_much(tie):
         return f"pins {amount(tie.counters['pinned_bytes'])}"
+    if decision.beats_baseline(choice) and not decision.beats_baseline(tie):
+        return "is not clearly faster than plain cudaMemcpy"
     return f"came out over {WORTH_SIMPLICITY:.0%} behind"
 
 
@@ -194,5 +221,8 @@ def _named(contender: Contender) -> str:
     return f'"{way.title}" ({way.name})' if way.title else way.name
 
 
-def _share(share: float) -> str:
-    return f"{share:,.0%}" if share >= 0.0995 else f"{share:.1%}"
+def share(part: float) -> str:
+    """Only nothing at all is 0%."""
+    if 0 < part < 0.0005:
+        return "<0.1%"
+    return f"{part:.1%}" if 0 < part < 0.0995 else f"{part:,.0%}"

@@ -41,8 +41,9 @@ struct WriteSpan {
 // cache.
 std::vector<WriteSpan> plan_writes(Chunk range, PageCache cache);
 
-// Cuts off what a write of `range` added to a file, unless told otherwise. After a failed write that
-// would read as zeroes, and pass for data. What lies outside the range may be another writer's.
+// Cuts off what a write of `range` added to a file, unless told otherwise. After a failed write
+// that would read as zeroes, and pass for data. What lies outside the range may be another
+// writer's.
 class LengthGuard {
  public:
   LengthGuard(std::filesystem::path file, Chunk range);

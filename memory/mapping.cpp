@@ -80,8 +80,8 @@ Mapping Mapping::anonymous(std::size_t bytes, PageSize pages) {
   return mapping;
 }
 
-// A fork would copy every pinned page. Before Linux 5.9, and in WSL, it would do worse: the parent's
-// next write would get a new page, while the GPU keeps the old one.
+// A fork would copy every pinned page. Before Linux 5.9, and in WSL, it would do worse: the
+// parent's next write would get a new page, while the GPU keeps the old one.
 Mapping Mapping::to_pin(std::size_t bytes, PageSize pages) {
   Mapping mapping = anonymous(bytes, pages);
   check_os(madvise(mapping.bytes_.data(), round_up(bytes, page_bytes(pages)), MADV_DONTFORK) == 0,

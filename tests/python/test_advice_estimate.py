@@ -45,6 +45,19 @@ def test_a_job_that_falls_behind_is_late_and_has_no_speedup(estimate):
     assert rates == sorted(rates, reverse=True)
 
 
+def test_batches_that_overlap_use_both_directions_of_the_link_at_once(estimate):
+    def seconds(job):
+        ranking = estimate(f"{job} --source pageable")["ranking"]
+        return ranking["register_anon/copy"]["seconds"]
+
+    many = "--threads 16 --in-flight 2"
+    inward, outward = seconds(f"--in 16MiB {many}"), seconds(f"--out 16MiB {many}")
+    assert (
+        max(inward, outward) <= seconds(f"--in 16MiB --out 16MiB {many}") < 0.7 * (inward + outward)
+    )
+    assert seconds("--in 16MiB --out 16MiB") > inward + outward
+
+
 def test_new_buffers_can_come_from_a_warm_pool(estimate):
     job = "--in 64MiB --out 1MiB --kernel-time 2ms"
     chosen, reused = estimate(f"{job} --buffers new")["chosen"], estimate(job)["chosen"]

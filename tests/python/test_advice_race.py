@@ -50,6 +50,28 @@ def test_the_choice(advise, times, spread, choice, ties):
     assert printed["speedup"] == pytest.approx(times[PLAIN] / times[choice])
 
 
+def test_a_noisy_fastest_neither_ties_a_loser_nor_hides_a_clear_gain(advise):
+    rows = [timed(LOADER, PLAIN, 40), timed(LOADER, PINNED, 22, 0.85), timed(LOADER, RING, 23)]
+    printed = json.loads(advise(rows, "--json").out)
+    assert (printed["choice"], printed["ties"]) == (RING, [PINNED])
+    assert "What is simpler is not clearly faster than plain" in words_of(advise(rows))
+
+
+@pytest.mark.parametrize(("disturbed", "is_said"), [(1, False), (2, True)])
+def test_a_race_on_a_busy_machine_says_so(advise, disturbed, is_said):
+    rows = [
+        timed(LOADER, PLAIN, 80, rounds=5, disturbed_rounds=disturbed),
+        timed(LOADER, RING, 40, rounds=5, disturbed_rounds=0),
+    ]
+    assert ("The machine was busy" in advise(rows).out) == is_said
+
+
+def test_few_rounds_of_a_tie_are_a_caution_and_those_of_a_loser_are_not(advise):
+    for milliseconds, is_said in ((40.1, True), (80, False)):
+        rows = [timed(LOADER, PLAIN, 40, rounds=5), timed(LOADER, RING, milliseconds, rounds=2)]
+        assert ("few rounds" in advise(rows).out) == is_said
+
+
 def test_the_answer_has_the_gain_the_price_and_the_calls(advise):
     price = {"pinned_bytes": 38 << 20, "busy_cpus": 6.54, "setup_seconds": 0.38}
     finished = advise([timed(LOADER, PLAIN, 80), timed(LOADER, RING, 40, **price)])
@@ -128,6 +150,25 @@ def test_one_hiccup_of_the_host_does_not_change_the_choice(advise, late, choice)
         timed(CAMERA, PINNED, 11, batches=100, missed_deadline_share=0),
     ]
     assert f"({choice}): a batch is done" in words_of(advise(rows))
+
+
+def test_a_forgiven_miss_is_shown_beside_a_strategy_that_had_none(advise):
+    rows = [
+        timed(CAMERA, RING, 9, batches=250, missed_deadline_share=0.004),
+        timed(CAMERA, PINNED, 11, batches=250, missed_deadline_share=0),
+    ]
+    said = words_of(advise(rows))
+    assert "It missed 0.4% of deadlines" in said
+    assert 'missed none is "Title of host_alloc/copy"' in said
+    assert "9.00 ms ±1% 0.4%" in said
+
+
+def test_falling_behind_alike_is_no_gain(advise):
+    rows = [
+        timed(CAMERA, PLAIN, 200, 0.1, batches_per_second=70),
+        timed(CAMERA, RING, 180, 0.1, batches_per_second=75),
+    ]
+    assert "Not clearly faster than plain cudaMemcpy, which does 70.0" in words_of(advise(rows))
 
 
 def test_what_failed_was_skipped_or_cannot_be_true_never_wins(advise):

@@ -1,17 +1,23 @@
 """What a chart's title says, and the choices on the map."""
 
+import gzip
+import json
+
 import pytest
 
-from chart_runs import MIB, ascii_of, concluded, link_row, ours, ranged, svg_texts
+from chart_runs import MIB, ascii_of, concluded, link_row, ours, ranged, svg_texts, views_of
+from cumem.advice.grid import forecast_of
 from cumem.analysis.break_even import break_even
 from cumem.analysis.choices import ChoiceMap, Contest, Option
-from cumem.analysis.decision import conclusion_of
+from cumem.analysis.decision import conclusion_of, recommendation_of
 from cumem.analysis.ranges import Range
 from cumem.analysis.words import Words
 from cumem.charts.render import Sheet, render
 from cumem.charts.winner_map import winner_map
 from cumem.reader.catalogue import released_catalogue
 from documents import row
+from edited_runs import RECORDED
+from family_runs import interference
 
 WORDS = Words(released_catalogue())
 PLAIN, PINNED, HUGE, RING = (
@@ -150,8 +156,47 @@ def test_a_set_up_that_pays_late_splits_the_rule():
         " filled once, plain cudaMemcpy is enough: nothing is clearly faster."
     )
     assert ascii_of(break_even(found, found).conclusion(WORDS).text) == (
-        "'Pinned, read in place' beats plain cudaMemcpy within 10 batches at 1 MiB and 16 MiB."
+        "'Pinned, read in place' clearly beats plain cudaMemcpy within 10 batches at 1 MiB and"
+        " 16 MiB."
     )
+
+
+def test_a_whole_job_that_ties_with_plain_does_not_confirm_the_gain():
+    content = json.loads(gzip.decompress(RECORDED.read_bytes()))
+
+    def how_sure():
+        (view,) = views_of(content)
+        grounds = recommendation_of(view, forecast_of(view)).grounds
+        return next(ground.text for ground in grounds if "timed whole" in ground.text)
+
+    assert "not clearly faster than plain" not in how_sure()
+    for each in content["benchmarks"]:
+        if each["name"].startswith(f"job/{PLAIN}/"):
+            each["p10_seconds"] = 1e-6
+    assert "not clearly faster than plain" in how_sure()
+
+
+def test_a_tie_is_no_break_even():
+    found = choices({PLAIN: lambda mib, n: 2 * mib * n, PINNED: lambda mib, n: mib * (n + 0.98)})
+    assert found.contests[MIB, 1].best.strategy == PINNED
+    assert "within 10 batches" in break_even(found, found).conclusion(WORDS).text
+
+
+@pytest.mark.parametrize(("milliseconds", "is_said"), [(1.96, True), (1.7, False)])
+def test_a_ceiling_that_a_kernel_passes_by_more_than_noise_is_left_out(milliseconds, is_said):
+    transfer = link_row("transfer_h2d/host_alloc/copy", 2e-3)
+    content = ours([transfer, link_row(f"k/{PINNED}", milliseconds / 1e3)])
+    assert ("ceiling" in concluded("k_ranked", content)) == is_said
+
+
+def test_a_case_whose_range_reaches_its_time_alone_is_not_called_harmed():
+    def title(share):
+        name = f"overlap/{PINNED}/kernel:memory/size:1MiB"
+        rows = [row(name, 2, idle_seconds=1.5, **ranged(2, share))]
+        return concluded("overlap", interference("overlap", rows))
+
+    assert "as long as alone" in title(0.1)
+    assert title(0.3).startswith("No case clearly")
 
 
 @pytest.mark.parametrize(("plain", "chosen"), [(2, PINNED), (1.04, PLAIN)])

@@ -39,7 +39,7 @@ from race_runs import CAMERA, LOADER, timed
             "paced chunks' it takes 80.0 µs, and the large one 5.20 ms in place of 4.80 ms.",
         ),
         ("overlap", runs.overlap(), "6.0x as long as alone: 600 µs with 'Pinned, read in place'"),
-        ("overlap", runs.overlap(1.05), "No case takes 10% longer than it does alone."),
+        ("overlap", runs.overlap(1.05), "No case clearly takes 10% longer than it does alone."),
         ("overlap_transfer", runs.overlap(), "2.0x as long as alone: 10.0 ms"),
         ("transfer_duplex_directions", runs.duplex(), "20.0 GB/s to the host and 50.0 GB/s to the"),
         ("transfer_duplex_directions", runs.duplex(45e9), "at most 10% apart"),

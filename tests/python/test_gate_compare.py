@@ -213,6 +213,21 @@ def test_a_tail_that_grew(lab, cumem, launches, verdict):
     assert judged(cumem("compare", old, new, "--json"))[1] == {"a": verdict}
 
 
+def test_ranges_too_wide_to_tell_do_not_pass_for_no_regression(cumem, tmp_path):
+    def launch(name, seconds, steady):
+        wide = {"low_seconds": seconds / 3, "high_seconds": seconds * 3, "rounds": 1}
+        tight = {"low_seconds": 0.99, "high_seconds": 1.01, "rounds": 9}
+        rows = [row(n, seconds, **wide) for n in "ab"] + [row("c", 1, **tight)] * steady
+        return write(tmp_path / name, document(rows))
+
+    finished = cumem("compare", launch("old.json", 1, 0), launch("new.json", 3, 0))
+    assert (finished.code, finished.out.splitlines()[1]) == (0, "Cannot tell: 2 inconclusive")
+    assert "The median inconclusive case took +200%" in finished.out
+    finished = cumem("compare", launch("old.json", 1, 1), launch("new.json", 1, 1))
+    assert finished.out.splitlines()[1].startswith("No regression: ")
+    assert "median" not in finished.out
+
+
 def test_footprints_alone_do_not_pass_for_no_regression(cumem, tmp_path):
     finished = cumem("compare", RECORDED, edited_run(tmp_path / "new.json", method="2"))
     assert finished.out.splitlines()[1].startswith("No time judged: ")

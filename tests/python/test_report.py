@@ -137,6 +137,19 @@ def test_runs_within_each_others_ranges_are_a_tie_and_a_new_method_is_named():
     assert "tie in each of 1 case in common. They were measured by different methods" in text
 
 
+def test_runs_are_told_apart_by_their_settings():
+    runs = [ours([row("k/a/size:4KiB", 1)], cumem_link_blocks=blocks) for blocks in ("16", "132")]
+    text = findings(*runs)["Run 2 against run 1"]
+    assert text.endswith("It has zero-copy grid 132, and run 1 zero-copy grid 16.")
+    assert sheets_of(*runs)["k_runs"].captions[1].endswith("zero-copy grid 132")
+
+
+@pytest.mark.parametrize(("disturbed", "alerts"), [(2, 0), (3, 1)])
+def test_a_chart_of_a_mostly_disturbed_run_says_so(disturbed, alerts):
+    run = ours([row("k/a/size:4KiB", 1, **ranged(1, 0.1, disturbed_rounds=disturbed))])
+    assert {len(sheet.alerts) for sheet in sheets_of(run).values()} == {alerts}
+
+
 PINNED_READ = "cpu_read/host_alloc/size:64KiB"
 COMBINED_READ = "cpu_read/host_alloc_wc/size:64KiB"
 SOUND = {

@@ -81,8 +81,8 @@ class Copier {
   std::size_t load(void* device, std::size_t capacity, const std::vector<FileRange>& ranges,
                    cudaStream_t stream, PageCache cache = PageCache::kUse);
   // Writes at `offset`, as pwrite does: it creates the file, and neither truncates nor syncs it.
-  // After an exception, what the range added to the file's end is cut off. Writers that share a file
-  // should give it its full length first.
+  // After an exception, what the range added to the file's end is cut off. Writers that share a
+  // file should give it its full length first.
   void store(const std::filesystem::path& file, std::uint64_t offset, const void* device,
              std::size_t bytes, cudaStream_t stream, PageCache cache = PageCache::kUse);
 

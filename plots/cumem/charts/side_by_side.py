@@ -79,7 +79,7 @@ def _chart(family: Family, views: Sequence[View]) -> Chart | None:
     parameters = points[0].case.name.parameters
     parts = [f"{axis}:{parameters[axis]}" for axis in ["size"] * bool(points[0].size) + fixed]
     found, *others = (difference(runs[0], own, n) for n, own in enumerate(runs[1:], start=2))
-    keys = {} if is_foreign else route_keys(words, points)
+    keys = {} if is_foreign else route_keys(words, (p for p in points if row(p.case) in rows))
     return Chart(
         family.name,
         "runs",

@@ -31,9 +31,8 @@ def headline(judgement: Judgement) -> str:
     counts = Counter("skipped" if case.skipped else case.verdict.value for case in cases)
     tally = ", ".join(f"{count} {word}" for word, count in counts.items()) or "no case"
     calm = "Two machines" if judgement.across_machines else "No regression"
-    if not judgement.across_machines and all(
-        case.verdict is Verdict.INCONCLUSIVE for case in cases if case.was_judged
-    ):
+    timed = {case.verdict for case in cases if case.change is not None}
+    if timed == {Verdict.INCONCLUSIVE} and not judgement.across_machines:
         calm = "Cannot tell"
     if any(case.detail == OTHER_METHOD for case in cases):
         calm = "No time judged"

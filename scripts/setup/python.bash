@@ -59,6 +59,10 @@ find_python() {
   unset PYTHONPATH # Its packages would come before those of .venv.
 }
 
+# This checkout's command, by the Python that find_python chose.
+package_folder=$PWD/plots
+cumem() { PYTHONPATH=$package_folder${PYTHONPATH:+:$PYTHONPATH} "$python" -m cumem "$@"; }
+
 # Sets $python, and $pytest to the command that runs the tests: on several CPUs, if it can.
 find_pytest() {
   find_python "$runtime_modules hypothesis markdown_it pytest" '.[test]' ||

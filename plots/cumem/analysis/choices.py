@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
 
-from cumem.analysis.ranges import Range, is_tie
+from cumem.analysis.ranges import Range, beats, is_tie
 from cumem.analysis.words import PLAIN_COPY
 
 Spot = tuple[int, int]
@@ -43,7 +43,7 @@ class Contest:
             return self.leaders
         if PLAIN_COPY in self.leaders:
             return {PLAIN_COPY}
-        return {name for name in self.leaders if not is_tie(plain.time, self.options[name].time)}
+        return {name for name in self.leaders if beats(self.options[name].time, plain.time)}
 
     def gain(self, strategy: str) -> float | None:
         """Its speed over the plain copy's."""

@@ -8,7 +8,7 @@ from cumem.analysis import stated_jobs
 from cumem.analysis.choices import ChoiceMap, Forecast, Option, Rule
 from cumem.analysis.jobs import JOB, rank_jobs, source_of, strategy_of, workload_of
 from cumem.analysis.points import Point, at_size, by_series, grouped, points_of
-from cumem.analysis.ranges import beats, is_tie
+from cumem.analysis.ranges import beats
 from cumem.analysis.ranking import rank_rivals
 from cumem.analysis.statement import Conclusion, Recommendation, Statement
 from cumem.analysis.view import View
@@ -127,7 +127,7 @@ def _reasons(view: View, choices: ChoiceMap, rule: Rule) -> Iterator[str]:
     costs = _measured(view, _LIFECYCLE, size)
     if cost := costs.get(rule.strategy.partition("/")[0]):
         slowest = rank_rivals(words.catalogue, costs.values()).rivals[-1]
-        if slowest.seconds > cost.seconds and not is_tie(cost.time, slowest.time):
+        if beats(cost.time, slowest.time):
             yield (
                 f"Getting and releasing an array takes {units.duration(cost.seconds)}, against"
                 f" {units.duration(slowest.seconds)} for {words.with_its_call(slowest.series)}."

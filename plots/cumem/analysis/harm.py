@@ -52,7 +52,7 @@ def worst_harm(
         f"{' '.join(who)} takes up to {units.factor(slowdown(worst))} as long as alone:"
         f" {units.duration(worst.seconds)} with {words.said(series_of(worst.case, *axes))}"
     )
-    if side:  # nor is there any telling which remedy is best
+    if side:  # without a range there is no telling which remedy is best
         return Conclusion(
             capitalised(headline), "These times have no range: a small factor may be noise."
         )

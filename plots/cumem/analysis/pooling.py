@@ -94,7 +94,12 @@ def group_launches(runs: Sequence[Run], *, separate: bool = False) -> list[Poole
     """In the order of their first file. A doctor's file joins its machine's runs."""
     groups: list[list[Run]] = []
     for run in sorted(runs, key=_is_doctors):
-        homes = [g for g in groups if not _conflicts(g[0], run)]
+        machine = machine_of(run.context)
+        homes = [
+            group
+            for group in groups
+            if not _weighed(machine_of(group[0].context).conflicts(machine), group[0], run)
+        ]
         if not _is_doctors(run):
             homes = [group for group in homes if not separate and _close_in_time(group[0], run)][:1]
         for group in homes:
@@ -115,8 +120,10 @@ def check_one_machine(launches: Sequence[Run]) -> list[str]:
     Returns a warning for each fact that only some of them record.
     """
     warnings: dict[str, str] = {}
-    for one, other in combinations(launches, 2):
-        first, second, conflicts = one.source, other.source, _conflicts(one, other)
+    machines = [(launch, machine_of(launch.context)) for launch in launches]
+    for (one, machine), (other, other_machine) in combinations(machines, 2):
+        first, second = one.source, other.source
+        conflicts = _weighed(machine.conflicts(other_machine), one, other)
         if certain := [str(conflict) for conflict in conflicts if conflict.both_known]:
             raise InputError(
                 f"{first} and {second} are not from one machine in one state: {', '.join(certain)}"
@@ -127,9 +134,9 @@ def check_one_machine(launches: Sequence[Run]) -> list[str]:
     return list(warnings.values())
 
 
-def _conflicts(one: Run, other: Run) -> list[Difference]:
+def _weighed(conflicts: Sequence[Difference], one: Run, other: Run) -> list[Difference]:
+    """Those that keep these two runs apart."""
     excused = SETTINGS if _is_doctors(one) or _is_doctors(other) else {}
-    conflicts = machine_of(one.context).conflicts(machine_of(other.context))
     return [conflict for conflict in conflicts if conflict.key not in excused]
 
 

@@ -69,7 +69,8 @@ def _chart(family: Family, views: Sequence[View]) -> Chart | None:
     ]
     rows = list(dict.fromkeys(row(p.case) for cases in runs for p in rank(points_of(cases)).points))
     in_runs = Counter(name for cases in runs for name in set(map(row, cases)))
-    if (alone := sum(in_runs[name] == 1 for name in rows)) > len(rows) / 2 and alone < len(rows):
+    alone = sum(in_runs[name] == 1 for name in rows)
+    if len(rows) / 2 < alone < len(rows):
         rows = [name for name in rows if in_runs[name] > 1]
         notes.append(f"Not drawn: {units.counted(alone, 'row')} that only one run has.")
     if len(rows) > MOST_BARS:

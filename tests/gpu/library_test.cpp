@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <future>
 #include <random>
@@ -282,6 +283,29 @@ TEST_F(Library, ACallBehindOneStreamsKernelHoldsUpNoOtherStream) {
   copier.to_device(large.data(), data.data(), data.bytes().size(), free.get());
   free.synchronize();
   EXPECT_FALSE(busy.idle());
+  EXPECT_TRUE(large.has(data.bytes()));
+  EXPECT_TRUE(small.has(data.bytes().first(1000)));
+}
+
+TEST_F(Library, AFifthStreamDoesNotStayOnTheRingThatItBorrowed) {
+  Copier copier;
+  const std::array<Stream, 4> streams;
+  const Stream fifth;
+  const HostBytes data = random_bytes(64 * kMiB, 1);
+  const DeviceBytes small(1000, 0, fifth);
+  const DeviceBytes large(data.bytes().size(), 0, fifth);
+  fifth.synchronize();
+  // The ring that was used longest ago is the one to be lent.
+  for (const Stream& stream : streams) {
+    keep_busy(stream, &stream == streams.data() ? 2.5 : 0.7);
+    copier.to_device(small.data(), data.data(), 1000, stream.get());
+  }
+  copier.to_device(large.data(), data.data(), 1000, fifth.get());
+  for (const Stream& stream : std::span(streams).subspan(1)) stream.synchronize();
+  copier.to_device(large.data(), data.data(), data.bytes().size(), fifth.get());
+  fifth.synchronize();
+  EXPECT_FALSE(streams[0].idle());
+  streams[0].synchronize();
   EXPECT_TRUE(large.has(data.bytes()));
   EXPECT_TRUE(small.has(data.bytes().first(1000)));
 }

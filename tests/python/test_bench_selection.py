@@ -129,7 +129,9 @@ def test_a_filter_that_matches_nothing_gets_real_names(everything, expression, h
         (["--benchmark_filter=.{,30000}"], "operators.* 5000"),
         (["--benchmark_filter=" + "|" * 90_000], "operators.* 5000"),
         (["--benchmark_filter=" + "(.*)" * 9 + r"\9\8\7\6\5\4\3\2\1!"], "too slow.* 0.7 s"),
-        (["--benchmark_filter=" + "(^|$)" * 200], "too slow.* 0.7 s"),
+        (["--benchmark_filter=" + "(^|$)" * 200], "anchors.* 16"),
+        (["--benchmark_filter=(a|^$|b){9}"], "anchors.* 16"),
+        (["--benchmark_filter=" + r"\b" * 17], "anchors.* 16"),
         ([r"--benchmark_filter=(|)(\1\1)*"], "repeated back-references.* 0"),
         ([sizes(10_000)], "sizes.* 1000"),
         ([sizes(1000)], "cases are selected.* 100000"),
@@ -152,6 +154,8 @@ def test_past_a_limit_it_refuses_and_states_the_limit(flags, limit):
 def test_the_limits_are_well_above_real_use(everything):
     assert names_in(filtered(f"^({'|'.join(everything)})/manual_time$")) == everything
     assert names_in(filtered("|".join(f"{name}/manual" for name in everything))) == everything
+    whole = "|".join(f"^{name}/manual_time$" for name in everything[:300])
+    assert names_in(filtered(whole)) == names_in(filtered(f"({whole})")) == everything[:300]
     assert len(names_in(filtered("(" * 100 + "^cpu_read/pag" + ")" * 100, sizes(1000)))) == 1000
     assert names_in(listed("--benchmark_repetitions=500")) == everything
 

@@ -60,6 +60,13 @@ def test_a_margin_within_the_noise_is_a_tie():
     assert [p.strategy for p in tied] == ["host_alloc/zero_copy", "host_alloc/copy"]
 
 
+def test_what_a_steady_rival_beats_does_not_tie_through_a_noisy_best():
+    machine = Machine().costing("vector_add/register_anon/copy", 1.01)
+    machine.costing("vector_add/host_alloc/zero_copy", 0.9, low_seconds=0.5, high_seconds=9)
+    tied = machine.advise(batches=10**6).tied
+    assert [p.strategy for p in tied] == ["host_alloc/zero_copy", "register_anon/copy"]
+
+
 @pytest.mark.parametrize(("share", "tied"), [(0.15, False), (0.25, True)])
 def test_predictions_tie_where_their_rows_ranges_overlap(share, tied):
     machine = Machine()

@@ -63,6 +63,15 @@ def test_a_title_states_the_conclusion(milliseconds, title):
     assert concluded("k_ranked", race(milliseconds)) == title
 
 
+def test_a_noisy_fastest_does_not_hide_what_a_steady_rival_proves():
+    times = {RING: (2e-3, 0.5), PINNED: (2.1e-3, 0.01), PLAIN: (2.8e-3, 0.01)}
+    rows = [link_row(f"k/{name}", time, **ranged(time, own)) for name, (time, own) in times.items()]
+    assert "1.3x to 1.4x as fast as plain" in concluded("k_ranked", ours(rows))
+    ranges = {name: Range(t, t * (1 - own), t * (1 + own)) for name, (t, own) in times.items()}
+    contest = Contest({name: Option(name, time) for name, time in ranges.items()})
+    assert (contest.leaders, contest.worth_choosing) == ({RING, PINNED}, {PINNED})
+
+
 @pytest.mark.parametrize("tied", [[PINNED, HUGE], [PINNED, HUGE, RING]])
 def test_a_tie_reads_the_same_whoever_came_first(tied):
     titles = {

@@ -6,7 +6,7 @@ from math import sqrt
 
 from cumem.advice.estimate import Estimate
 from cumem.advice.plan import Plan, Step
-from cumem.analysis.ranges import Range, is_tie
+from cumem.analysis.ranges import Range, is_unbeaten
 
 SMALLEST_MARGIN = 0.05
 """A sum of separately measured parts cannot resolve less, however quiet its rows are."""
@@ -29,7 +29,7 @@ class Prediction:
     slower_by: float
     """Its time over the best one's, minus 1."""
     tied: bool
-    """Its range overlaps the best one's. True for the best when any other ties with it."""
+    """No strategy is clearly faster, and the same holds for another."""
     extrapolated: bool
     """The size lies outside the measured sizes of a row that it uses."""
     pinned_bytes: int | None
@@ -55,7 +55,7 @@ def best_of_each_strategy(plans: Iterable[Plan], batches: int) -> list[Plan]:
 def rank(plans: Iterable[Plan], batches: int) -> tuple[Prediction, ...]:
     ordered = best_of_each_strategy(plans, batches)
     totals = [predicted_range(plan.total(batches)) for plan in ordered]
-    ties = [is_tie(totals[0], total) for total in totals[1:]]
+    ties = [is_unbeaten(total, totals) for total in totals[1:]]
     return tuple(
         Prediction(
             strategy=plan.strategy,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
 
-from cumem.analysis.ranges import Range, beats, is_tie
+from cumem.analysis.ranges import Range, beats, is_unbeaten
 from cumem.analysis.words import PLAIN_COPY
 
 Spot = tuple[int, int]
@@ -34,7 +34,8 @@ class Contest:
 
     @cached_property
     def leaders(self) -> set[str]:
-        return {name for name, each in self.options.items() if is_tie(self.best.time, each.time)}
+        times = [each.time for each in self.options.values()]
+        return {name for name, each in self.options.items() if is_unbeaten(each.time, times)}
 
     @cached_property
     def worth_choosing(self) -> set[str]:

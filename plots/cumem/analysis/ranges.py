@@ -1,5 +1,6 @@
 """The one range of a case's time, and the one test for a tie."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 
@@ -79,6 +80,11 @@ def is_tie(one: Range, other: Range) -> bool:
 def beats(time: Range, other: Range) -> bool:
     """Whether it is shorter, and no tie."""
     return time.value < other.value and not is_tie(time, other)
+
+
+def is_unbeaten(time: Range, rivals: Iterable[Range]) -> bool:
+    """A tie with the fastest is not enough to lead, as that one's range may be the widest."""
+    return not any(beats(rival, time) for rival in rivals)
 
 
 def _ends(case: Case, counters: tuple[str, str]) -> tuple[float, ...]:

@@ -1,4 +1,4 @@
-"""Rivals in order, and which of them tie with the first."""
+"""Rivals in order, and which of them lead."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from functools import cached_property
 
 from cumem import units
 from cumem.analysis.points import Point, is_resident, points_of
-from cumem.analysis.ranges import Range, is_tie
+from cumem.analysis.ranges import Range, is_unbeaten
 from cumem.catalogue import Catalogue, Family
 from cumem.model import Case
 
@@ -25,8 +25,9 @@ class Ranking:
 
     @cached_property
     def leaders(self) -> tuple[Point, ...]:
-        """The best, and all whose range overlaps its own. They need not be neighbours."""
-        return tuple(p for p in self.rivals if is_tie(self._range(self.best), self._range(p)))
+        """Those that no rival clearly beats. They need not be neighbours."""
+        costs = [self._cost(point) for point in self.rivals]
+        return tuple(point for point in self.rivals if is_unbeaten(self._cost(point), costs))
 
     def figure(self, point: Point) -> str:
         return units.rate(point.rate.value) if self.by_rate else units.duration(point.seconds)
@@ -34,8 +35,11 @@ class Ranking:
     def gain(self, point: Point, over: Point) -> float:
         return point.rate.value / over.rate.value if self.by_rate else over.seconds / point.seconds
 
-    def _range(self, point: Point) -> Range:
-        return point.rate if self.by_rate else point.time
+    def _cost(self, point: Point) -> Range:
+        """Less is better."""
+        if not self.by_rate:
+            return point.time
+        return Range(-point.rate.value, -point.rate.high, -point.rate.low)
 
 
 def rank(points: Iterable[Point], *, by_rate: bool = False) -> Ranking:

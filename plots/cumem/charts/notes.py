@@ -14,7 +14,7 @@ WHISKERS = {
     Basis.REPEATS: "the range over repetitions and launches",
     Basis.SAMPLES: "the 10th to 90th percentile of one repetition's samples",
 }
-BOLD = "Bold: the fastest, and all that tie with it because their ranges overlap."
+BOLD = "Bold: tied for fastest, as no other's whole range is faster than theirs."
 _MOST_NAMES = 24
 _MOST_REASONS = 4
 

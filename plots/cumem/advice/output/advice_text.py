@@ -92,7 +92,7 @@ def _ranking(advice: Advice) -> list[str]:
     )
     legend = [
         "range: for comparing; without the CPU time that all share, and the model's error.",
-        "tie: its range overlaps the best one's.",
+        "tie: no strategy's range lies wholly below its own.",
         f"CPU: the share of a batch that one thread spends {work}.",
         "free: whether freeing the host memory, not the device's, waits for running kernels.",
     ]

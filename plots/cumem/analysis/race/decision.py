@@ -6,7 +6,7 @@ from functools import cached_property
 from math import inf
 
 from cumem.analysis.race.job import Job
-from cumem.analysis.ranges import Range, beats
+from cumem.analysis.ranges import Range, beats, is_unbeaten
 from cumem.catalogue import WorkloadStrategy
 from cumem.model import Context
 
@@ -67,13 +67,11 @@ class Decision:
 
     @cached_property
     def leaders(self) -> tuple[Contender, ...]:
-        """Of those that do the job on time, each that no other is clearly faster than.
-
-        A tie with the fastest is not enough, as that one's range may be the widest.
-        """
+        """Of those that do the job on time, each that no other is clearly faster than."""
         able = [each for each in self.contenders if self.keeps_up(each)] or self.contenders
         able = [each for each in able if not self.is_often_late(each)] or able
-        return tuple(each for each in able if not any(beats(o.time, each.time) for o in able))
+        times = [each.time for each in able]
+        return tuple(each for each in able if is_unbeaten(each.time, times))
 
     @cached_property
     def choice(self) -> Contender | None:

@@ -131,6 +131,14 @@ def test_ranges_among_many_cases(tmp_path, cumem, changed, factor, width, verdic
     assert code == (verdict == "slower")
 
 
+@pytest.mark.parametrize(("width", "is_said"), [(1.04, False), (1.06, True)])
+def test_it_says_where_the_ranges_would_hide_a_tenth(tmp_path, cumem, width, is_said):
+    old = ranged_file(tmp_path / "old.json", {"a": 1, "b": 1}, width)
+    new = ranged_file(tmp_path / "new.json", {"a": 1, "b": 1.03}, width)
+    done = cumem("compare", old, new)
+    assert (done.code, "In 2 of the 2 called the same" in done.out) == (0, is_said)
+
+
 @pytest.mark.parametrize(
     ("reference", "factor", "width", "code"),
     [

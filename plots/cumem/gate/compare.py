@@ -8,7 +8,7 @@ from math import expm1, log, log1p
 from pathlib import Path
 from statistics import median
 
-from cumem.analysis.ranges import Basis, basis_of
+from cumem.analysis.ranges import Basis, basis_of, range_of
 from cumem.console import quoted
 from cumem.errors import InputError, NotComparableError
 from cumem.gate.causes import describe_changes, describe_method_change
@@ -71,6 +71,7 @@ def compare(old_path: Path, new_path: Path, options: CompareOptions) -> Judgemen
         notes += _family_ratios(list(judged.values()))
     else:
         notes += _unproven_shift(list(judged.values()))
+        notes += _hidden_shift([pairs[n] for n in pairs if judged[n].verdict is Verdict.SAME])
     if abs(clock) > _NOTABLE_CLOCK:
         notes.append(
             f"A fixed loop on the CPU took {expm1(clock):+.0%}: its clock differed."
@@ -148,6 +149,23 @@ def _unproven_shift(cases: Sequence[CaseVerdict]) -> list[str]:
         " prove. More rounds, or a folder of launches for each run, would tell."
     )
     return [note]
+
+
+def _hidden_shift(same: Sequence[tuple[Measurement, Measurement]]) -> list[str]:
+    if not (blind := sum(_would_tie_if_slower(old.pooled, new.pooled) for old, new in same)):
+        return []
+    note = (
+        f"In {blind:,} of the {len(same):,} called the same, the ranges would hide a rise of"
+        f" {_NOTABLE_SHIFT:.0%}. More rounds (--cumem_rounds), or a quieter machine, narrow them."
+    )
+    return [note]
+
+
+def _would_tie_if_slower(old: Case, new: Case) -> bool:
+    if not basis_of(old) is basis_of(new) is Basis.ROUNDS:
+        return False
+    before, after = range_of(old), range_of(new)
+    return before.high / before.value * after.value / after.low >= 1 + _NOTABLE_SHIFT
 
 
 def _family_ratios(cases: Sequence[CaseVerdict]) -> list[str]:

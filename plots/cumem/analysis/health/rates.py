@@ -27,7 +27,7 @@ _WAYS = (
     _Way("duplex", "Both ways at once", DUPLEX, 0.55, 0.25),
 )
 _FRACTIONS = {2: "half", 3: "a third", 4: "a quarter", 5: "a fifth", 8: "an eighth", 10: "a tenth"}
-_SOUND_SHARE = {1: 0.87, 2: 0.73}  # by directions in use, as in results/h200
+_SOUND_SHARE = {1: 0.87, 2: 0.73}  # by directions in use, as on a sound H200
 _SLOW_HOST = "a virtual machine, slow or busy host memory, or a PCIe switch that others use"
 _INSPECT_PATH = "compare LnkSta with LnkCap in `sudo lspci -vv`, for the GPU and its bridges"
 

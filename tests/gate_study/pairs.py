@@ -17,7 +17,7 @@ from cumem.gate.timings import timing_of
 from cumem.gate.verdicts import Verdict
 from cumem.reader import read_run
 
-SETTLED_WIDTH = 0.04
+SETTLED_WIDTH = 0.05
 SLOWED_CASES = 10
 TRIALS = 20
 
@@ -38,30 +38,35 @@ def slowed(case):
     return replace(case, times=tuple(time * 1.1 for time in case.times), counters=counters)
 
 
-def is_settled(case):
-    return basis_of(case) is Basis.ROUNDS and range_of(case).relative_width <= SETTLED_WIDTH
+def is_within(case, width):
+    return basis_of(case) is Basis.ROUNDS and range_of(case).relative_width <= width
 
 
-def study(old, new, seed=0):
-    """The false alarms, and how many of the slowed cases each trial caught."""
-    settled = [n for n in new if n in old and is_settled(old[n]) and is_settled(new[n])]
+def study(old, new, width, seed=0):
+    """The false alarms, the cases that may be slowed, and how many of them each trial caught."""
+    settled = [n for n in new if n in old and is_within(old[n], width) and is_within(new[n], width)]
     choice, caught = random.Random(seed), []
     for _ in range(TRIALS if len(settled) >= SLOWED_CASES else 0):
         chosen = set(choice.sample(settled, SLOWED_CASES))
         caught.append(len(slower(old, new | {n: slowed(new[n]) for n in chosen}) & chosen))
-    return slower(old, new), caught
+    return slower(old, new), settled, caught
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", type=Path, nargs="+")
-    runs = {path: timed_cases(path) for path in parser.parse_args().runs}
+    parser.add_argument(
+        "--width", type=float, default=SETTLED_WIDTH, help="the widest range of a slowed case"
+    )
+    arguments = parser.parse_args()
+    runs = {path: timed_cases(path) for path in arguments.runs}
     for (old_path, old), (new_path, new) in permutations(runs.items(), 2):
-        false_alarms, caught = study(old, new)
+        false_alarms, settled, caught = study(old, new, arguments.width)
         print(
             f"{new_path} against {old_path}: {len(false_alarms)} of {len(old.keys() & new.keys())}"
             f" unchanged cases slower; nine or more of {SLOWED_CASES} slowed cases caught in"
-            f" {sum(count >= 9 for count in caught)} of {len(caught)} trials"
+            f" {sum(count >= 9 for count in caught)} of {len(caught)} trials,"
+            f" drawn from {len(settled)} cases"
         )
 
 

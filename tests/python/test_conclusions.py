@@ -225,3 +225,12 @@ def test_the_map_has_no_choice_that_the_others_make_needless():
 def test_a_choice_must_itself_beat_the_plain_copy():
     seconds = {RING: lambda *_: 1, PINNED: lambda *_: 1.05, PLAIN: lambda *_: 1.1}
     assert [rule.strategy for rule in choices(seconds, cpus=[RING]).rules] == [RING]
+
+
+def test_a_steady_remedy_counts_beside_a_noisy_one():
+    ways = {RING: (1, 0.9), HUGE: (1.1, 0.01), PINNED: (1.8, 0.01)}
+    rows = [
+        row(f"overlap/{way}/kernel:memory/size:1MiB", time, idle_seconds=1, **ranged(time, share))
+        for way, (time, share) in ways.items()
+    ]
+    assert "it takes 1.00 s" in concluded("overlap", interference("overlap", rows))

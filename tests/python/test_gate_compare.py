@@ -136,7 +136,7 @@ def test_it_says_where_the_ranges_would_hide_a_tenth(tmp_path, cumem, width, is_
     old = ranged_file(tmp_path / "old.json", {"a": 1, "b": 1}, width)
     new = ranged_file(tmp_path / "new.json", {"a": 1, "b": 1.03}, width)
     done = cumem("compare", old, new)
-    assert (done.code, "In 2 of the 2 called the same" in done.out) == (0, is_said)
+    assert (done.code, "In 2 of the 2 times called the same" in done.out) == (0, is_said)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """README.md and docs/: the generated page and quoted output are current, and no link is dead."""
 
+import gzip
+import json
 import re
 import shlex
 import subprocess
@@ -94,3 +96,10 @@ def test_quoted_output_is_what_the_command_prints(command, quoted, cumem, tmp_pa
 def test_the_readme_lists_every_page():
     linked = {ROOT / urlsplit(link).path for link in links_of(PAGES[0])}
     assert set(PAGES[1:]) - linked == set()
+
+
+def test_no_recorded_command_names_a_folder_of_its_machine():
+    runs = (json.loads(gzip.decompress(p.read_bytes())) for p in ROOT.glob("results/**/*.json.gz"))
+    commands = [run["context"]["cumem_command_line"] for run in runs]
+    assert commands
+    assert [command for command in commands if re.search(r"(^|[ =])/", command)] == []

@@ -155,7 +155,7 @@ def _hidden_shift(same: Sequence[tuple[Measurement, Measurement]]) -> list[str]:
     if not (blind := sum(_would_tie_if_slower(old.pooled, new.pooled) for old, new in same)):
         return []
     note = (
-        f"In {blind:,} of the {len(same):,} called the same, the ranges would hide a rise of"
+        f"In {blind:,} of the {len(same):,} times called the same, the ranges would hide a rise of"
         f" {_NOTABLE_SHIFT:.0%}. More rounds (--cumem_rounds), or a quieter machine, narrow them."
     )
     return [note]

@@ -1,7 +1,5 @@
 """README.md and docs/: the generated page and quoted output are current, and no link is dead."""
 
-import gzip
-import json
 import re
 import shlex
 import subprocess
@@ -14,6 +12,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from bench_program import BENCH, ROOT
+from cumem.reader import read_run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -99,7 +98,7 @@ def test_the_readme_lists_every_page():
 
 
 def test_no_recorded_command_names_a_folder_of_its_machine():
-    runs = (json.loads(gzip.decompress(p.read_bytes())) for p in ROOT.glob("results/**/*.json.gz"))
-    commands = [run["context"]["cumem_command_line"] for run in runs]
+    runs = map(read_run, ROOT.glob("results/**/*.json.gz"))
+    commands = [run.context.values["cumem_command_line"] for run in runs]
     assert commands
     assert [command for command in commands if re.search(r"(^|[ =])/", command)] == []

@@ -6,7 +6,7 @@ from dataclasses import replace
 from cumem import units
 from cumem.analysis.conditions import by_condition, conditions_of
 from cumem.analysis.points import Point, points_of, series_of
-from cumem.analysis.ranges import is_time, is_unbeaten
+from cumem.analysis.ranges import is_time
 from cumem.analysis.ranking import rank
 from cumem.analysis.side_effects import idle_seconds
 from cumem.analysis.statement import Conclusion
@@ -84,7 +84,7 @@ def _remedies(
         if changed:
             peers = [case for case in peers if case.name.strategy == worst.case.name.strategy]
         ranking = rank(points_of(peers))
-        if is_unbeaten(worst.time, (point.time for point in ranking.rivals)):
+        if worst in ranking.leaders:
             if changed and len(ranking.points) > 1:
                 yield f"No other way to send the {changed} one helps."
             continue

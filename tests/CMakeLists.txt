@@ -80,6 +80,10 @@ endforeach()
 # The real program with one more family, which no Python code has heard of.
 cumem_program(cumem_bench_toy toy/cpu_clear.cpp)
 
+# The real program with families that take the library's routes apart. scripts/record drives it.
+cumem_program(cumem_bench_profile profile/cold_reads.cpp profile/ring_halves.cpp)
+target_link_options(cumem_bench_profile PRIVATE LINKER:--wrap=pread)
+
 # Compiled here so that it stays in step with the code; linking it takes clang's libFuzzer.
 add_library(parsers_fuzzer OBJECT fuzz/parsers_fuzzer.cpp)
 target_link_libraries(parsers_fuzzer PRIVATE cumem_harness)

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from bench_program import BENCH, ROOT, built
+from bench_program import BENCH, FAULTY, PROFILE, ROOT, built
 from documents import mock_program
 
 pytestmark = built
@@ -18,7 +18,8 @@ def record(tmp_path):
     programs = tmp_path / "programs"
     (programs / "tests").mkdir(parents=True)
     bench = mock_program(programs / "cumem_bench", "listing_bench.py")
-    mock_program(programs / "tests" / "cumem_bench_faulty", "listing_bench.py")
+    for program in (FAULTY, PROFILE):
+        mock_program(programs / "tests" / program.name, "listing_bench.py")
     (tmp_path / "notes").touch()
     setting = {
         "CUMEM_BUILD": str(programs),
@@ -46,7 +47,9 @@ def cases_in(path):
 
 
 def test_every_part_selects_cases_with_flags_that_the_program_takes(record, tmp_path):
-    done = record("run", "repeat", "released", "limits", "grid", "races", "jobs", "gate")
+    done = record(
+        "run", "repeat", "again", "released", "tenth", "limits", "grid", "races", "jobs", "gate"
+    )
     assert done.returncode == 0, done.stderr
     assert (tmp_path / "notes").read_text() == ""
     out = tmp_path / "out"
@@ -54,9 +57,23 @@ def test_every_part_selects_cases_with_flags_that_the_program_takes(record, tmp_
     assert [path.name for path in out.rglob("*.json.gz") if not cases_in(path)] == [
         "doctor.json.gz"
     ]
-    assert len(cases_in(out / "repeat" / "after-a-tenth.json.gz")) == 10
+    assert len(cases_in(out / "tenth" / "after-3.json.gz")) == 24
     assert (out / "vector_add_ranked.png").exists()
     assert (out / "gate" / "nights.txt").read_text().count("--- commit") == 13
+
+
+def test_the_profiles_have_their_routes_and_bounds_beside_them(record, tmp_path):
+    done = record("profile", LISTING_BENCH=str(PROFILE))
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "notes").read_text() == ""
+    families = {
+        path.name: {case["name"].split("/")[0] for case in cases_in(path)}
+        for path in (tmp_path / "out" / "profile").glob("*.json.gz")
+    }
+    assert families == {
+        "ring.json.gz": {"ring_halves", "transfer_h2d"},
+        "cold.json.gz": {"cold_reads", "disk_bound", "file_load"},
+    }
 
 
 def test_a_failed_measurement_leaves_the_last_recording(record, tmp_path):

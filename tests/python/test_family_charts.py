@@ -59,6 +59,16 @@ def test_a_familys_sentence(name, content, said):
     assert any(said in ascii_of(each.text) for each in run.findings + run.lesser_findings)
 
 
+def test_a_chart_of_the_other_sides_time_does_not_repeat_the_familys_summary():
+    content = runs.overlap()
+    content["cumem_catalogue"]["families"][-1]["summary"] = "The time is a kernel's."
+    sheets = sheets_of(content)
+    main, other = (sheets[name].chart.notes[0] for name in ("overlap", "overlap_transfer"))
+    assert main == "overlap: The time is a kernel's."
+    assert other.endswith("the time is the transfer's.")
+    assert "kernel" not in other
+
+
 def with_race(command):
     content = sample("^(?!stall|gather|latency|file|job)")
     race = runs.described(runs.camera_rows())

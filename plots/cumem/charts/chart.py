@@ -82,6 +82,8 @@ class Chart:
     """In inches. The default is a 16:9 slide's."""
     is_finding: bool = True
     """False when it only adds to another chart of its family."""
+    summary: str = ""
+    """In place of the family's, where that speaks of another time than the one drawn."""
 
 
 @cache

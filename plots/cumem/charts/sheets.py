@@ -78,7 +78,7 @@ def _family_charts(view: View, family: Family) -> list[Chart]:
 
 def _described(chart: Chart, family: Family) -> Chart:
     """The family's name, which a filter takes, moves to the notes when it has a title."""
-    about = f"{family.name}: {shorten(family.summary or family.title, 400)}"
+    about = f"{family.name}: {shorten(chart.summary or family.summary or family.title, 400)}"
     notes = [about, *chart.notes] if family.title or family.summary else chart.notes
     return replace(chart, subject=f"{shorten(family.label, 80)}: {chart.subject}", notes=notes)
 

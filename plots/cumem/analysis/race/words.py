@@ -4,7 +4,7 @@ from cumem.analysis.race.decision import WORTH_SIMPLICITY, Contender, Decision, 
 from cumem.analysis.race.job import Job
 from cumem.analysis.trust import is_busy
 from cumem.model import Context
-from cumem.units import amount, duration, listed, number, rate, times
+from cumem.units import amount, counted, duration, listed, number, rate, times
 
 STALLS = "Every batch makes a call that waits for all running kernels of the process."
 _CPU_WORK = {"write the input": "write_seconds", "read the output": "read_seconds"}
@@ -129,9 +129,8 @@ def _doubts(decision: Decision) -> list[str]:
         for counter in ("disturbed_rounds", "rounds")
     )
     if is_busy(disturbed, rounds):
-        found.append(
-            f"The machine was busy: something else disturbed {disturbed:,.0f} of the rounds."
-        )
+        count = counted(round(disturbed), "round")
+        found.append(f"The machine was busy: something else disturbed {count}.")
     if any(0 < each.counters.get("rounds", 0) < _FEWEST_ROUNDS for each in decision.leaders):
         found.append("There was time for few rounds, so ties are rough: raise --time-budget.")
     return found

@@ -74,6 +74,7 @@ def _chart(
         worst_harm(words, cases, axes, side),
         bars_body(list(map(words.label, rows)), panels, keys),
         [" ".join(notes), *absence_notes(cases, *axes)],
+        summary=side and f"The same cases as in its main chart, but the time is the {side}'s.",
     )
 
 

@@ -38,8 +38,13 @@ class CpuAccess : public Fixture {
     const MemoryKind& memory = memory_of(point());
     // Only pinning is slow enough to share, and other memory keeps marks of its use.
     if (!memory.pinned) machine().drop_kept();
-    const Arrays arrays = shared_arrays(machine(), {memory, shared_by_memory_and_size(point()).key,
-                                                    point().bytes(), 1, 0, besides()});
+    const Arrays arrays = shared_arrays(machine(), {.memory = memory,
+                                                    .key = shared_by_memory_and_size(point()).key,
+                                                    .bytes = point().bytes(),
+                                                    .inputs = 1,
+                                                    .output_bytes = 0,
+                                                    .besides = besides(),
+                                                    .for_the_cpu = true});
     buffer_ = arrays.inputs[0];
     // Whoever had it before, this leaves the same contents, and the same lines in the caches.
     if (memory.pinned && memory.cpu_writable) buffer_->write(pattern(0));

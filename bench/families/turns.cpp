@@ -1,6 +1,7 @@
 #include "bench/families/turns.h"
 
 #include "bench/families/race.h"
+#include "bench/platform/cpu_caches.h"
 #include "bench/platform/statistics.h"
 #include "bench/platform/stopwatch.h"
 #include "bench/strategies/pattern.h"
@@ -27,7 +28,7 @@ double first_use_seconds(const Machine& machine, const RouteKind& kind, const Ke
 
 }  // namespace
 
-Counters costs_of_taking_turns(const Machine& machine, const Strategy& strategy, Route& route,
+Counters costs_of_taking_turns(Machine& machine, const Strategy& strategy, Route& route,
                                const KernelCall& call) {
   const Arrays& arrays = call.arrays;
   if (!strategy.route.crosses_link || strategy.memory.from_file) return {};
@@ -48,6 +49,9 @@ Counters costs_of_taking_turns(const Machine& machine, const Strategy& strategy,
                  {"read_back_seconds", median(reads)}};
   if (strategy.memory.home == Home::kManaged) {
     costs["first_use_seconds"] = first_use_seconds(machine, strategy.route, call);
+  } else {
+    // For the next case on these arrays. Managed ones may be on the GPU, and would be drawn back.
+    for (const Buffer* input : arrays.inputs) flush_from_caches(input->host(), machine.team());
   }
   return costs;
 }

@@ -4,6 +4,7 @@ cumem_layer(cumem_platform USES cumem_memory_parts cumem_kernels fmt::fmt ${CMAK
   budget.cpp
   conditions.cpp
   core_finder.cpp
+  cpu_caches.cpp
   cpu_clock.cpp
   device_info.cpp
   file_registration.cpp

@@ -8,13 +8,11 @@
 #include <new>
 #include <utility>
 
+#include "bench/platform/cpu_caches.h"
 #include "memory/cold_copy.h"
 
 namespace cumem {
 namespace {
-
-// Of a larger array, little more than this can have stayed in a cache.
-constexpr std::size_t kMostCached = 64 * kMiB;
 
 void evict(Bytes memory) {
   static constexpr std::array<std::byte, 16 * kKiB> kZeroes{};
@@ -28,8 +26,8 @@ void evict(Bytes memory) {
 
 void cool_free_pages(std::size_t bytes, PageSize pages, ThreadTeam& team, int threads) {
   // Beside small pages of 64 KiB a huge one has 512 MiB, which no cache holds.
-  if (bytes == 0 || page_bytes(pages) > kMostCached) return;
-  const std::size_t taken = round_up(std::min(bytes, kMostCached), page_bytes(pages));
+  if (bytes == 0 || page_bytes(pages) > kMostCachedBytes) return;
+  const std::size_t taken = round_up(std::min(bytes, kMostCachedBytes), page_bytes(pages));
   const Mapping mapping = Mapping::anonymous(taken, pages);
   mapping.populate(team, threads);
   team.for_each_piece(taken, 2 * kMiB, threads, [&mapping](std::size_t offset, std::size_t count) {

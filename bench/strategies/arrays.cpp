@@ -1,5 +1,6 @@
 #include "bench/strategies/arrays.h"
 
+#include "bench/platform/cpu_caches.h"
 #include "bench/platform/free_pages.h"
 #include "bench/platform/text.h"
 #include "bench/strategies/pattern.h"
@@ -100,7 +101,10 @@ Arrays shared_arrays(Machine& machine, const ArraysRequest& request) {
   };
   Arrays arrays{.bytes = request.bytes};
   for (unsigned i = 0; i < request.inputs; ++i) {
-    arrays.inputs.push_back(obtain(std::to_string(i), request.memory, request.bytes, i));
+    const bool is_new = !held.contains(std::to_string(i));
+    Buffer* input = obtain(std::to_string(i), request.memory, request.bytes, i);
+    if (is_new && !request.for_the_cpu) flush_from_caches(input->host(), machine.team());
+    arrays.inputs.push_back(input);
   }
   if (request.output_bytes != 0) {
     arrays.output = obtain(output_role, output_kind, request.output_bytes, 0);

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 
+#include "bench/platform/cpu_caches.h"
 #include "bench/platform/os_memory.h"
 #include "bench/platform/page_cache.h"
 #include "bench/strategies/pattern.h"
@@ -82,6 +83,18 @@ TEST(Mapping, PopulatesSmallPagesAndAlignsHugeOnes) {
   EXPECT_EQ(huge.huge_share(), 0);
   huge.populate(team, 2);
   EXPECT_EQ(small.huge_share(), 0);
+}
+
+TEST(CpuCaches, AFlushOnlyReadsAndStaysInsideItsArray) {
+  ThreadTeam team(2);
+  const Mapping mapping = Mapping::anonymous(4 * kMiB, PageSize::kSmall);
+  const Bytes array = mapping.bytes().subspan(kMiB, 2 * kMiB);
+  write_pattern(0, array, 0);
+  const std::uint32_t before = checksum(array);
+  ASSERT_EQ(mprotect(mapping.bytes().data(), mapping.bytes().size(), PROT_NONE), 0);
+  ASSERT_EQ(mprotect(array.data(), array.size(), PROT_READ), 0);
+  for (const ConstBytes part : {array, array.subspan(4), Bytes()}) flush_from_caches(part, team);
+  EXPECT_EQ(checksum(array), before);
 }
 
 TEST(MappingDeathTest, AChildDoesNotInheritMemoryThatIsToBePinned) {

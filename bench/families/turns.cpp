@@ -49,8 +49,9 @@ Counters costs_of_taking_turns(Machine& machine, const Strategy& strategy, Route
                  {"read_back_seconds", median(reads)}};
   if (strategy.memory.home == Home::kManaged) {
     costs["first_use_seconds"] = first_use_seconds(machine, strategy.route, call);
-  } else {
-    // For the next case on these arrays. Managed ones may be on the GPU, and would be drawn back.
+  }
+  // For the next case on these arrays. Those that migrate are on the GPU, and would be drawn back.
+  if (!strategy.route.migrates) {
     for (const Buffer* input : arrays.inputs) flush_from_caches(input->host(), machine.team());
   }
   return costs;

@@ -47,9 +47,7 @@ def cases_in(path):
 
 
 def test_every_part_selects_cases_with_flags_that_the_program_takes(record, tmp_path):
-    done = record(
-        "run", "repeat", "again", "released", "tenth", "limits", "grid", "races", "jobs", "gate"
-    )
+    done = record("run", "repeat", "released", "tenth", "limits", "grid", "races", "jobs", "gate")
     assert done.returncode == 0, done.stderr
     assert (tmp_path / "notes").read_text() == ""
     out = tmp_path / "out"
@@ -58,6 +56,7 @@ def test_every_part_selects_cases_with_flags_that_the_program_takes(record, tmp_
         "doctor.json.gz"
     ]
     assert len(cases_in(out / "tenth" / "after-3.json.gz")) == 24
+    assert (out / "repeat" / "first.json.gz").samefile(out / "run.json.gz")
     assert (out / "vector_add_ranked.png").exists()
     assert (out / "gate" / "nights.txt").read_text().count("--- commit") == 13
 

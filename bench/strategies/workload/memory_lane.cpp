@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "bench/platform/cpu_caches.h"
 #include "bench/platform/stopwatch.h"
 #include "bench/strategies/pattern.h"
 #include "bench/strategies/workload/lane.h"
@@ -23,6 +24,7 @@ class MemoryLane : public Lane {
                           [this](std::size_t offset, std::size_t bytes) {
                             write_pattern(seed_, in_.heap.subspan(offset, bytes), offset);
                           });
+    flush_from_caches(in_.heap, team());
     std::ranges::fill(out_.heap, std::byte{0});
     if (!renews_) acquire();
   }

@@ -44,7 +44,7 @@ class CpuAccess : public Fixture {
                                                     .inputs = 1,
                                                     .output_bytes = 0,
                                                     .besides = besides(),
-                                                    .for_the_cpu = true});
+                                                    .stays_cached = true});
     buffer_ = arrays.inputs[0];
     // Whoever had it before, this leaves the same contents, and the same lines in the caches.
     if (memory.pinned && memory.cpu_writable) buffer_->write(pattern(0));
@@ -98,7 +98,9 @@ class CpuCopy : public CpuAccess {
 
   void BenchmarkCase(benchmark::State& /*state*/) override {
     const std::size_t bytes = point().bytes();
-    const auto source = loaded(memory_named("pageable"), spec_for(machine(), bytes, 1));
+    BufferSpec spec = spec_for(machine(), bytes, 1);
+    spec.stays_cached = true;
+    const auto source = loaded(memory_named("pageable"), spec);
     for (Sample& sample : samples()) {
       sample.time([&] { std::memcpy(array().host().data(), source->host().data(), bytes); });
     }

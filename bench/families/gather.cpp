@@ -2,7 +2,6 @@
 #include <cstring>
 
 #include "bench/families/race.h"
-#include "bench/platform/cpu_caches.h"
 #include "bench/strategies/pattern.h"
 #include "bench/strategies/ring.h"
 #include "bench/strategies/verify.h"
@@ -154,7 +153,6 @@ class GatherRows : public Fixture {
     const std::size_t numbers_bytes = kGatheredBytes / row_bytes * sizeof(std::uint32_t);
     const auto rows =
         loaded(strategy.memory, spec_for(machine(), numbers_bytes, scattered_rows(row_bytes)));
-    flush_from_caches(rows->host(), machine().team());
     const auto target = memory_named("device").make(spec_for(machine(), kGatheredBytes));
     target->acquire();
     const auto operation = gathers_by_strategy().at(strategy.name)(

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "bench/families/axes.h"
-#include "bench/platform/cpu_caches.h"
 #include "bench/strategies/verify.h"
 #include "kernels/probes.h"
 
@@ -42,7 +41,6 @@ class Latency : public Fixture {
     const Gpu& gpu = machine().gpu();
     machine().admit(memory.demand(kChainBytes));
     const std::unique_ptr<Buffer> buffer = loaded(memory, spec_for(machine(), kChainBytes, chain));
-    flush_from_caches(buffer->host(), machine().team());
     buffer->keep_on_host();
     const DeviceMemory sum = allocate_device(sizeof(std::uint64_t));
     const auto chase = [&] {

@@ -2,16 +2,34 @@
 
 #include <algorithm>
 
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
 namespace cumem {
 namespace {
 
-void flush_lines([[maybe_unused]] ConstBytes piece) {
 #if defined(__x86_64__)
-  constexpr std::size_t kLineBytes = 64;
-  for (std::size_t at = 0; at < piece.size(); at += kLineBytes) __builtin_ia32_clflush(&piece[at]);
-  __builtin_ia32_mfence();
-#endif
+bool has_clflushopt() {
+  unsigned features = 0;
+  unsigned unused = 0;
+  return __get_cpuid_count(7, 0, &unused, &features, &unused, &unused) != 0 &&
+         (features & bit_CLFLUSHOPT) != 0;
 }
+
+__attribute__((target("clflushopt"))) void flush_lines(ConstBytes piece) {
+  constexpr std::size_t kLineBytes = 64;
+  // On Intel's CPUs each plain flush waits for the one before.
+  static const bool kOverlaps = has_clflushopt();
+  for (std::size_t at = 0; at < piece.size(); at += kLineBytes) {
+    auto* line = const_cast<std::byte*>(&piece[at]);
+    kOverlaps ? __builtin_ia32_clflushopt(line) : __builtin_ia32_clflush(line);
+  }
+  __builtin_ia32_mfence();
+}
+#else
+void flush_lines(ConstBytes /*piece*/) {}
+#endif
 
 }  // namespace
 

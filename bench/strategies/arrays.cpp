@@ -1,6 +1,5 @@
 #include "bench/strategies/arrays.h"
 
-#include "bench/platform/cpu_caches.h"
 #include "bench/platform/free_pages.h"
 #include "bench/platform/text.h"
 #include "bench/strategies/pattern.h"
@@ -87,10 +86,11 @@ Arrays shared_arrays(Machine& machine, const ArraysRequest& request) {
   auto& held = machine.kept<HeldArrays>(key);
   const auto obtain = [&](const std::string& role, const MemoryKind& kind, std::size_t bytes,
                           unsigned seed) {
+    BufferSpec spec = spec_for(machine, bytes, seed);
+    spec.stays_cached = request.stays_cached;
     while (!held.contains(role)) {
       try {
-        held.emplace(role,
-                     HeldArray{wanted.at(role), loaded(kind, spec_for(machine, bytes, seed))});
+        held.emplace(role, HeldArray{wanted.at(role), loaded(kind, spec)});
       } catch (const Unsupported&) {
         // Leftovers may fill what no budget counts, such as the pool of reserved huge pages.
         const auto is_leftover = [&](const auto& array) { return !wanted.contains(array.first); };
@@ -101,10 +101,7 @@ Arrays shared_arrays(Machine& machine, const ArraysRequest& request) {
   };
   Arrays arrays{.bytes = request.bytes};
   for (unsigned i = 0; i < request.inputs; ++i) {
-    const bool is_new = !held.contains(std::to_string(i));
-    Buffer* input = obtain(std::to_string(i), request.memory, request.bytes, i);
-    if (is_new && !request.for_the_cpu) flush_from_caches(input->host(), machine.team());
-    arrays.inputs.push_back(input);
+    arrays.inputs.push_back(obtain(std::to_string(i), request.memory, request.bytes, i));
   }
   if (request.output_bytes != 0) {
     arrays.output = obtain(output_role, output_kind, request.output_bytes, 0);

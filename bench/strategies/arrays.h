@@ -37,8 +37,7 @@ struct ArraysRequest {
   std::size_t output_bytes;  // 0 for none.
   // What else the case holds.
   Demand besides;
-  // Otherwise new inputs are flushed from the CPU's caches.
-  bool for_the_cpu = false;
+  bool stays_cached = false;
 };
 
 // Admits the case. The arrays stay for the next one that asks with the same key and size.

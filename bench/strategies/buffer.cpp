@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "bench/platform/cpu_caches.h"
 #include "memory/mapping.h"
 
 namespace cumem {
@@ -24,9 +25,14 @@ void Buffer::release() {
   free();
 }
 
-void Buffer::write(const Contents& contents) { for_each_piece(host(), 0, contents); }
+void Buffer::write(const Contents& contents) { visit_and_flush(contents); }
 
-void Buffer::inspect(const Inspector& inspector) const { for_each_piece(host(), 0, inspector); }
+void Buffer::inspect(const Inspector& inspector) const { visit_and_flush(inspector); }
+
+void Buffer::visit_and_flush(const Contents& visit) const {
+  for_each_piece(host(), 0, visit);
+  if (!spec_.stays_cached) flush_from_caches(host(), *spec_.team);
+}
 
 void Buffer::for_each_piece(Bytes part, std::size_t start, const Contents& visit) const {
   spec_.team->for_each_piece(part.size(), kMiB, spec_.team->size(),

@@ -27,6 +27,8 @@ struct BufferSpec {
   int numa_node = 0;
   // Whether free() leaves a pool's memory in the pool.
   bool keep_pool_warm = false;
+  // Otherwise write() and inspect() flush the array from the CPU's caches.
+  bool stays_cached = false;
 };
 
 // One array in one kind of memory. Its life has five phases, which can be timed one by one and
@@ -76,6 +78,8 @@ class Buffer {
   void for_each_piece(Bytes part, std::size_t start, const Contents& visit) const;
 
  private:
+  void visit_and_flush(const Contents& visit) const;
+
   BufferSpec spec_;
   std::byte* host_ = nullptr;
   std::byte* device_ = nullptr;

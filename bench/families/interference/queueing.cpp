@@ -1,7 +1,6 @@
 #include "bench/families/interference/one_way.h"
 #include "bench/families/interference/overlapped.h"
 #include "bench/families/race.h"
-#include "bench/platform/cpu_caches.h"
 #include "bench/platform/statistics.h"
 #include "bench/platform/text.h"
 #include "bench/strategies/kernel_copy.h"
@@ -77,7 +76,6 @@ class Queueing : public Fixture {
     large_way_.emplace(machine(), host, inward);
     large_.emplace(*large_way_, point().get<Cut>("large"));
     small_host_ = loaded(strategy_of(point()).memory, spec_for(machine(), kBytes, kSeed));
-    flush_from_caches(small_host_->host(), machine().team());
     small_way_.emplace(machine(), *small_host_, inward, kSeed);
   }
 

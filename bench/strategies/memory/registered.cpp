@@ -3,6 +3,7 @@
 #include <optional>
 #include <system_error>
 
+#include "bench/platform/cpu_caches.h"
 #include "bench/platform/file_registration.h"
 #include "bench/platform/hugetlb.h"
 #include "bench/strategies/memory/kinds.h"
@@ -129,7 +130,7 @@ class FileBuffer : public RegisteredBuffer {
   FileBuffer(const BufferSpec& spec, Protection protection, Sharing sharing)
       : RegisteredBuffer(spec, protection), sharing_(sharing), file_(spec.file()) {}
 
-  void load() override {}
+  void load() override { flush_from_caches(host(), *spec().team); }
 
  private:
   [[nodiscard]] Mapping map() const override {

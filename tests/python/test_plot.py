@@ -129,6 +129,13 @@ def test_many_workloads_become_a_table():
     assert texts.count("not run") == 5
 
 
+def test_a_job_chart_explains_no_brackets_since_it_has_none():
+    rows = [row(f"job/m/{route}/size:1MiB/batches:1/passes:1", 1, busy_cpus=4) for route in "ab"]
+    text = " ".join(svg_texts(drawn("job_1MiB", ours(rows))))
+    assert "own scale" in text
+    assert "brackets" not in text
+
+
 def test_jobs_from_different_sources_are_not_raced_against_each_other():
     content = ours(
         [

@@ -20,7 +20,7 @@ from cumem.charts.families.ranked import MOST_PANELS
 from cumem.charts.marks.bars import Panel, bars_body, ranked_bars, route_keys, time_bar
 from cumem.charts.marks.grid import Cell, grid_body, shade
 from cumem.charts.marks.scales import time_scale
-from cumem.charts.notes import absence, absence_notes, ranking_note
+from cumem.charts.notes import BOLD, absence, absence_notes, whisker_note
 from cumem.model import Case
 from cumem.sizes import format_size
 from cumem.units import duration, size_label
@@ -50,7 +50,7 @@ def _chart(words: Words, source: str, size: int, cases: Sequence[Case]) -> Chart
             for name, own in jobs.by_workload.items()
         ]
         body = bars_body(rows, panels, route_keys(words, points))
-        notes += ["Each panel has its own scale.", ranking_note(points)]
+        notes += ["Each panel has its own scale.", BOLD, *whisker_note(points)]
     else:
         body = _table(jobs, rows, gaps)
         notes.append(

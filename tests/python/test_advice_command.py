@@ -42,6 +42,18 @@ def test_small_arrays_get_a_caution_and_the_command_that_times_them(cumem, run):
     assert "^job/" not in cumem(*files, "--cache", "cold").out
 
 
+@pytest.mark.parametrize(("read_cost", "is_ranked"), [(50, True), (0.1, False)])
+def test_write_combined_memory_is_set_aside_where_the_host_caches_it(
+    cumem, tmp_path, read_cost, is_ranked
+):
+    machine = Machine().costing("cpu_read/host_alloc_wc", read_cost)
+    done = cumem("advise", machine.saved(tmp_path / "run.json"), "--size", "8m", "--json")
+    printed, combined = json.loads(done.out), "host_alloc_wc/zero_copy"
+    reasons = {left["strategy"]: left["reason"] for left in printed["not_ranked"]}
+    assert (combined in [each["strategy"] for each in printed["ranking"]]) == is_ranked
+    assert reasons.get(combined, "").startswith("set aside: this host caches") != is_ranked
+
+
 def test_json_is_best_first(cumem, run):
     printed = json.loads(cumem("advise", run, "--size", "8m", "--batches", 100, "--json").out)
     times = [entry["seconds"] for entry in printed["ranking"]]
@@ -144,6 +156,19 @@ def test_the_check_counts_misses_and_errors(cumem, tmp_path):
     words = " ".join(cumem("advise", run, "--check").out.split())
     assert "within 10% of the fastest 1 of 2 (50%)" in words
     assert "8MiB 100 1 host_alloc/zero_copy host_pool/copy +60.0%" in words
+
+
+@pytest.mark.parametrize(("rival_cost", "offered"), [(1.01, True), (1.5, False)])
+def test_the_check_says_whether_the_fastest_was_in_the_tie(cumem, tmp_path, rival_cost, offered):
+    machine = Machine().costing("vector_add/host_alloc/copy", rival_cost)
+    machine.rows += [
+        job_row("host_alloc/zero_copy", 8, 100, 1.6),
+        job_row("host_alloc/copy", 8, 100, 1.0),
+    ]
+    run = machine.saved(tmp_path / "run.json")
+    (point,) = json.loads(cumem("advise", run, "--check", "--json").out)["points"]
+    assert (point["fastest"], point["fastest_was_offered"]) == ("host_alloc/copy", offered)
+    assert f"in its tie {offered:d} of 1" in " ".join(cumem("advise", run, "--check").out.split())
 
 
 def test_the_check_holds_each_source_against_its_own_advice(cumem, tmp_path):

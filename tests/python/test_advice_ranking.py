@@ -54,6 +54,14 @@ def test_a_small_margin_is_a_tie():
     assert advice.winners[-1].tied
 
 
+@pytest.mark.parametrize(("mebibytes", "tied"), [(1, True), (2, False)])
+def test_small_arrays_tie_at_a_margin_that_separates_large_ones(mebibytes, tied):
+    machine = Machine().without("vector_add/host_alloc/zero_copy")
+    advice = machine.advise(mebibytes, batches=10**9)
+    assert advice.margin == pytest.approx(0.25)
+    assert bool(advice.tied) == tied
+
+
 def test_a_margin_within_the_noise_is_a_tie():
     machine = Machine().costing("vector_add/host_alloc/copy", 1.5, p10_seconds=0.5, p90_seconds=2.5)
     tied = machine.advise(batches=10**6).tied

@@ -14,6 +14,7 @@ from cumem.advice.side_effects import absent_stall_stems
 from cumem.advice.workload import ARRAYS, Source, Workload
 from cumem.analysis.race.words import STALLS, memory_cautions
 from cumem.analysis.ranges import is_time
+from cumem.analysis.view import SET_ASIDE
 from cumem.model import Run, Status
 
 
@@ -74,8 +75,8 @@ class Advisor:
             lacking |= absent_stall_stems(self._rows)
         return Advice(
             workload=workload,
-            ranking=rank(chosen, workload.batches),
-            winners=winners_by_batches(usable),
+            ranking=rank(chosen, workload),
+            winners=winners_by_batches(usable, workload),
             left_out=tuple(left_out.values()),
             lacking=tuple(sorted(lacking)),
             extrapolated=self._worth_measuring(usable)
@@ -114,7 +115,8 @@ class Advisor:
 def _explain(strategy: str, gaps: Sequence[Gap]) -> LeftOut:
     for gap in gaps:
         if gap.status is Status.SKIPPED:
-            return LeftOut(strategy, f"skipped: {gap.reason}")
+            how = "" if gap.reason.startswith(SET_ASIDE) else "skipped: "
+            return LeftOut(strategy, how + gap.reason)
     lacking = tuple(dict.fromkeys(gap.stem for gap in gaps))
     for gap in gaps:
         if gap.status is Status.FAILED:

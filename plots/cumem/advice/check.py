@@ -33,6 +33,8 @@ class CheckedWorkload:
     """Those with a prediction, in the advised order."""
     fastest: str
     fastest_seconds: float
+    fastest_was_offered: bool
+    """It was the advised strategy, or in a tie with it."""
 
     @property
     def advised(self) -> Job:
@@ -57,6 +59,10 @@ class Check:
     @property
     def good_points(self) -> int:
         return sum(point.loss <= NEAR_FASTEST for point in self.points)
+
+    @property
+    def points_with_fastest_offered(self) -> int:
+        return sum(point.fastest_was_offered for point in self.points)
 
     @property
     def median_error(self) -> float:
@@ -85,8 +91,10 @@ def check(run: Run) -> Check:
         # With one strategy the advice could not be wrong.
         if jobs and len(times) > 1 and jobs[0].strategy == ranking[0].strategy:
             fastest = min(times, key=times.__getitem__)
+            offered = {jobs[0].strategy, *(each.strategy for each in ranking if each.tied)}
+            name = " to ".join(filter(None, fastest))
             points.append(
-                CheckedWorkload(workload, jobs, " to ".join(filter(None, fastest)), times[fastest])
+                CheckedWorkload(workload, jobs, name, times[fastest], fastest[0] in offered)
             )
     points.sort(key=_order)
     checked = sum(len(point.jobs) for point in points)

@@ -6,7 +6,7 @@ from math import floor
 
 from cumem.advice.plan import Plan
 from cumem.advice.ranking import predicted_range
-from cumem.advice.workload import LARGEST_COUNT
+from cumem.advice.workload import LARGEST_COUNT, Workload
 from cumem.analysis.ranges import is_tie
 
 
@@ -20,7 +20,7 @@ class Winner:
     """However many batches there are, it never gets clear of the leader before it."""
 
 
-def winners_by_batches(plans: Sequence[Plan]) -> tuple[Winner, ...]:
+def winners_by_batches(plans: Sequence[Plan], workload: Workload) -> tuple[Winner, ...]:
     """The lower envelope of the plans' lines, from one batch on."""
     found: list[Winner] = []
     batches: int | None = 1 if plans else None
@@ -28,7 +28,7 @@ def winners_by_batches(plans: Sequence[Plan]) -> tuple[Winner, ...]:
     while batches is not None:
         leader = _fastest(plans, batches)
         if previous is None or leader.strategy != previous.strategy:
-            tied = previous is not None and _batches_tie(leader, previous)
+            tied = previous is not None and _batches_tie(leader, previous, workload)
             found.append(Winner(batches, leader.strategy, tied))
         plans = [plan for plan in plans if plan.per_batch.value < leader.per_batch.value]
         batches = _first_overtaken(leader, plans, after=batches)
@@ -36,8 +36,8 @@ def winners_by_batches(plans: Sequence[Plan]) -> tuple[Winner, ...]:
     return tuple(found)
 
 
-def _batches_tie(one: Plan, other: Plan) -> bool:
-    return is_tie(predicted_range(one.per_batch), predicted_range(other.per_batch))
+def _batches_tie(one: Plan, other: Plan, workload: Workload) -> bool:
+    return is_tie(*(predicted_range(plan.per_batch, workload) for plan in (one, other)))
 
 
 def _fastest(plans: Sequence[Plan], batches: int) -> Plan:

@@ -6,10 +6,8 @@ from math import sqrt
 
 from cumem.advice.estimate import Estimate
 from cumem.advice.plan import Plan, Step
+from cumem.advice.workload import Workload
 from cumem.analysis.ranges import Range, is_unbeaten
-
-SMALLEST_MARGIN = 0.05
-"""A sum of separately measured parts cannot resolve less, however quiet its rows are."""
 
 
 @dataclass(frozen=True)
@@ -39,9 +37,9 @@ class Prediction:
     """The memory chosen for the output, where the strategy leaves that open."""
 
 
-def predicted_range(time: Estimate) -> Range:
+def predicted_range(time: Estimate, workload: Workload) -> Range:
     """Its rows' ranges, and wide enough that two times within the smallest margin overlap."""
-    return Range(*time.ends).widened_to(sqrt(1 + SMALLEST_MARGIN))
+    return Range(*time.ends).widened_to(sqrt(1 + workload.smallest_margin))
 
 
 def best_of_each_strategy(plans: Iterable[Plan], batches: int) -> list[Plan]:
@@ -52,9 +50,9 @@ def best_of_each_strategy(plans: Iterable[Plan], batches: int) -> list[Plan]:
     return list(best.values())
 
 
-def rank(plans: Iterable[Plan], batches: int) -> tuple[Prediction, ...]:
-    ordered = best_of_each_strategy(plans, batches)
-    totals = [predicted_range(plan.total(batches)) for plan in ordered]
+def rank(plans: Iterable[Plan], workload: Workload) -> tuple[Prediction, ...]:
+    ordered = best_of_each_strategy(plans, workload.batches)
+    totals = [predicted_range(plan.total(workload.batches), workload) for plan in ordered]
     ties = [is_unbeaten(total, totals) for total in totals[1:]]
     return tuple(
         Prediction(

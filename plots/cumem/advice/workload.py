@@ -9,6 +9,7 @@ INPUTS = 2
 ARRAYS = INPUTS + 1
 LARGEST_COUNT = 10**12
 _SMALL_BYTES = 2 * 2**20
+_MARGIN, _SMALL_ARRAYS_MARGIN = 0.05, 0.4
 SMALL_ARRAYS_NOTE = "Under 2 MiB predictions are rough: caches and the driver's blocks decide."
 
 
@@ -46,3 +47,8 @@ class Workload:
     @property
     def is_small(self) -> bool:
         return self.size < _SMALL_BYTES
+
+    @property
+    def smallest_margin(self) -> float:
+        """A sum of separately measured parts cannot resolve less, however quiet its rows are."""
+        return _SMALL_ARRAYS_MARGIN if self.is_small else _MARGIN

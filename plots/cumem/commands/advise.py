@@ -22,6 +22,7 @@ from cumem.advice.output.decision_text import render_decision
 from cumem.analysis.link import impossible_cases
 from cumem.analysis.pooling import PooledRun, check_one_machine
 from cumem.analysis.race import Decision, decisions_of
+from cumem.analysis.view import View
 from cumem.commands import _job
 from cumem.commands._gate import deliver, positive_number
 from cumem.commands._shared import check_outputs, positive_integer, program_command
@@ -163,7 +164,7 @@ def _advise_arrays(args: argparse.Namespace) -> ExitCode:
     workloads = [
         Workload(size, args.batches or 1, args.passes or 1, source, cache) for size in sizes
     ]
-    measured = _read_one_machine(args.runs).run
+    measured = View(_read_one_machine(args.runs)).believed.run
     answers = list(map(Advisor(measured).advise, workloads))
     pages = (render_advice(advice, measured.context.gpu_name) for advice in answers)
     show(advice_json(answers) if args.json else "\n".join(pages))
@@ -173,7 +174,7 @@ def _advise_arrays(args: argparse.Namespace) -> ExitCode:
 
 
 def _check(args: argparse.Namespace) -> ExitCode:
-    result = check(_read_one_machine(args.runs).run)
+    result = check(View(_read_one_machine(args.runs)).believed.run)
     if not result.points and result.unchecked_jobs:
         raise InputError(
             "no job can be checked: a point needs two measured strategies, the advised one among"

@@ -75,6 +75,7 @@ def _point(point: CheckedWorkload) -> Document:
         **_shape(point.workload),
         "advised": point.advised.strategy,
         "fastest": point.fastest,
+        "fastest_was_offered": point.fastest_was_offered,
         "slower_by": point.loss,
         "jobs": [
             {

@@ -21,9 +21,13 @@ def _where(point: CheckedWorkload) -> list[str]:
 
 def _summary(check: Check) -> list[str]:
     points = len(check.points)
-    good = f"{check.good_points} of {points} ({check.good_points / points:.0%})"
+    good, offered = (
+        f"{count} of {points} ({count / points:.0%})"
+        for count in (check.good_points, check.points_with_fastest_offered)
+    )
     rows = [
         [f"advised strategy within {NEAR_FASTEST:.0%} of the fastest", good],
+        ["fastest strategy advised, or in its tie", offered],
         ["median error of the predicted time, all jobs", f"{check.median_error:.1%}"],
         ["the same, advised strategies only", f"{check.advised_median_error:.1%}"],
     ]

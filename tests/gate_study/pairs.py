@@ -42,12 +42,12 @@ def is_within(case, width):
     return basis_of(case) is Basis.ROUNDS and range_of(case).relative_width <= width
 
 
-def study(old, new, width, seed=0):
+def study(old, new, width, together, seed=0):
     """The false alarms, the cases that may be slowed, and how many of them each trial caught."""
     settled = [n for n in new if n in old and is_within(old[n], width) and is_within(new[n], width)]
     choice, caught = random.Random(seed), []
-    for _ in range(TRIALS if len(settled) >= SLOWED_CASES else 0):
-        chosen = set(choice.sample(settled, SLOWED_CASES))
+    for _ in range(TRIALS if len(settled) >= together else 0):
+        chosen = set(choice.sample(settled, together))
         caught.append(len(slower(old, new | {n: slowed(new[n]) for n in chosen}) & chosen))
     return slower(old, new), settled, caught
 
@@ -58,15 +58,17 @@ def main():
     parser.add_argument(
         "--width", type=float, default=SETTLED_WIDTH, help="the widest range of a slowed case"
     )
+    parser.add_argument(
+        "--together", type=int, default=SLOWED_CASES, help="how many cases a trial slows"
+    )
     arguments = parser.parse_args()
     runs = {path: timed_cases(path) for path in arguments.runs}
     for (old_path, old), (new_path, new) in permutations(runs.items(), 2):
-        false_alarms, settled, caught = study(old, new, arguments.width)
+        false_alarms, settled, caught = study(old, new, arguments.width, arguments.together)
         print(
             f"{new_path} against {old_path}: {len(false_alarms)} of {len(old.keys() & new.keys())}"
-            f" unchanged cases slower; nine or more of {SLOWED_CASES} slowed cases caught in"
-            f" {sum(count >= 9 for count in caught)} of {len(caught)} trials,"
-            f" drawn from {len(settled)} cases"
+            f" unchanged cases slower; of {arguments.together} slowed cases, drawn from"
+            f" {len(settled)}, the trials caught {sorted(caught)}"
         )
 
 

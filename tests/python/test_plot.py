@@ -105,7 +105,7 @@ def test_all_that_tie_with_the_fastest_are_bold(name, cases, bold):
     rows = [link_row(c, t, **ranged(t, share)) for c, (t, share) in zip(cases, times, strict=True)]
     svg = drawn(name, ours(rows))
     assert [text for text in bold_texts(svg) if text[0].isdecimal() and "tie" not in text] == bold
-    assert "lands nine times in ten" in " ".join(svg_texts(svg))
+    assert "should land nine times in ten" in " ".join(svg_texts(svg))
 
 
 def test_runs_whose_ranges_overlap_are_a_tie():

@@ -34,7 +34,7 @@ class Basis(Enum):
     """What a case's range is made from, best first."""
 
     ROUNDS = "rounds"
-    """Its rows' own range: where an independent run lands nine times in ten."""
+    """Its rows' own range: where an independent run should land nine times in ten."""
     REPEATS = "repeats"
     """The least and the most of its repetitions and launches."""
     SAMPLES = "samples"

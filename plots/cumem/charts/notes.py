@@ -10,7 +10,7 @@ from cumem.model import Case, Status
 from cumem.units import listed, shorten, size_label
 
 WHISKERS = {
-    Basis.ROUNDS: "where another run on this machine lands nine times in ten",
+    Basis.ROUNDS: "where another run on this machine should land nine times in ten",
     Basis.REPEATS: "the range over repetitions and launches",
     Basis.SAMPLES: "the 10th to 90th percentile of one repetition's samples",
 }

@@ -82,16 +82,16 @@ def check(run: Run) -> Check:
     advisor = Advisor(run)
     points = []
     for workload, times in measured.items():
-        ranking = advisor.advise(workload).ranking
+        advice = advisor.advise(workload)
         jobs = tuple(
             Job(advised.strategy, times[advised.strategy, advised.output], advised.seconds)
-            for advised in ranking
+            for advised in advice.ranking
             if (advised.strategy, advised.output) in times
         )
         # With one strategy the advice could not be wrong.
-        if jobs and len(times) > 1 and jobs[0].strategy == ranking[0].strategy:
+        if jobs and len(times) > 1 and jobs[0].strategy == advice.ranking[0].strategy:
             fastest = min(times, key=times.__getitem__)
-            offered = {jobs[0].strategy, *(each.strategy for each in ranking if each.tied)}
+            offered = {jobs[0].strategy, *(each.strategy for each in advice.tied)}
             name = " to ".join(filter(None, fastest))
             points.append(
                 CheckedWorkload(workload, jobs, name, times[fastest], fastest[0] in offered)

@@ -1,4 +1,4 @@
-"""What `plot` and `report` show of a run: the cases that were asked for and can be believed."""
+"""What `plot`, `report` and `advise` use of a run: the cases asked for that can be believed."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace

@@ -63,7 +63,7 @@ def describe(first, second, pattern):
         f" inside the range {mean(a.low <= b.value <= a.high for a, b in both_ways):.1%};"
         f" median width {median(a.relative_width for a, _ in both_ways):.1%}"
         f" ({narrowest_width(both_ways):.1%} would hold {WANTED_INSIDE:.0%});"
-        f" swapped {mean(swapped):.2%} of {len(swapped)} separated pairs;"
+        f" swapped {mean(swapped or [0]):.2%} of {len(swapped)} separated pairs;"
         f" slower by compare {slower_cases(first, second, one)}"
         f" and {slower_cases(second, first, one)}"
     )

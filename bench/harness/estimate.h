@@ -4,7 +4,7 @@
 
 namespace cumem {
 
-// A case's time, and the range in which an independent run's lands nine times in ten.
+// A case's time, and the range in which an independent run's should land nine times in ten.
 struct Estimate {
   double seconds = 0;
   double low_seconds = 0;

@@ -9,6 +9,7 @@ from chart_runs import (
     drawn,
     link_row,
     ours,
+    ranged,
     sample,
     sheets_of,
     svg_texts,
@@ -132,6 +133,22 @@ def test_a_bound_that_a_kernel_outruns_is_no_ceiling():
         link_row("vector_add/host_alloc/copy", 0.003, 2, 1),
     ]
     assert "ceiling" not in concluded("vector_add_ranked", ours(rows))
+
+
+def test_a_kernel_within_the_range_of_its_bound_is_level_with_it():
+    rows = [
+        link_row("link_bound", 0.004, 2, 1, **ranged(0.004, 0.2)),
+        link_row("vector_add/host_alloc/copy", 0.0036, 2, 1),
+    ]
+    assert "is level with this run's ceiling" in concluded("vector_add_ranked", ours(rows))
+
+
+@pytest.mark.parametrize(
+    ("transfer", "reason"), [("host_alloc", "the best outruns"), ("pageable", "it needs every")]
+)
+def test_a_chart_says_why_it_has_no_ceiling(transfer, reason):
+    rows = [link_row(f"transfer_h2d/{transfer}/copy", 0.0048), link_row("k/m/r", 0.004)]
+    assert f"No ceiling: {reason}" in " ".join(svg_texts(drawn("k_ranked", ours(rows))))
 
 
 def test_blocks_of_one_length_are_ranked():

@@ -111,7 +111,11 @@ def in_context(best: Point, ceiling: Ceiling | None, resident: Sequence[Point]) 
     if ceiling:
         share = best.rate.value / ceiling.bytes_per_second
         name = ceiling.label.removesuffix(f" {units.rate(ceiling.bytes_per_second)}")
-        sentences.append(f"The best gets {share:.0%} of this run's {name}.")
+        sentences.append(
+            f"The best gets {share:.0%} of this run's {name}."
+            if share <= 1
+            else f"The best is level with this run's {name}, within the noise."
+        )
     if resident:
         rate = max(point.rate.value for point in resident)
         sentences.append(f"Data already on the GPU runs at {units.rate(rate)}.")

@@ -46,7 +46,11 @@ def _ranked(view: View, cases: Sequence[Case], ranked: Ranked, ceiling: Ceiling 
     notes = [ceiling.basis] if ceiling else []
     if view.link.exists and not (ceiling or is_transfer or is_resident(best.case)):
         least = units.size_label(SATURATING_BYTES)
-        notes.append(f"No ceiling: it needs every transfer_* family, pinned, at {least} or more.")
+        notes.append(
+            "No ceiling: the best outruns what this run's transfers would allow."
+            if view.link.ceiling(best)
+            else f"No ceiling: it needs every transfer_* family, pinned, at {least} or more."
+        )
     resident = [point for point in points_of(shown) if point not in ranked.points]
     return Chart(
         family,

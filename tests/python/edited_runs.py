@@ -8,7 +8,7 @@ from pathlib import Path
 
 from documents import write
 
-RECORDED = Path(__file__).parent / "data" / "released" / "run.json.gz"
+RECORDED = Path(__file__).parent / "data" / "released" / "0.1.0" / "run.json.gz"
 CROSSING = r"^(transfer_|vector_add|stream_|gather|file_load|job)(?!.*/resident/)"
 TRANSFERS = "^transfer_"
 

@@ -125,7 +125,7 @@ def test_a_program_without_a_catalogue_gets_the_released_one(mock):
 
 
 def test_the_default_selection_has_every_family_and_strategy_of_the_release():
-    run = read_run(Path(__file__).parent / "data/released/run.json.gz")
+    run = read_run(Path(__file__).parent / "data/released/0.1.0/run.json.gz")
     names = [f"{identity}/manual_time" for identity in run.cases]
     selected = grep(default_filter(run.catalogue), names)
 

@@ -1,14 +1,34 @@
-"""Rivals in order, and which of them lead."""
+"""Cases in order of speed, and the one definition of a tie."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
+from typing import TypeVar
 
 from cumem import units
 from cumem.analysis.points import Point, is_resident, points_of
-from cumem.analysis.ranges import Range, is_unbeaten
+from cumem.analysis.ranges import Range
 from cumem.catalogue import Catalogue, Family
 from cumem.model import Case
+
+TIE_MARGIN = 0.05
+_Item = TypeVar("_Item")
+
+
+def tied_and_undecided(
+    ordered: Sequence[_Item], time: Callable[[_Item], Range]
+) -> tuple[tuple[_Item, ...], tuple[_Item, ...]]:
+    """Those within the margin of the first, and the next ones, which cannot yet be told from it.
+
+    `ordered` is fastest first. The second group ends at the first item that is clearly slower, so
+    a wide interval never lifts an item above a faster one.
+    """
+    if not ordered:
+        return (), ()
+    best = time(ordered[0])
+    tied = tuple(item for item in ordered if time(item).value <= best.value * (1 + TIE_MARGIN))
+    return tied, tuple(takewhile(lambda item: time(item).low <= best.high, ordered[len(tied) :]))
 
 
 @dataclass(frozen=True)
@@ -25,9 +45,13 @@ class Ranking:
 
     @cached_property
     def leaders(self) -> tuple[Point, ...]:
-        """Those that no rival clearly beats. They need not be neighbours."""
-        costs = [self._cost(point) for point in self.rivals]
-        return tuple(point for point in self.rivals if is_unbeaten(self._cost(point), costs))
+        """The best, and those that tie with it."""
+        return tied_and_undecided(self.rivals, self._cost)[0]
+
+    @cached_property
+    def undecided(self) -> tuple[Point, ...]:
+        """Those that came out slower, but whose intervals overlap the best one's."""
+        return tied_and_undecided(self.rivals, self._cost)[1]
 
     def figure(self, point: Point) -> str:
         return units.rate(point.rate.value) if self.by_rate else units.duration(point.seconds)
@@ -36,10 +60,10 @@ class Ranking:
         return point.rate.value / over.rate.value if self.by_rate else over.seconds / point.seconds
 
     def _cost(self, point: Point) -> Range:
-        """Less is better."""
+        """Seconds, or seconds for each byte."""
         if not self.by_rate:
             return point.time
-        return Range(-point.rate.value, -point.rate.high, -point.rate.low)
+        return Range(1 / point.rate.value, 1 / point.rate.high, 1 / point.rate.low)
 
 
 def rank(points: Iterable[Point], *, by_rate: bool = False) -> Ranking:

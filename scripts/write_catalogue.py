@@ -102,8 +102,8 @@ def routes(catalogue: Entry) -> str:
     )
 
 
-def ways(title: str, text: str, entries: list[Entry]) -> str:
-    rows = ([code(way["name"]), way["title"], calls(way["calls"])] for way in entries)
+def calls_table(title: str, text: str, entries: list[Entry]) -> str:
+    rows = ([code(row["name"]), row["title"], calls(row["calls"])] for row in entries)
     return section(title, text, ["name", "what it is", "calls"], rows)
 
 
@@ -118,7 +118,7 @@ def workload_strategies(catalogue: Entry) -> str:
 
     return section(
         "Workload strategies",
-        "What [a workload](workload.md) races, the simplest first. One that *stalls* makes a\n"
+        "What [a workload](workload.md) measures, the simplest first. One that *stalls* makes a\n"
         "call in every batch that waits for all running kernels. [`cumem advise`](advice.md)\n"
         "prints the calls of the one that it chooses.",
         ["`source`", "`buffers`", "strategies"],
@@ -130,7 +130,7 @@ def workload_strategies(catalogue: Entry) -> str:
 
 
 def output_of(program: Path, flag: str) -> str:
-    # BENCHMARK_FILTER and its kin would change the list.
+    # BENCHMARK_FILTER and similar variables would change the list.
     env = {name: value for name, value in os.environ.items() if not name.startswith("BENCHMARK_")}
     return subprocess.check_output([program.absolute(), flag], env=env, encoding="utf-8")
 
@@ -144,11 +144,11 @@ def page_for(program: Path) -> str:
             families(catalogue, cases),
             memories(catalogue),
             routes(catalogue),
-            ways("File loaders", "The ways of `file_load`.", catalogue["loaders"]),
-            ways("File writers", "The ways of `file_store`.", catalogue["writers"]),
-            ways(
+            calls_table("File loaders", "The strategies of `file_load`.", catalogue["loaders"]),
+            calls_table("File writers", "The strategies of `file_store`.", catalogue["writers"]),
+            calls_table(
                 "Block routes",
-                "The ways of `blocks_h2d` and `blocks_d2h`.",
+                "The strategies of `blocks_h2d` and `blocks_d2h`.",
                 catalogue["block_routes"],
             ),
             workload_strategies(catalogue),

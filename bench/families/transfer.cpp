@@ -91,6 +91,12 @@ bool can_transfer(const Strategy& strategy) {
   return std::ranges::count(strategy.memory.transfers, strategy.route.name) > 0;
 }
 
+// One direction also gets the sizes of frames and batches.
+Sizes transfer_sizes(const Settings& settings, Direction direction) {
+  if (direction.inward == direction.outward) return usual_sizes(settings);
+  return settings.sizes_or({4 * kKiB, 64 * kKiB, kMiB, 4 * kMiB, 16 * kMiB, 64 * kMiB, 256 * kMiB});
+}
+
 Family transfer_family(const char* name, const char* title, const char* summary,
                        Direction direction) {
   return {.name = name,
@@ -99,8 +105,8 @@ Family transfer_family(const char* name, const char* title, const char* summary,
           .topic = Topic::kTransfers,
           .measures = Measure::kRate,
           .leads = direction.outward == 0,
-          .axes = [](const Settings& settings) -> Axes {
-            return {strategy_axis(can_transfer), size_axis(usual_sizes(settings))};
+          .axes = [direction](const Settings& settings) -> Axes {
+            return {strategy_axis(can_transfer), size_axis(transfer_sizes(settings, direction))};
           },
           .shares = arrays_by_strategy_and_size,
           .nightly = {{"size", "16MiB"}},
@@ -109,13 +115,13 @@ Family transfer_family(const char* name, const char* title, const char* summary,
 
 std::vector<Family> declare() {
   return {
-      transfer_family("transfer_h2d", "Host to device",
+      transfer_family("transfer_h2d", "Host to device (H2D)",
                       "One array moves from host memory to device memory, with nothing computed.",
                       {1, 0}),
-      transfer_family("transfer_d2h", "Device to host",
+      transfer_family("transfer_d2h", "Device to host (D2H)",
                       "One array moves from device memory to host memory, with nothing computed.",
                       {0, 1}),
-      transfer_family("transfer_duplex", "Both ways at once",
+      transfer_family("transfer_duplex", "H2D and D2H at once",
                       "One array moves to the device while another moves to the host.", {1, 1})};
 }
 

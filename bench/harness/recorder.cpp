@@ -150,7 +150,7 @@ void Recorder::sum_up() const {
   constexpr double kCrowdedShare = 0.25;
   if (results_.shared_core_share() > kCrowdedShare) {
     std::cerr << fmt::format(
-        "cumem_bench: the host is crowded ({:.0f}% of samples shared their core), so the ranges "
+        "cumem_bench: the host is crowded ({:.0f}% of samples shared their core), so the intervals "
         "are wide\n",
         100 * results_.shared_core_share());
   }

@@ -61,7 +61,7 @@ std::unique_ptr<Operation> make_writer(const Machine& machine, const StoreTask& 
 std::span<const FileWriter> file_writers() {
   static const std::vector<FileWriter> writers = {
       {.name = "copy_write",
-       .title = "Copied to ordinary memory and written",
+       .title = "Copied to pageable memory and written",
        .calls = {"cudaMemcpy into a heap array", "pwrite it"},
        .make = make_writer<CopyThenWrite<touched_heap>>},
       {.name = "host_alloc_write",

@@ -134,7 +134,7 @@ Family declare() {
   return {.name = "overlap",
           .title = "A kernel beside a transfer",
           .summary =
-              "An array crosses the link while kernels that are bound by memory or by arithmetic "
+              "An array moves H2D or D2H while kernels that are bound by memory or by arithmetic "
               "run on another stream; the time is one such kernel's.",
           .topic = Topic::kInterference,
           .measures = Measure::kTime,

@@ -190,7 +190,7 @@ Family declare() {
           .title = "A small copy behind a large one",
           .summary =
               "A copy of 64 KiB, by a copy engine or by a kernel, is submitted while a large copy "
-              "on another stream goes the same way; the time is the small one's.",
+              "on another stream goes in the same direction; the time is the small one's.",
           .topic = Topic::kInterference,
           .measures = Measure::kTime,
           .leads = true,

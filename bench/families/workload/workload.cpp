@@ -25,12 +25,12 @@ Notes notes_on_workload(const std::string& text) {
 
 constexpr FamilyFlag kWorkloadFlag{.name = "cumem_workload",
                                    .value = "KEY=VALUE,...",
-                                   .help = "race your own job on every strategy; see below",
+                                   .help = "measure your own job on every strategy; see below",
                                    .selects = true,
                                    .notes_on = notes_on_workload};
 constexpr FamilyFlag kKernelFlag{.name = "cumem_kernel",
                                  .value = "FILE.cu",
-                                 .help = "race your own kernel in that job",
+                                 .help = "measure your own kernel in that job",
                                  .selects = true};
 
 // Larger than most CPUs' caches, and quick to write.

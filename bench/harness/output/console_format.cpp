@@ -38,7 +38,7 @@ std::string time_text(const Row& row, const Style& style) {
   return format_rounded(style.time_unit->of(row, row.real_seconds)) + " " + style.time_unit->name;
 }
 
-std::string range_text(const Row& row) {
+std::string interval_text(const Row& row) {
   if (!row.aggregate.empty()) return {};
   const auto percent = [&row](const char* end) {
     return 100 * (row.counters.at(end) / row.real_seconds - 1);
@@ -46,7 +46,7 @@ std::string range_text(const Row& row) {
   return fmt::format("{:+.0f}% {:+.0f}%", percent("low_seconds"), percent("high_seconds"));
 }
 
-// What the plain table leaves out: the name or the range says it, or it is a setting.
+// What the plain table leaves out: the name or the interval says it, or it is a setting.
 bool is_detail(const std::string& counter) {
   static const std::set<std::string> details = {
       "p10_seconds",      "p50_seconds",      "p90_seconds",     "p99_seconds",
@@ -101,13 +101,13 @@ using ShownRows = std::vector<const Row*>;
 // The rows of one family.
 class Table {
  public:
-  // If `grouped`, what rivals share of their names is a heading above them.
+  // If `grouped`, what competing strategies share of their names is a heading above them.
   Table(ShownRows rows, const Style& style, bool grouped)
       : rows_(std::move(rows)), style_(style), grouped_(grouped) {
-    if (grouped) bring_rivals_together();
+    if (grouped) group_by_conditions();
     for (const Row* row : rows_) name_width_ = std::max(name_width_, label(*row).size());
     add("Time", [this](const Row& row) { return time_text(row, style_); });
-    add("Range", range_text);
+    add("Interval", interval_text);
     add("Rate", [](const Row& row) { return counter_text(row, "bytes_per_second"); });
     if (style.tabular)
       add("Samples", [](const Row& row) { return std::to_string(row.iterations); });
@@ -156,7 +156,7 @@ class Table {
     return row.aggregate.empty() ? name : name + "_" + row.aggregate;
   }
 
-  void bring_rivals_together() {
+  void group_by_conditions() {
     std::map<std::string, std::size_t> order;
     for (const Row* row : rows_) order.try_emplace(row->conditions, order.size());
     std::ranges::stable_sort(rows_, {},
@@ -231,8 +231,8 @@ Table table_of(const ShownRows& rows, const Style& style) {
   if (style.tabular) return whole;
   std::set<std::string> conditions;
   for (const Row* row : rows) conditions.insert(row->conditions);
-  const bool has_rivals = rows.size() >= 2 * conditions.size();
-  const bool grouped = whole.name_width() > kWidestName || (whole.is_cut() && has_rivals);
+  const bool compares_strategies = rows.size() >= 2 * conditions.size();
+  const bool grouped = whole.name_width() > kWidestName || (whole.is_cut() && compares_strategies);
   return grouped ? Table(rows, style, true) : whole;
 }
 

@@ -104,7 +104,7 @@ std::string rank_rivals(const Cases& cases, const std::vector<Rows>& rows) {
       if (rivals.size() > 1) text += "\n" + wrapped(family->name + conditions) + ranked(rivals);
     }
   }
-  return text.empty() ? text : text + "\nA span of places is a tie: those ranges overlap.\n";
+  return text.empty() ? text : text + "\nA span of places is a tie: those intervals overlap.\n";
 }
 
 }  // namespace cumem

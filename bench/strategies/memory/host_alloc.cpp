@@ -33,7 +33,7 @@ class HostAllocBuffer : public Buffer {
 
 MemoryKind host_alloc_memory() {
   return {.name = "host_alloc",
-          .title = "Pinned",
+          .title = "cudaHostAlloc",
           .also_called = {"cudaHostAlloc", "cudaMallocHost"},
           .summary = "Pinned and mapped memory from cudaHostAlloc.",
           .get = {calls::kHostAlloc, calls::kTouch},
@@ -48,7 +48,7 @@ MemoryKind host_alloc_memory() {
 
 MemoryKind host_alloc_wc_memory() {
   return {.name = "host_alloc_wc",
-          .title = "Write-combined",
+          .title = "cudaHostAlloc (write-combined)",
           .also_called = {"write-combined", "write-combining"},
           .summary = "Write-combined memory from cudaHostAlloc, for inputs only.",
           .get = {"cudaHostAlloc(&p, size, cudaHostAllocMapped | cudaHostAllocWriteCombined)",

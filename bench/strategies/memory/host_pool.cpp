@@ -46,7 +46,7 @@ class PoolBuffer : public Buffer {
 MemoryKind host_pool_memory() {
   return {
       .name = "host_pool",
-      .title = "Pinned pool",
+      .title = "cudaMallocFromPoolAsync (host)",
       .also_called = {"mempool", "cudaMallocFromPool"},
       .summary = "Pinned memory from a stream-ordered pool, one pool for each array.",
       .get = {"cudaMemPoolCreate with cudaMemLocationTypeHostNuma, then cudaMemPoolSetAccess",

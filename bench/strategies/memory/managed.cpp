@@ -36,7 +36,7 @@ class ManagedBuffer : public Buffer {
 // Without concurrent access only the attach-host kind is safe for the CPU to touch.
 MemoryKind managed_global_memory() {
   return {.name = "managed_global",
-          .title = "Managed",
+          .title = "Managed (attach global)",
           .summary = "Managed memory from cudaMallocManaged, attached globally.",
           .get = {"cudaMallocManaged(&p, size, cudaMemAttachGlobal)", calls::kTouch},
           .release = {"cudaFree(p)"},
@@ -49,7 +49,7 @@ MemoryKind managed_global_memory() {
 
 MemoryKind managed_host_memory() {
   return {.name = "managed_host",
-          .title = "Managed on one stream",
+          .title = "Managed (attach host)",
           .summary =
               "Managed memory attached to one stream, which the driver migrates when a kernel is "
               "launched there.",

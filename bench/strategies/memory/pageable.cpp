@@ -43,9 +43,9 @@ class AdoptedPageable : public PageableBuffer {
 
 MemoryKind pageable_memory() {
   return {.name = "pageable",
-          .title = "Ordinary memory",
+          .title = "Pageable",
           .also_called = {"malloc", "heap", "unpinned", "non-pinned", "HMM"},
-          .summary = "Ordinary heap memory.",
+          .summary = "Pageable memory from the heap.",
           .get = {"p = aligned_alloc(256, size)", calls::kTouch},
           .release = {"free(p)"},
           .make = buffer<PageableBuffer>(),

@@ -33,7 +33,7 @@ class LibraryBuffer : public Buffer {
 MemoryKind register_steps_memory() {
   return {
       .name = "register_steps",
-      .title = "Pinned in steps",
+      .title = "cudaHostRegister (in steps)",
       .also_called = {"cumem::PinnedBuffer"},
       .summary =
           "Huge pages that cumem::PinnedBuffer registers 16 MiB at a time, so that other "

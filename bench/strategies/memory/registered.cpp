@@ -173,7 +173,7 @@ class AdoptedRegistered : public Buffer {
 
 MemoryKind register_anon_memory() {
   return {.name = "register_anon",
-          .title = "Registered",
+          .title = "cudaHostRegister (mmap)",
           .also_called = {"cudaHostRegister", "registered"},
           .summary = "Anonymous memory on small pages, pinned by cudaHostRegister.",
           .get = {kMapAnonymous, "madvise(p, size, MADV_NOHUGEPAGE)", calls::kPopulateWrite,
@@ -190,7 +190,7 @@ MemoryKind register_anon_memory() {
 
 MemoryKind register_huge_memory() {
   return {.name = "register_huge",
-          .title = "Registered huge pages",
+          .title = "cudaHostRegister (huge pages)",
           .also_called = {"cudaHostRegister", "registered", "huge page", "THP"},
           .summary = "Transparent huge pages, pinned by cudaHostRegister.",
           .get = {kMapAnonymous,
@@ -208,7 +208,7 @@ MemoryKind register_huge_memory() {
 MemoryKind register_hugetlb_memory() {
   return {
       .name = "register_hugetlb",
-      .title = "Registered hugetlbfs pages",
+      .title = "cudaHostRegister (hugetlbfs)",
       .also_called = {"cudaHostRegister", "registered", "huge page", "hugetlbfs", "MAP_HUGETLB"},
       .summary = "Huge pages that the administrator has reserved, pinned by cudaHostRegister.",
       .get = {"p = mmap(0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | "
@@ -225,7 +225,7 @@ MemoryKind register_hugetlb_memory() {
 
 MemoryKind register_shm_memory() {
   return {.name = "register_shm",
-          .title = "Registered shared memory",
+          .title = "cudaHostRegister (shared memory)",
           .also_called = {"cudaHostRegister", "registered", "shared memory", "memfd"},
           .summary = "A shared-memory file from memfd_create, pinned by cudaHostRegister.",
           .get = {"memfd = memfd_create(name, 0), sized to the array",
@@ -240,7 +240,7 @@ MemoryKind register_shm_memory() {
 
 MemoryKind register_file_memory() {
   return {.name = "register_file",
-          .title = "Registered file",
+          .title = "cudaHostRegister (file)",
           .also_called = {"cudaHostRegister", "registered"},
           .summary =
               "A file mapped read-only and shared, pinned in the page cache by cudaHostRegister.",
@@ -259,7 +259,7 @@ MemoryKind register_file_memory() {
 MemoryKind register_file_cow_memory() {
   return {
       .name = "register_file_cow",
-      .title = "Registered copy of a file",
+      .title = "cudaHostRegister (file copy)",
       .also_called = {"cudaHostRegister", "registered"},
       .summary = "A file mapped writable and private, which copies it, pinned by cudaHostRegister.",
       .get = {calls::kMapPrivate, calls::kPopulateWrite, calls::kRegister},

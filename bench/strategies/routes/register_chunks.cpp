@@ -99,7 +99,7 @@ RouteKind register_chunks_route() {
           .title = "Registered and copied a chunk at a time",
           .also_called = {"pin in place"},
           .summary =
-              "One thread registers, copies and unregisters each chunk in place. Unregistering "
+              "One thread registers, copies and unregisters each chunk of the array. Unregistering "
               "waits for every kernel on the GPU.",
           .setup = {calls::kDeviceArrays},
           .batch = {"each 16 MiB of each input: cudaHostRegister it while the chunk before is "

@@ -53,9 +53,9 @@ class ZeroCopyTransfer : public Operation {
 
 RouteKind zero_copy_route() {
   return {.name = "zero_copy",
-          .title = "Read in place",
+          .title = "Zero-copy",
           .also_called = {"mapped", "UVA", "in place"},
-          .summary = "The kernel reads and writes host memory in place, over the link.",
+          .summary = "The kernel reads and writes host memory directly, with no copy.",
           .batch = {"launch on the host arrays (if registered: cudaHostGetDevicePointer)",
                     calls::kWait},
           .make = make_route<ZeroCopyRoute>,

@@ -47,8 +47,8 @@ WorkloadStrategy from_memory(Source source, bool new_buffers, std::string_view m
   const bool renews = new_buffers && !bounces;
   const bool needs_hmm = memory.on_heap && !words.passes_on_device;
 
-  const std::string_view holding = bounces                   ? "Through a pinned buffer"
-                                   : adopts && memory.pinned ? "Registered in place"
+  const std::string_view holding = bounces                   ? "Through a cudaHostAlloc buffer"
+                                   : adopts && memory.pinned ? "cudaHostRegister (heap)"
                                                              : memory.title;
   WorkloadStrategy strategy{
       .name = fmt::format("{}/{}", memory_name, route_name),

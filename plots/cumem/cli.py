@@ -10,8 +10,8 @@ import sys
 from collections.abc import Sequence
 
 from cumem import __version__, commands
-from cumem.console import note, say
 from cumem.errors import CumemError, ExitCode
+from cumem.text.console import note, say
 
 
 class _StoreLast(argparse.Action):

@@ -4,7 +4,7 @@ import json
 
 from cumem.advice import Advisor, Workload
 from cumem.reader import parse_run
-from cumem.sizes import format_size
+from cumem.text.sizes import format_size
 from documents import document, row, write
 
 MIB = 2**20

@@ -8,7 +8,7 @@ from bench_program import BENCH, has_gpu, launch
 from cumem.analysis.race.job import Job, job_of
 from cumem.cli import build_parser
 from cumem.commands._job import job_from, race_flags
-from cumem.names import parse_name
+from cumem.model.names import parse_name
 from cumem.reader.catalogue import parse_description
 from documents import failed_row, mock_program, skipped_row
 from race_runs import CAMERA, LOADER, NAMES, saved_race, timed

@@ -3,7 +3,6 @@
 import pytest
 
 from chart_runs import MIB, link_row, ours, pooled, pooled_runs_of, ranged
-from cumem import units
 from cumem.analysis.link import Link, signalling_rate
 from cumem.analysis.points import points_of
 from cumem.analysis.ranges import Basis, Range, basis_of, is_tie
@@ -12,6 +11,7 @@ from cumem.charts.notes import whisker_note
 from cumem.model import Context
 from cumem.reader.machine import machine_of
 from cumem.report.facts import main_facts, other_facts
+from cumem.text import units
 from documents import doctor_document, document, row
 
 TRANSFERS = [

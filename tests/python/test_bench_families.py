@@ -5,7 +5,7 @@ import re
 
 from bench_program import BENCH, ROOT, TOY, built, launch
 from cumem.gate.nightly.selection import default_filter
-from cumem.names import parse_name
+from cumem.model.names import parse_name
 from cumem.reader.catalogue import parse_description
 
 pytestmark = built

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from bench_program import BENCH, NO_GPU, ROOT, built, launch, measure
-from cumem.names import parse_name
+from cumem.model.names import parse_name
 
 pytestmark = built
 EXAMPLES = ROOT / "examples" / "kernels"

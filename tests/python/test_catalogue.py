@@ -13,7 +13,7 @@ from chart_runs import HOSTILE, drawn, link_row, ours, pooled, pooled_runs_of, s
 from cumem.advice import Advisor, Source, Workload
 from cumem.analysis.view import View
 from cumem.errors import InputError
-from cumem.names import parse_name
+from cumem.model.names import parse_name
 from cumem.reader.catalogue import Catalogue, parse_description, released_catalogue
 from cumem.report.gallery import sections_of
 from cumem.report.review import review_of

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from cumem.gate.nightly.selection import default_filter, exact_filters
-from cumem.names import parse_name
+from cumem.model.names import parse_name
 from cumem.reader import read_run
 from documents import write
 from gate_nights import ENVIRONMENT, judged
@@ -118,10 +118,10 @@ def test_a_family_that_only_the_program_knows_is_selected_and_gated(mock):
         assert judged(finished)[1] == dict.fromkeys(chosen, verdict)
 
 
-def test_a_program_without_a_catalogue_gets_the_released_one(mock):
-    cases = {"vector_add/a/b/size:16MiB": 1, "vector_add/a/b/size:1MiB": 1}
-    finished = mock.nightly(cases, "--no-doctor", select=())
-    assert list(judged(finished)[1]) == ["vector_add/a/b/size:16MiB"]
+def test_a_program_without_a_catalogue_needs_a_filter(mock):
+    finished = mock.nightly({"a": 1}, select=())
+    assert (finished.code, mock.starts()) == (2, [])
+    assert "--filter" in finished.err
 
 
 def test_the_default_selection_has_every_family_and_strategy_of_the_release():

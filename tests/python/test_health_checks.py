@@ -2,10 +2,10 @@
 
 import pytest
 
-from cumem.analysis.health import State, Verdict, health_of
 from cumem.analysis.link import Link, impossible_cases
 from cumem.analysis.points import Point
 from cumem.analysis.pooling import PooledRun
+from cumem.health import State, Verdict, health_of
 from cumem.reader import read_run
 from edited_runs import CROSSING, TRANSFERS, edited_run
 

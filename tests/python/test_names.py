@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cumem.names import identity, parse_name
+from cumem.model.names import identity, parse_name
 
 WORD = st.text("abc_", min_size=1, max_size=6)
 SUFFIX = st.sampled_from(["manual_time", "iterations:5", "repeats:3", "min_time:0.100"])

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cumem.errors import InputError
-from cumem.sizes import format_size, parse_size
+from cumem.text.sizes import format_size, parse_size
 
 
 @pytest.mark.parametrize("text", ["4k", "4 KiB", "4KB", "4Ki", "4096", "4096B", " 4.0kib "])

@@ -6,7 +6,7 @@ import pytest
 
 from advice_machine import Machine
 from cumem.errors import InputError
-from cumem.gate.patterns import exactly, matching
+from cumem.model.patterns import exactly, matching
 
 NAME = "vector_add/host_alloc/zero_copy/size:16MiB"
 

@@ -12,7 +12,7 @@ from cumem.analysis.points import Point, grouped, points_of
 from cumem.analysis.ranges import Range, is_time
 from cumem.analysis.side_effects import busy_cpus
 from cumem.analysis.view import View
-from cumem.units import counted, listed
+from cumem.text.units import counted, listed
 
 _MAP_BATCHES = (1, 10, 100, 1000, 10_000)
 _SWEEP_BATCHES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 1000)

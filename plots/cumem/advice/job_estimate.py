@@ -24,8 +24,8 @@ from cumem.advice.workload import Cache
 from cumem.analysis.link import DUPLEX
 from cumem.analysis.race import Contender, Decision, Job
 from cumem.analysis.ranges import Range, is_time
-from cumem.catalogue import WorkloadStrategy
 from cumem.model import Run
+from cumem.model.catalogue import WorkloadStrategy
 
 _HALF_RANGE = 1.05  # at least, so that estimates within a tenth of each other tie
 _BACKLOG_SECONDS = 1.0  # for how long batches arrive, where they queue without end

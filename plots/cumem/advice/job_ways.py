@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cumem.advice.names import COPY, PAGEABLE, PLAIN_STRATEGY, REGISTERED_HEAP, STAGED
 from cumem.advice.rows import Rows
 from cumem.analysis.race import Job
-from cumem.catalogue import Catalogue, WorkloadStrategy
+from cumem.model.catalogue import Catalogue, WorkloadStrategy
 
 _IN_PLACE, _SPLIT = "zero_copy", "pipelined"
 _POOL = "host_pool"

@@ -7,8 +7,8 @@ from cumem.advice.cost_reader import CostReader
 from cumem.advice.curve import Curve
 from cumem.advice.estimate import Estimate
 from cumem.advice.names import LIFECYCLE, WORKING_SET
-from cumem.catalogue import Memory
-from cumem.sizes import round_up
+from cumem.model.catalogue import Memory
+from cumem.text.sizes import round_up
 
 _DRIVER_BLOCK = 2 * 2**20
 

@@ -9,7 +9,7 @@ from cumem.advice.advisor import Advice
 from cumem.advice.rows import ANY_MEMORY
 from cumem.advice.workload import Cache, Source
 from cumem.analysis.jobs import JOB
-from cumem.sizes import format_size, round_up
+from cumem.text.sizes import format_size, round_up
 
 _ELEMENT_BYTES = 4
 _MOST_NAMED_IN_A_FAMILY = 3  # Beyond that, the whole family keeps the filter readable.

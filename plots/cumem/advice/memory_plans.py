@@ -21,7 +21,7 @@ from cumem.advice.route_costs import batch_cost, setup_calls, setup_cost
 from cumem.advice.rows import Rows
 from cumem.advice.side_effects import free_stalls, pinned_bytes, unregisters_each_batch
 from cumem.advice.workload import ARRAYS, INPUTS, Source, Workload
-from cumem.catalogue import Calls, Catalogue, Memory
+from cumem.model.catalogue import Calls, Catalogue, Memory
 
 
 @dataclass(frozen=True)

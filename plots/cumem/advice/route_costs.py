@@ -6,7 +6,7 @@ from cumem.advice.cost_reader import CostReader
 from cumem.advice.estimate import Estimate
 from cumem.advice.names import KERNEL, RESIDENT, STAGED
 from cumem.advice.rows import setup_stem
-from cumem.catalogue import Calls
+from cumem.model.catalogue import Calls
 
 
 def setup_cost(costs: CostReader, route: str) -> Estimate:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from cumem.advice.names import FOOTPRINT, STALL
 from cumem.advice.rows import Rows
 from cumem.analysis.side_effects import shows_as_pinned, waits
-from cumem.catalogue import Route
+from cumem.model.catalogue import Route
 
 
 def absent_stall_stems(rows: Rows) -> set[str]:

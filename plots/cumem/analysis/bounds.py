@@ -3,7 +3,7 @@
 from cumem.analysis.link import Ceiling, payload
 from cumem.analysis.points import Point, at_size, points_of
 from cumem.analysis.view import View
-from cumem.units import rate
+from cumem.text.units import rate
 
 _NOISE = 1.05
 

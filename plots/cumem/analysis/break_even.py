@@ -8,7 +8,7 @@ from cumem.analysis.points import grouped
 from cumem.analysis.ranges import beats
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.words import PLAIN_COPY, Words, capitalised
-from cumem.units import counted, listed, size_label
+from cumem.text.units import counted, listed, size_label
 
 _MOST_RIVALS = 5
 

@@ -9,10 +9,10 @@ from cumem.analysis.pooling import catalogue_of_all
 from cumem.analysis.ranges import is_tie
 from cumem.analysis.statement import Conclusion, Statement
 from cumem.analysis.view import View
-from cumem.catalogue import Family
 from cumem.model import Case
+from cumem.model.catalogue import Family
 from cumem.reader.machine import SETTINGS, machine_of
-from cumem.units import counted, listed, shorten, times
+from cumem.text.units import counted, listed, shorten, times
 
 _MOST_ROWS = 30
 

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from cumem import units
 from cumem.analysis.link import Ceiling
 from cumem.analysis.points import Point, by_series, grouped
 from cumem.analysis.ranking import Ranking
 from cumem.analysis.side_effects import busy_cpus
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.words import BASELINES, Words, capitalised
+from cumem.text import units
 
 _NEAR_THE_BEST = 0.9
 

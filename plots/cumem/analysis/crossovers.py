@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from cumem import units
 from cumem.analysis.points import Point, by_series, grouped, is_resident, points_of, series_of
 from cumem.analysis.ranges import is_time
 from cumem.analysis.ranking import Ranking, rank_rivals
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.words import BASELINES, Words, capitalised
 from cumem.model import Case
+from cumem.text import units
 
 _MOST_STRETCHES = 4
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cumem import units
 from cumem.analysis import stated_jobs
 from cumem.analysis.choices import ChoiceMap, Forecast, Option, Rule
 from cumem.analysis.jobs import JOB, rank_jobs, source_of, strategy_of, workload_of
@@ -13,6 +12,7 @@ from cumem.analysis.ranking import rank_rivals
 from cumem.analysis.statement import Conclusion, Recommendation, Statement
 from cumem.analysis.view import View
 from cumem.analysis.words import PLAIN_COPY, Words
+from cumem.text import units
 
 KERNEL, _LIFECYCLE = "vector_add", "lifecycle"
 _JOB = (

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from cumem.analysis.points import Point, is_rate
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.words import Words
-from cumem.units import counted, rate
+from cumem.text.units import counted, rate
 
 DIRECTIONS = {
     "to_device_bytes_per_second": "to the device",

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from cumem import units
 from cumem.analysis.conditions import by_condition, conditions_of
 from cumem.analysis.points import Point, points_of, series_of
 from cumem.analysis.ranges import is_time
@@ -12,6 +11,7 @@ from cumem.analysis.side_effects import idle_seconds
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.words import Words, capitalised, condition
 from cumem.model import Case
+from cumem.text import units
 
 _VICTIM_AXES = ("call:", "kernel:")
 _VICTIM_OF_FAMILY = {"queueing": "a small copy"}

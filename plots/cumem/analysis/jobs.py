@@ -7,7 +7,7 @@ from statistics import geometric_mean
 from cumem.analysis.points import grouped, points_of, series_of
 from cumem.analysis.ranking import Ranking, rank
 from cumem.model import Case
-from cumem.units import shorten
+from cumem.text.units import shorten
 
 JOB = "job"
 SOURCES = {"pageable": "on the heap", "file": "in files"}

@@ -8,7 +8,7 @@ from functools import cached_property
 from cumem.analysis.points import PAYLOAD_COUNTERS, Point, is_resident, points_of
 from cumem.analysis.pooling import PooledRun
 from cumem.model import Context
-from cumem.units import rate
+from cumem.text.units import rate
 
 SATURATING_BYTES = 16 * 2**20
 INWARD, OUTWARD, DUPLEX = "transfer_h2d", "transfer_d2h", "transfer_duplex"

@@ -9,11 +9,11 @@ from operator import or_
 from statistics import median
 
 from cumem.analysis.points import grouped, is_drawable
-from cumem.catalogue import Catalogue
 from cumem.errors import InputError
 from cumem.model import Case, Context, Run, pool_launches
+from cumem.model.catalogue import Catalogue
 from cumem.reader.machine import SETTINGS, Difference, machine_of
-from cumem.units import counted, shorten
+from cumem.text.units import counted, shorten
 
 LAUNCH_WINDOW_HOURS = 6
 

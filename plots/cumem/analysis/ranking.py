@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import takewhile
 from typing import TypeVar
 
-from cumem import units
 from cumem.analysis.points import Point, is_resident, points_of
-from cumem.analysis.ranges import Range
-from cumem.catalogue import Catalogue, Family
+from cumem.analysis.ranges import Range, is_unbeaten
 from cumem.model import Case
+from cumem.model.catalogue import Catalogue, Family
+from cumem.text import units
 
 TIE_MARGIN = 0.05
 _Item = TypeVar("_Item")

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from cumem import units
 from cumem.analysis.points import Point, grouped, series_of
 from cumem.analysis.side_effects import leaks, share_seen, waits
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.words import Words, capitalised
+from cumem.text import units
 
 _MOST_EXCEPTIONS = 3
 _SEEN = 0.5

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from statistics import median
 
-from cumem import units
 from cumem.analysis.link import Link
 from cumem.analysis.points import Point, points_of
 from cumem.analysis.pooling import PooledRun
 from cumem.analysis.ranges import Basis, basis_of
 from cumem.analysis.statement import Statement
 from cumem.model import Case, Run
+from cumem.text import units
 
 NOISY, DISTURBED, ABOVE_THE_LINK = "noisy", "disturbed", "above the link"
 _NOISY_WIDTH = 0.5

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from cumem.analysis.health import Health, health_of
 from cumem.analysis.link import Link, impossible_cases
 from cumem.analysis.points import grouped
 from cumem.analysis.pooling import PooledRun
@@ -62,11 +61,6 @@ class View:
     def races(self) -> list[Decision]:
         """The stated jobs that some strategy finished."""
         return [race for race in decisions_of(self.chosen) if race.choice]
-
-    @cached_property
-    def health(self) -> Health | None:
-        """None where no GPU ran."""
-        return health_of(self.whole) if self.whole.context.gpu_name else None
 
     @cached_property
     def words(self) -> Words:

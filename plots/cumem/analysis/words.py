@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cumem.analysis.points import grouped
-from cumem.catalogue import Catalogue
-from cumem.names import parse_name
-from cumem.units import listed, shorten, size_label
+from cumem.model.catalogue import Catalogue
+from cumem.model.names import parse_name
+from cumem.text.units import listed, shorten, size_label
 
 PLAIN_COPY = "pageable/copy"
 BASELINES = {

@@ -9,7 +9,7 @@ from cumem.charts.chart import Chart
 from cumem.charts.marks.lines import Facet, Line, Multiples, dashes_of
 from cumem.charts.marks.scales import Scale
 from cumem.charts.palette import look_of
-from cumem.units import size_label
+from cumem.text.units import size_label
 
 _TICKS = (1, 10, 100, 1000)
 _HIGHEST_RATIO = 2

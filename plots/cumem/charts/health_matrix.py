@@ -1,13 +1,13 @@
 """Every GPU's rate from every NUMA node."""
 
-from cumem.analysis.health.matrix import Entry, matrix_of
-from cumem.analysis.health.survey import Survey
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.words import Label
 from cumem.charts.chart import Chart
 from cumem.charts.marks.grid import Cell, grid_body, shade
-from cumem.console import printable
-from cumem.units import GIGA, number
+from cumem.health.matrix import Entry, matrix_of
+from cumem.health.survey import Survey
+from cumem.text.console import printable
+from cumem.text.units import GIGA, number
 
 _READING = (
     "Pinned copies in GB/s, by where the host memory is. Darker is faster; bold is the GPU's own"

@@ -7,7 +7,7 @@ from cumem.analysis.ranges import Basis, basis_of
 from cumem.analysis.side_effects import busy_cpus
 from cumem.analysis.view import SET_ASIDE
 from cumem.model import Case, Status
-from cumem.units import listed, shorten, size_label
+from cumem.text.units import listed, shorten, size_label
 
 WHISKERS = {
     Basis.ROUNDS: "where another run on this machine should land nine times in ten",

@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 
 from cumem.charts.chart import MARGIN, Area, Chart, text_width
 from cumem.charts.palette import ALERT, FAINT, INK, MUTED
-from cumem.console import printable
-from cumem.units import shorten
+from cumem.text.console import printable
+from cumem.text.units import shorten
 
 _SLIDE_HEIGHT = 7.2
 _TITLE_POINTS = 16

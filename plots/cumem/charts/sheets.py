@@ -7,7 +7,6 @@ from hashlib import sha256
 
 from cumem.analysis.choices import Forecast
 from cumem.analysis.comparison import own_settings
-from cumem.analysis.health import Verdict
 from cumem.analysis.jobs import JOB
 from cumem.analysis.points import points_of
 from cumem.analysis.pooling import catalogue_of_all
@@ -15,7 +14,6 @@ from cumem.analysis.race.job import FAMILY as WORKLOAD
 from cumem.analysis.ranking import compares_strategies
 from cumem.analysis.trust import is_mostly_disturbed
 from cumem.analysis.view import View
-from cumem.catalogue import Family
 from cumem.charts.break_even import break_even_charts
 from cumem.charts.chart import Chart
 from cumem.charts.families.counters import counter_charts
@@ -32,8 +30,10 @@ from cumem.charts.families.workload import workload_charts
 from cumem.charts.render import Sheet
 from cumem.charts.side_by_side import side_by_side_charts
 from cumem.charts.winner_map import winner_map
+from cumem.health import Verdict, health_of_view
 from cumem.model import Case
-from cumem.units import counted, shorten
+from cumem.model.catalogue import Family
+from cumem.text.units import counted, shorten
 
 _Shape = Callable[[View, Sequence[Case]], list[Chart]]
 """Gives nothing for cases that do not fit it."""
@@ -139,5 +139,5 @@ def _alerts(view: View, subject: str) -> Iterator[str]:
         yield f"{subject} is broken: {' and '.join(faults)}."
     if is_mostly_disturbed(pooled):
         yield f"{subject} is from a busy machine: something else disturbed most of its rounds."
-    if view.health and view.health.verdict is Verdict.SICK:
-        yield f"{subject} is from a machine in trouble. {shorten(view.health.headline, 240)}"
+    if (health := health_of_view(view)) and health.verdict is Verdict.SICK:
+        yield f"{subject} is from a machine in trouble. {shorten(health.headline, 240)}"

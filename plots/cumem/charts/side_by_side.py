@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cumem import units
 from cumem.analysis.comparison import comparable, difference, timed_families
 from cumem.analysis.conditions import by_condition, conditions_of
 from cumem.analysis.points import Point, is_resident, points_of, series_of
@@ -13,13 +12,14 @@ from cumem.analysis.ranges import is_tie
 from cumem.analysis.ranking import is_judged_by_rate, rank
 from cumem.analysis.view import View
 from cumem.analysis.words import Words, condition
-from cumem.catalogue import Family
 from cumem.charts.chart import Chart
 from cumem.charts.marks.bars import MOST_BARS, Bar, Panel, bars_body, rate_bar, route_keys, time_bar
 from cumem.charts.marks.scales import rate_scale, time_scale
 from cumem.charts.notes import absence, absence_notes, whisker_note
 from cumem.charts.palette import look_of
 from cumem.model import Case
+from cumem.model.catalogue import Family
+from cumem.text import units
 
 _MOST_WIDE_PANELS = 2
 

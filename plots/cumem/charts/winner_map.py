@@ -10,7 +10,7 @@ from cumem.analysis.words import PLAIN_COPY, Label, Words
 from cumem.charts.chart import MARGIN, Chart
 from cumem.charts.marks.grid import Cell, grid_body
 from cumem.charts.palette import PHASES, REFERENCE, look_of
-from cumem.units import counted, factor, size_label
+from cumem.text.units import counted, factor, size_label
 
 WINNER_MAP = "winner"
 _WIDTH = 7.8

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cumem.console import note, quoted, warn
 from cumem.errors import InputError
-from cumem.sizes import format_size
-from cumem.typed_sizes import parse_array_sizes
-from cumem.units import listed, shorten, size_label
+from cumem.text.console import note, quoted, warn
+from cumem.text.sizes import format_size
+from cumem.text.typed_sizes import parse_array_sizes
+from cumem.text.units import listed, shorten, size_label
 
 if TYPE_CHECKING:
     from cumem.analysis.view import View
@@ -59,7 +59,7 @@ def read_views(args: argparse.Namespace) -> list["View"]:
 
 
 def _matching(sizes: Mapping[str, int | None], pattern: str) -> dict[str, int | None]:
-    from cumem.gate.patterns import matching, nearest_hint
+    from cumem.model.patterns import matching, nearest_hint
 
     if not (kept := matching(sizes, pattern)):
         hint = nearest_hint(sizes, pattern)

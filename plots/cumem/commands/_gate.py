@@ -1,46 +1,24 @@
 """The options and the output that the gate's commands share."""
 
 import argparse
-import math
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cumem.commands._shared import check_outputs, write_output
-from cumem.console import printable, say, show, warn
-from cumem.errors import CumemError, ExitCode
+from cumem.commands._shared import add_json_option, deliver
+from cumem.errors import ExitCode
+from cumem.text.console import printable, warn
 
 if TYPE_CHECKING:
     from cumem.gate.track import TrackOptions
     from cumem.gate.verdicts import Judgement
 
 NIGHTS_SHOWN = 120
-_LARGEST_NUMBER = 100_000
-
-OutputFile = tuple[Path | None, Callable[[], str]]
-"""Where it was asked for, if it was, and what renders it."""
-
-
-def positive_number(text: str) -> float:
-    try:
-        value = float(text)
-    except ValueError:
-        value = math.nan
-    if not 0 < value <= _LARGEST_NUMBER:
-        raise argparse.ArgumentTypeError(
-            f"'{text}' is not a number above 0 and up to {_LARGEST_NUMBER}"
-        )
-    return value
 
 
 def add_history_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--history", type=Path, required=True, metavar="DIR", help="the folder of tracked nights"
     )
-
-
-def add_json_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON instead of the summary")
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
@@ -100,24 +78,3 @@ def publish(judgement: "Judgement", args: argparse.Namespace) -> ExitCode:
         (args.html, lambda: trend_page(args.history)),
     ]
     return deliver(summary, files, judgement.exit_code)
-
-
-def deliver(summary: str, files: Sequence[OutputFile], verdict: ExitCode) -> ExitCode:
-    """An output that fails stops no other, and decides the exit code only if all else is well."""
-    failures = []
-    try:
-        show(summary)
-    except CumemError as error:
-        failures.append(error)
-    for path, render in files:
-        try:
-            if path:
-                check_outputs(path)
-                write_output(path, render())
-        except CumemError as error:  # noqa: PERF203
-            failures.append(error)
-        except OSError as error:
-            failures.append(CumemError(f"{path}: {error.strerror}"))
-    for failure in failures:
-        say(f"error: an output could not be written: {failure}")
-    return verdict or min((failure.exit_code for failure in failures), default=ExitCode.OK)

@@ -7,9 +7,9 @@ from typing import Any
 
 from cumem.analysis.race.job import Job, default_buffers, parse_seconds
 from cumem.commands._shared import positive_integer
-from cumem.console import note
 from cumem.errors import InputError
-from cumem.typed_sizes import parse_array_size
+from cumem.text.console import note
+from cumem.text.typed_sizes import parse_array_size
 
 _KERNELS_BYTES = 16 * 2**20
 OPTIONS: dict[str, dict[str, Any]] = {

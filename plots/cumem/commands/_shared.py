@@ -1,12 +1,31 @@
 """Argument types and output files that all commands share."""
 
 import argparse
+import math
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from cumem.errors import InputError
-from cumem.files import write_file
+from cumem.errors import CumemError, ExitCode, InputError
+from cumem.system.files import write_file
+from cumem.text.console import say, show
+
+_LARGEST_NUMBER = 100_000
+
+OutputFile = tuple[Path | None, Callable[[], str]]
+"""Where it was asked for, if it was, and what renders it."""
+
+
+def positive_number(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 < value <= _LARGEST_NUMBER:
+        raise argparse.ArgumentTypeError(
+            f"'{text}' is not a number above 0 and up to {_LARGEST_NUMBER}"
+        )
+    return value
 
 
 def positive_integer(text: str) -> int:
@@ -15,11 +34,19 @@ def positive_integer(text: str) -> int:
     return int(text)
 
 
-def program_command(typed: str, arguments: Sequence[str]) -> list[str]:
+def add_json_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON instead of the summary")
+
+
+def program_path(typed: str) -> str:
     """A file in the working folder is meant before one of that name on the PATH."""
+    return str(Path(typed).absolute()) if Path(typed).is_file() else typed
+
+
+def program_command(typed: str, arguments: Sequence[str]) -> list[str]:
     if strays := [argument for argument in arguments if not argument.startswith("-")]:
         raise InputError(f"{strays[0]}: give stored runs or --bench, and not both")
-    return [str(Path(typed).absolute()) if Path(typed).is_file() else typed, *arguments]
+    return [program_path(typed), *arguments]
 
 
 def check_outputs(*paths: Path | None) -> None:
@@ -37,3 +64,24 @@ def write_output(path: Path, text: str) -> None:
         path.write_bytes(data)  # such as /dev/stdout, which must not be replaced
     else:
         write_file(path, data)
+
+
+def deliver(summary: str, files: Sequence[OutputFile], verdict: ExitCode) -> ExitCode:
+    """An output that fails stops no other, and decides the exit code only if all else is well."""
+    failures = []
+    try:
+        show(summary)
+    except CumemError as error:
+        failures.append(error)
+    for path, render in files:
+        try:
+            if path:
+                check_outputs(path)
+                write_output(path, render())
+        except CumemError as error:  # noqa: PERF203
+            failures.append(error)
+        except OSError as error:
+            failures.append(CumemError(f"{path}: {error.strerror}"))
+    for failure in failures:
+        say(f"error: an output could not be written: {failure}")
+    return verdict or min((failure.exit_code for failure in failures), default=ExitCode.OK)

@@ -6,8 +6,8 @@ The last tracked night becomes the baseline of every case that PATTERN matches.
 import argparse
 
 from cumem.commands._gate import add_history_option
-from cumem.console import printable, show
 from cumem.errors import ExitCode, InputError
+from cumem.text.console import printable, show
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

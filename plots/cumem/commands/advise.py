@@ -24,14 +24,19 @@ from cumem.analysis.pooling import PooledRun, check_one_machine
 from cumem.analysis.race import Decision, decisions_of
 from cumem.analysis.view import View
 from cumem.commands import _job
-from cumem.commands._gate import deliver, positive_number
-from cumem.commands._shared import check_outputs, positive_integer, program_command
-from cumem.console import note, say, show, warn
+from cumem.commands._shared import (
+    check_outputs,
+    deliver,
+    positive_integer,
+    positive_number,
+    program_command,
+)
 from cumem.errors import CumemError, ExitCode, InputError
-from cumem.launch import launch
-from cumem.process import stop_signals_as_interrupts
+from cumem.launcher import Bench
 from cumem.reader import read_runs
-from cumem.typed_sizes import parse_array_sizes
+from cumem.system.process import stop_signals_as_interrupts
+from cumem.text.console import note, say, show, warn
+from cumem.text.typed_sizes import parse_array_sizes
 
 _RACE_SECONDS = 20
 _SPARE_SECONDS = 900  # every strategy gets one round, however long that takes
@@ -124,7 +129,7 @@ def _race(args: argparse.Namespace) -> ExitCode:
     check_outputs(args.save)
     say(f"racing, for about {budget:g} s at most")
     with stop_signals_as_interrupts():
-        raced = launch([*command, *flags], "the race", budget + _SPARE_SECONDS)
+        raced = Bench(command, budget + _SPARE_SECONDS).measure("the race", *flags)
     saved = deliver("", [(args.save, raced.data.decode)], ExitCode.OK)
     for problem in raced.run.problems:
         warn(problem)

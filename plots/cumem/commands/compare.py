@@ -6,7 +6,8 @@ Each run is a file, or better a folder with a file for each launch of the progra
 import argparse
 from pathlib import Path
 
-from cumem.commands._gate import add_output_options, positive_number, publish
+from cumem.commands._gate import add_output_options, publish
+from cumem.commands._shared import positive_number
 from cumem.errors import ExitCode
 
 

@@ -8,10 +8,9 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cumem.commands._gate import add_json_option, deliver
-from cumem.commands._shared import check_outputs, program_command
-from cumem.console import say
+from cumem.commands._shared import add_json_option, check_outputs, deliver, program_command
 from cumem.errors import ExitCode, InputError
+from cumem.text.console import say
 
 if TYPE_CHECKING:
     from cumem.health.machines import Machine
@@ -65,10 +64,11 @@ def _read(args: argparse.Namespace) -> tuple[list["Machine"], list[str]]:
 
 def _measure(args: argparse.Namespace) -> tuple[list["Machine"], list[str]]:
     from cumem.health.machines import surveyed
-    from cumem.health.measure import Surveyor
-    from cumem.process import stop_signals_as_interrupts
+    from cumem.health.measure import TIMEOUT_SECONDS, Surveyor
+    from cumem.launcher import Bench
+    from cumem.system.process import stop_signals_as_interrupts
 
-    surveyor = Surveyor(program_command(args.bench, args.runs), args.save)
+    surveyor = Surveyor(Bench(program_command(args.bench, args.runs), TIMEOUT_SECONDS), args.save)
     with stop_signals_as_interrupts():
         return [surveyed(surveyor.survey())], surveyor.problems
 
@@ -76,7 +76,7 @@ def _measure(args: argparse.Namespace) -> tuple[list["Machine"], list[str]]:
 def _draw(machine: "Machine", path: Path) -> ExitCode:
     from cumem.charts.health_matrix import matrix_chart
     from cumem.charts.render import Sheet, render
-    from cumem.files import write_file
+    from cumem.system.files import write_file
 
     assert machine.survey
     suffix = path.suffix[1:].lower()

@@ -4,12 +4,11 @@ Arguments after -- go to every launch, such as: -- --cumem_device=1
 """
 
 import argparse
-from pathlib import Path
 
 from cumem.commands._gate import add_tracking_options, publish, tracking_options
-from cumem.commands._shared import positive_integer
-from cumem.console import note
+from cumem.commands._shared import positive_integer, program_path
 from cumem.errors import ExitCode
+from cumem.text.console import note
 
 # Every launch sets these itself.
 _OWN_FLAGS = {
@@ -43,9 +42,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> ExitCode:
     from cumem.gate.history.store import History
-    from cumem.gate.nightly.bench import Bench
-    from cumem.gate.nightly.schedule import measure, recheck_and_track
-    from cumem.process import stop_signals_as_interrupts
+    from cumem.gate.nightly.schedule import Nightly
+    from cumem.launcher import Bench
+    from cumem.system.process import stop_signals_as_interrupts
 
     for argument in args.bench_arguments:
         if (flag := argument.partition("=")[0]) in _OWN_FLAGS:
@@ -53,10 +52,8 @@ def run(args: argparse.Namespace) -> ExitCode:
     options = tracking_options(args)
     history = History(args.history)
     history.prepare_for_writing()
-    program = str(Path(args.bench).absolute()) if Path(args.bench).is_file() else args.bench
-    bench = Bench(program, args.bench_arguments, args.timeout)
-
+    bench = Bench([program_path(args.bench), *args.bench_arguments], args.timeout)
+    nightly = Nightly(bench, history, options)
     with stop_signals_as_interrupts():
-        names, launches = measure(bench, args.filter, args.launches, doctor=not args.no_doctor)
-        judgement = recheck_and_track(bench, history, names, launches, options)
+        judgement = nightly.run(args.filter, args.launches, doctor=not args.no_doctor)
     return publish(judgement, args)

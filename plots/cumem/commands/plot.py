@@ -8,8 +8,8 @@ import argparse
 from pathlib import Path
 
 from cumem.commands._charts import add_inputs, read_views
-from cumem.console import printable, say, warn
 from cumem.errors import ExitCode, InputError
+from cumem.text.console import printable, say, warn
 
 _FORMATS = ("png", "svg", "pdf")
 
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> ExitCode:
     from cumem.charts.notes import uncharted_notes
     from cumem.charts.parallel import render_all
     from cumem.charts.sheets import all_sheets
-    from cumem.files import write_file
+    from cumem.system.files import write_file
 
     for number, view in enumerate(views, start=1):
         for note in uncharted_notes(view.families):

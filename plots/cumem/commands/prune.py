@@ -7,9 +7,10 @@ keep their launches too.
 import argparse
 from datetime import datetime, timedelta, timezone
 
-from cumem.commands._gate import add_history_option, positive_number
-from cumem.console import printable, show
+from cumem.commands._gate import add_history_option
+from cumem.commands._shared import positive_number
 from cumem.errors import ExitCode
+from cumem.text.console import printable, show
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> ExitCode:
     from cumem.gate.history.store import History
     from cumem.gate.prune import prunable_nights
-    from cumem.units import amount, counted
+    from cumem.text.units import amount, counted
 
     before = datetime.now(timezone.utc) - timedelta(days=args.older_than)
     everything = History(args.history).all_series()

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from cumem.commands._charts import add_inputs, read_views
 from cumem.commands._shared import check_outputs, write_output
-from cumem.console import printable
 from cumem.errors import ExitCode, InputError
+from cumem.text.console import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,8 @@ import argparse
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
-from cumem.commands._gate import add_history_option, add_json_option, deliver, positive_number
+from cumem.commands._gate import add_history_option
+from cumem.commands._shared import add_json_option, deliver, positive_number
 from cumem.errors import ExitCode
 
 

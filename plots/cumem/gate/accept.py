@@ -4,17 +4,17 @@ import socket
 from dataclasses import dataclass
 from datetime import datetime, timezone
 
-from cumem.analysis.health import State
-from cumem.console import quoted
 from cumem.errors import InputError
 from cumem.gate.health import PREFIX, stored_health
 from cumem.gate.history.acceptance import Acceptance
 from cumem.gate.history.lineage import in_service, read_lineage
 from cumem.gate.history.series import Series
 from cumem.gate.history.store import History
-from cumem.gate.patterns import matching, nearest_hint
 from cumem.gate.replay import Replay
 from cumem.gate.verdicts import CaseVerdict, Verdict
+from cumem.health import State
+from cumem.model.patterns import matching, nearest_hint
+from cumem.text.console import quoted
 
 
 @dataclass(frozen=True)

@@ -9,19 +9,19 @@ from pathlib import Path
 from statistics import median
 
 from cumem.analysis.ranges import Basis, Range, basis_of, is_tie, range_of
-from cumem.console import quoted
 from cumem.errors import InputError, NotComparableError
 from cumem.gate.causes import describe_changes, describe_method_change
 from cumem.gate.night import Night, cut_short_problems, summarise
-from cumem.gate.patterns import matching, nearest_hint
 from cumem.gate.remedies import Remedies
 from cumem.gate.rule.facts import FactRule, merge_verdicts
 from cumem.gate.rule.pair import Measurement, compare_times
 from cumem.gate.rule.tails import TAIL_FACTOR, TAIL_NIGHTS, describe_tail
 from cumem.gate.verdicts import OTHER_METHOD, UNPROVEN, CaseVerdict, Judgement, Origin, Verdict
 from cumem.model import Case, Run, pool_cases
+from cumem.model.patterns import matching, nearest_hint
 from cumem.reader import read_runs
-from cumem.units import times
+from cumem.text.console import quoted
+from cumem.text.units import times
 
 _NOTABLE_CLOCK = 0.03
 _NOTABLE_MEMORY = 0.1

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from cumem.analysis.health import Check, Health, State, health_of
 from cumem.analysis.pooling import PooledRun
 from cumem.errors import InputError
 from cumem.gate.history.acceptance import Acceptance
 from cumem.gate.history.raw import RawLaunch
 from cumem.gate.history.series import Series
+from cumem.health import Check, Health, State, health_of
 
 PREFIX = "health/"
 """Before a check's name, where it stands among cases."""

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from cumem.gate.patterns import any_of, exactly, literal
 from cumem.model import Context
+from cumem.model.patterns import any_of, exactly, literal
 
 _SELECTION_OR_OUTPUT = re.compile(r"--(benchmark_(filter|format|out)|cumem_doctor)")
 _LATER_COPY = re.compile(r"#\d+$")  # the reader's mark on a second benchmark of one name

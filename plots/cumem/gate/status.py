@@ -12,7 +12,7 @@ from cumem.gate.history.series import Series
 from cumem.gate.history.store import History
 from cumem.gate.replay import Replay
 from cumem.gate.verdicts import Judgement, Verdict
-from cumem.units import listed
+from cumem.text.units import listed
 
 
 class Trouble(Enum):

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone
 
-from cumem.console import warn
 from cumem.errors import InputError
 from cumem.gate.health import health_of_night
 from cumem.gate.history.lineage import read_lineage
@@ -19,6 +18,7 @@ from cumem.gate.remedies import Remedies
 from cumem.gate.replay import Replay
 from cumem.gate.verdicts import Judgement
 from cumem.reader.machine import HOST_NAME
+from cumem.text.console import warn
 
 _LONGEST_NIGHT = timedelta(hours=20)
 

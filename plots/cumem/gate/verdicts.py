@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from enum import Enum
 
-from cumem.analysis.health import Check, Health, State
 from cumem.errors import ExitCode
 from cumem.gate.remedies import Remedies
+from cumem.health import Check, Health, State
 
 UNPROVEN = "short of proof"
 """The detail of an inconclusive case that is worth a look."""

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cumem.analysis.health import Health, Verdict, health_of
-from cumem.analysis.health.survey import SURVEY, Survey
 from cumem.analysis.points import grouped
 from cumem.analysis.pooling import PooledRun, group_launches
 from cumem.errors import ExitCode, InputError
+from cumem.health import Health, Verdict, health_of
+from cumem.health.survey import SURVEY, Survey
 from cumem.model import Run
-from cumem.units import counted
+from cumem.text.units import counted
 
 
 @dataclass(frozen=True)

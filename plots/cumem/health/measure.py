@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 
-from cumem.analysis.health.survey import (
+from cumem.errors import CumemError, InputError
+from cumem.health.survey import (
     DEVICE,
     SURVEY,
     TOGETHER,
@@ -17,13 +18,12 @@ from cumem.analysis.health.survey import (
     gpu_count,
     numa_nodes,
 )
-from cumem.console import say
-from cumem.errors import CumemError, InputError
-from cumem.files import write_file
-from cumem.launch import Launch, launch
+from cumem.launcher import Bench, Measurement
 from cumem.model import Run
+from cumem.system.files import write_file
+from cumem.text.console import say
 
-_TIMEOUT_SECONDS = 180
+TIMEOUT_SECONDS = 180
 _SIZE = "--cumem_sizes=256MiB"
 _ALONE = (
     "--benchmark_filter=^transfer_(h2d|d2h|duplex)/(host_alloc|register_huge)/copy/",
@@ -42,7 +42,7 @@ _AT_ONCE_SECONDS, _LONGEST_AT_ONCE_SECONDS, _MOST_SKEW = 4.0, 60.0, 0.25
 
 @dataclass
 class Surveyor:
-    command: Sequence[str]
+    bench: Bench
     save_in: Path | None
     problems: list[str] = field(default_factory=list)
     _runs: list[Run] = field(default_factory=list)
@@ -50,7 +50,7 @@ class Surveyor:
     _id: str = field(default_factory=lambda: uuid.uuid4().hex[:8])
 
     def survey(self) -> Survey:
-        first = self._launch("GPU 0", 0, None, _ALONE)  # which also tells what else there is
+        first = self._measure("GPU 0", 0, None, _ALONE)  # which also tells what else there is
         context = first.run.context
         self._has_nodes = len(numa_nodes(context)) > 1
         nodes: Sequence[str | None] = numa_nodes(context) if self._has_nodes else [None]
@@ -81,7 +81,7 @@ class Surveyor:
             seconds = min(1.5 * skew / _MOST_SKEW, _LONGEST_AT_ONCE_SECONDS)
         say("the launches did not overlap well enough, and are not used")
 
-    def _one_of_many(self, gpu: Gpu, seconds: float) -> tuple[Launch | None, float]:
+    def _one_of_many(self, gpu: Gpu, seconds: float) -> tuple[Measurement | None, float]:
         flags = (*_AT_ONCE, f"--benchmark_min_time={seconds:.1f}")
         node = gpu.home_node if self._has_nodes else None
         done = self._try(f"GPU {gpu.device} with all others", gpu.device, node, flags)
@@ -89,23 +89,25 @@ class Surveyor:
 
     def _try(
         self, label: str, device: int, node: str | None, flags: Sequence[str]
-    ) -> Launch | None:
+    ) -> Measurement | None:
         """One GPU that has dropped off the bus must not hide the others."""
         try:
-            return self._launch(label, device, node, flags)
+            return self._measure(label, device, node, flags)
         except InputError as error:
             self.problems.append(f"{label}: {error}")
         except CumemError as error:
             self.problems.append(str(error))
         return None
 
-    def _launch(self, label: str, device: int, node: str | None, flags: Sequence[str]) -> Launch:
+    def _measure(
+        self, label: str, device: int, node: str | None, flags: Sequence[str]
+    ) -> Measurement:
         say(f"measuring {label}")
         place = [f"--cumem_device={device}", *([f"--cumem_numa_node={node}"] if node else [])]
         marks = f"--benchmark_context={SURVEY}={self._id},{DEVICE}={device}"
-        return launch([*self.command, _SIZE, *flags, *place, marks], label, _TIMEOUT_SECONDS)
+        return self.bench.measure(label, _SIZE, *flags, *place, marks)
 
-    def _keep(self, name: str, done: Launch) -> None:
+    def _keep(self, name: str, done: Measurement) -> None:
         self._runs.append(done.run)
         if self.save_in:
             write_file(self.save_in / f"{self._id}-{name}.json", done.data)

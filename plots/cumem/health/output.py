@@ -3,14 +3,14 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from cumem.analysis.health import Check, Verdict
-from cumem.analysis.health.evidence import Evidence
-from cumem.analysis.health.matrix import Entry, matrix_of
-from cumem.analysis.health.survey import ANY_NODE, Gpu, Survey
 from cumem.analysis.link import DUPLEX, INWARD, OUTWARD
+from cumem.health import Check, Verdict
+from cumem.health.evidence import Evidence
 from cumem.health.machines import Machine
-from cumem.plain_text import labelled, page, paragraph, table
-from cumem.units import GIGA, number
+from cumem.health.matrix import Entry, matrix_of
+from cumem.health.survey import ANY_NODE, Gpu, Survey
+from cumem.text.plain import labelled, page, paragraph, table
+from cumem.text.units import GIGA, number
 
 _RATE_KEYS = {"to_device": INWARD, "to_host": OUTWARD, "duplex": DUPLEX}
 

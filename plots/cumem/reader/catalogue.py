@@ -7,7 +7,9 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from cumem.catalogue import (
+from cumem.errors import InputError
+from cumem.model import Context
+from cumem.model.catalogue import (
     BlockRoute,
     Calls,
     Catalogue,
@@ -19,8 +21,6 @@ from cumem.catalogue import (
     WorkloadStrategy,
     Writer,
 )
-from cumem.errors import InputError
-from cumem.model import Context
 from cumem.reader.values import as_text
 
 __all__ = ["Catalogue", "catalogue_of", "parse_description", "released_catalogue"]

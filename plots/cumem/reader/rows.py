@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from cumem.catalogue import Catalogue
 from cumem.errors import InputError
 from cumem.model import Case, Status, pool_cases
-from cumem.names import identity
+from cumem.model.catalogue import Catalogue
+from cumem.model.names import identity
 from cumem.reader.values import as_number, as_objects, as_text, finite_numbers
 
 Row = dict[str, Any]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cumem.analysis.pooling import PooledRun
-from cumem.units import amount
+from cumem.text.units import amount
 
 _FIRST = {
     "cumem_gpu_name": "GPU",

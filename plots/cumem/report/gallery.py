@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from cumem.analysis.pooling import catalogue_of_all
 from cumem.analysis.ranking import compares_strategies
-from cumem.catalogue import Family
 from cumem.charts.chart import Chart
 from cumem.charts.render import Sheet
 from cumem.charts.sheets import comparison_sheets, run_sheets
+from cumem.model.catalogue import Family
 from cumem.report.review import Review, RunReview
-from cumem.units import shorten
+from cumem.text.units import shorten
 
 _RUNS, _CHOOSING, _BANDWIDTH, _OTHER = "Run against run", "Choosing", "Bandwidth", "Other cases"
 _SECTION_OF_TOPIC = {

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from cumem.analysis.pooling import PooledRun, catalogue_of_all
-from cumem.catalogue import Calls
+from cumem.model.catalogue import Calls
 
 
 @dataclass(frozen=True)

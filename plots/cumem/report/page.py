@@ -8,18 +8,19 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from cumem import __version__, units
+from cumem import __version__
 from cumem.analysis.pooling import LAUNCH_WINDOW_HOURS
 from cumem.analysis.ranges import basis_of
 from cumem.charts.notes import WHISKERS
 from cumem.charts.parallel import render_all
 from cumem.charts.render import Sheet
-from cumem.console import printable
 from cumem.report.facts import main_facts, other_facts
 from cumem.report.gallery import first_sheets, sections_of
 from cumem.report.glossary import glossary
 from cumem.report.review import Review
 from cumem.report.table import Row
+from cumem.text import units
+from cumem.text.console import printable
 
 
 def render_page(review: Review, rows: list[Row]) -> str:

@@ -12,11 +12,12 @@ from cumem.analysis.stated_jobs import own_races
 from cumem.analysis.statement import Recommendation, Statement
 from cumem.analysis.trust import gaps_of, repeatability, warnings_of
 from cumem.analysis.view import View
-from cumem.catalogue import Family
 from cumem.charts.chart import Chart
 from cumem.charts.sheets import measured_charts, predicted_charts
+from cumem.health import Health, health_of_view
+from cumem.model.catalogue import Family
 from cumem.report.facts import commands_of
-from cumem.units import shorten
+from cumem.text.units import shorten
 
 _TOPIC_ORDER = (
     "jobs",
@@ -45,6 +46,10 @@ class RunReview:
     warnings: Sequence[Statement]
     repeatability: str
     commands: Sequence[str]
+
+    @property
+    def health(self) -> Health | None:
+        return health_of_view(self.view)
 
     @property
     def pooled(self) -> PooledRun:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from cumem.analysis.points import Point, is_drawable
 from cumem.analysis.trust import doubtful_points
 from cumem.analysis.view import View
-from cumem.console import printable
 from cumem.model import Case
+from cumem.text.console import printable
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 

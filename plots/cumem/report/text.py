@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from cumem.analysis.statement import Statement
 from cumem.analysis.trust import gaps_of
-from cumem.console import printable
-from cumem.markdown import escape
 from cumem.report.review import Review, RunReview
+from cumem.text.console import printable
+from cumem.text.markdown import escape
 
 _TERMINAL_WIDTH = 96
 
@@ -57,9 +57,7 @@ def render_summary(review: Review) -> str:
 
 
 def _health(run: RunReview) -> list[Statement]:
-    return (
-        [Statement("Health of this machine", run.view.health.headline)] if run.view.health else []
-    )
+    return [Statement("Health of this machine", run.health.headline)] if run.health else []
 
 
 def _bullets(findings: Iterable[Statement], after_topic: str = ".") -> str:

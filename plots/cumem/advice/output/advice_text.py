@@ -4,9 +4,9 @@ from cumem.advice import measure
 from cumem.advice.advisor import Advice
 from cumem.advice.ranking import Prediction
 from cumem.advice.workload import SMALL_ARRAYS_NOTE, Cache, Source, Workload
-from cumem.plain_text import page, paragraph, table
-from cumem.sizes import format_size
-from cumem.units import amount, counted, duration, listed
+from cumem.text.plain import page, paragraph, table
+from cumem.text.sizes import format_size
+from cumem.text.units import amount, counted, duration, listed
 
 _TIES_NAMED = 3
 _STALLS = {True: "stalls", False: "no", None: "?"}

@@ -1,9 +1,9 @@
 """The check against `job` rows at a terminal."""
 
 from cumem.advice.check import NEAR_FASTEST, Check, CheckedWorkload
-from cumem.plain_text import page, table
-from cumem.sizes import format_size
-from cumem.units import counted, duration
+from cumem.text.plain import page, table
+from cumem.text.sizes import format_size
+from cumem.text.units import counted, duration
 
 _WORST_SHOWN = 5
 _WHERE = ["source", "size", "batches", "passes"]

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from cumem.analysis.points import grouped
 from cumem.analysis.race import Contender, Decision, words
-from cumem.plain_text import labelled, page, paragraph, table
-from cumem.units import amount, duration
+from cumem.text.plain import labelled, page, paragraph, table
+from cumem.text.units import amount, duration
 
 _ESTIMATE = (
     "This is an estimate from the run's copy rates. Race the job on the GPU with --bench PATH."

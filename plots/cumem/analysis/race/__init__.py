@@ -8,8 +8,8 @@ from cumem.analysis.pooling import PooledRun
 from cumem.analysis.race.decision import Contender, Decision
 from cumem.analysis.race.job import FAMILY, Job, job_of
 from cumem.analysis.ranges import range_of
-from cumem.catalogue import WorkloadStrategy
 from cumem.model import Case
+from cumem.model.catalogue import WorkloadStrategy
 
 __all__ = ["Contender", "Decision", "Job", "decisions_of"]
 

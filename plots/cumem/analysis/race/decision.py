@@ -7,8 +7,8 @@ from math import inf
 
 from cumem.analysis.race.job import Job
 from cumem.analysis.ranges import Range, beats, is_unbeaten
-from cumem.catalogue import WorkloadStrategy
 from cumem.model import Context
+from cumem.model.catalogue import WorkloadStrategy
 
 WORTH_SIMPLICITY = 0.03
 """The most time that a simpler strategy may cost. A noisy race ties far slower ones."""

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from cumem.catalogue import Calls, WorkloadStrategy
-from cumem.console import quoted
 from cumem.errors import InputError
-from cumem.names import CaseName
-from cumem.sizes import parse_size
-from cumem.units import counted, round_duration, size_label
+from cumem.model.catalogue import Calls, WorkloadStrategy
+from cumem.model.names import CaseName
+from cumem.text.console import quoted
+from cumem.text.sizes import parse_size
+from cumem.text.units import counted, round_duration, size_label
 
 FAMILY = "workload"
 _NANOSECONDS = {"ns": 1, "us": 10**3, "µs": 10**3, "μs": 10**3, "ms": 10**6, "s": 10**9}

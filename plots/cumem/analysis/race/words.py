@@ -4,7 +4,7 @@ from cumem.analysis.race.decision import WORTH_SIMPLICITY, Contender, Decision, 
 from cumem.analysis.race.job import Job
 from cumem.analysis.trust import is_busy
 from cumem.model import Context
-from cumem.units import amount, counted, duration, listed, number, rate, times
+from cumem.text.units import amount, counted, duration, listed, number, rate, times
 
 STALLS = "Every batch makes a call that waits for all running kernels of the process."
 _CPU_WORK = {"write the input": "write_seconds", "read the output": "read_seconds"}

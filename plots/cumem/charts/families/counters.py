@@ -16,7 +16,7 @@ from cumem.charts.marks.grid import Cell, grid_body, shade
 from cumem.charts.notes import absence_notes, unreached_note
 from cumem.charts.palette import ALERT
 from cumem.model import Case
-from cumem.units import amount, duration, number, shorten, size_label
+from cumem.text.units import amount, duration, number, shorten, size_label
 
 _HEADINGS = {
     "rss_anon": "RssAnon",

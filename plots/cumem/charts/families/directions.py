@@ -9,7 +9,7 @@ from cumem.charts.chart import Chart
 from cumem.charts.marks.bars import MOST_BARS, Panel, bars_body, plain_bar, route_keys
 from cumem.charts.marks.scales import rate_scale
 from cumem.charts.palette import look_of
-from cumem.units import GIGA, number, size_label
+from cumem.text.units import GIGA, number, size_label
 
 
 def direction_charts(words: Words, points: Sequence[Point]) -> list[Chart]:

@@ -14,7 +14,7 @@ from cumem.charts.marks.bars import Panel, bars_body, plain_bar
 from cumem.charts.marks.scales import bytes_scale, rate_scale
 from cumem.charts.notes import unreached_note
 from cumem.model import Case
-from cumem.units import amount, duration
+from cumem.text.units import amount, duration
 
 
 def file_charts(view: View, cases: Sequence[Case]) -> list[Chart]:

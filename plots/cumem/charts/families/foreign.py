@@ -11,7 +11,7 @@ from cumem.charts.marks.scales import rate_scale, time_scale
 from cumem.charts.notes import absence, whisker_note
 from cumem.charts.palette import look_of
 from cumem.model import Case
-from cumem.units import GIGA, duration, number, shorten
+from cumem.text.units import GIGA, duration, number, shorten
 
 _MOST_REASONS = 4
 

@@ -19,8 +19,8 @@ from cumem.charts.marks.scales import time_scale
 from cumem.charts.notes import absence, absence_notes, whisker_note
 from cumem.charts.palette import look_of
 from cumem.model import Case
-from cumem.sizes import format_size
-from cumem.units import factor, size_label
+from cumem.text.sizes import format_size
+from cumem.text.units import factor, size_label
 
 _QUANTILES = {
     "call_p50_seconds": ("x", "Median call"),

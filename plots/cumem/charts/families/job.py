@@ -22,8 +22,8 @@ from cumem.charts.marks.grid import Cell, grid_body, shade
 from cumem.charts.marks.scales import time_scale
 from cumem.charts.notes import BOLD, absence, absence_notes, whisker_note
 from cumem.model import Case
-from cumem.sizes import format_size
-from cumem.units import duration, size_label
+from cumem.text.sizes import format_size
+from cumem.text.units import duration, size_label
 
 _Gaps = Mapping[str, Mapping[str, str]]
 """What to write for a case that has no time, by workload and strategy."""

@@ -19,7 +19,7 @@ from cumem.charts.marks.scales import time_scale
 from cumem.charts.notes import BOLD, absence_notes, unreached_note, whisker_note
 from cumem.charts.palette import PHASES, REFERENCE
 from cumem.model import Case
-from cumem.units import size_label
+from cumem.text.units import size_label
 
 _PHASES = {
     "allocate_seconds": "Allocate",

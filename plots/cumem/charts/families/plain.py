@@ -11,7 +11,7 @@ from cumem.charts.families.by_size import by_size_chart
 from cumem.charts.families.ranked import MOST_PANELS, Ranked
 from cumem.charts.notes import unreached_note
 from cumem.model import Case
-from cumem.units import size_label
+from cumem.text.units import size_label
 
 
 def plain_charts(view: View, cases: Sequence[Case]) -> list[Chart]:

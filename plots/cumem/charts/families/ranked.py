@@ -15,7 +15,7 @@ from cumem.charts.marks.bars import MOST_BARS, Panel, bars_body, ranked_bars, ro
 from cumem.charts.marks.scales import Scale, rate_scale, time_scale
 from cumem.charts.notes import absence, absence_notes, ranking_note
 from cumem.model import Case
-from cumem.units import size_label
+from cumem.text.units import size_label
 
 MOST_PANELS = 4
 

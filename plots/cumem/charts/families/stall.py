@@ -17,7 +17,7 @@ from cumem.charts.marks.scales import time_scale
 from cumem.charts.notes import absence, absence_notes, whisker_note
 from cumem.charts.palette import ALERT, look_of
 from cumem.model import Case
-from cumem.units import round_duration
+from cumem.text.units import round_duration
 
 
 def stall_charts(view: View, cases: Sequence[Case]) -> list[Chart]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cumem import units
 from cumem.analysis.bounds import link_ceiling
 from cumem.analysis.conclusions import growth, in_context
 from cumem.analysis.link import SATURATING_BYTES, Ceiling
@@ -17,6 +16,7 @@ from cumem.charts.marks.bars import bars_body, route_keys
 from cumem.charts.marks.scales import rate_scale
 from cumem.charts.notes import unreached_note
 from cumem.model import Case
+from cumem.text import units
 
 _SMALL_BYTES = 64 * 2**10
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from hashlib import sha256
 
-from cumem import units
 from cumem.analysis.points import points_of
 from cumem.analysis.race import Contender, Decision
 from cumem.analysis.race.words import measure
@@ -17,6 +16,7 @@ from cumem.charts.marks.scales import Scale, bytes_scale, time_scale
 from cumem.charts.notes import whisker_note
 from cumem.charts.palette import look_of
 from cumem.model import Case
+from cumem.text import units
 
 _MOST_REASONS = 4
 

@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from cumem import units
 from cumem.analysis.points import Point, series_of
 from cumem.analysis.ranges import Range
 from cumem.analysis.ranking import Ranking
@@ -19,6 +18,7 @@ from cumem.charts.marks.labels import draw_row_labels
 from cumem.charts.marks.legend import Keys, draw_legend, legend_height
 from cumem.charts.marks.scales import Scale
 from cumem.charts.palette import INK, LIMIT_STYLE, MUTED, REFERENCE, look_of
+from cumem.text import units
 
 MOST_BARS = 80
 _LEAST_ROW, _MOST_ROW = 0.185, 0.5

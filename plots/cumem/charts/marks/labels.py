@@ -7,7 +7,7 @@ from matplotlib.patches import Rectangle
 from cumem.analysis.words import Label
 from cumem.charts.chart import Area, text_width
 from cumem.charts.palette import BASELINE, MUTED
-from cumem.units import shorten
+from cumem.text.units import shorten
 
 NAME_POINTS = 8
 _POINTS = 10

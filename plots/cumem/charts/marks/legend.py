@@ -8,7 +8,7 @@ from cumem.analysis.words import Label
 from cumem.charts.chart import BODY_WIDTH, Area, text_width
 from cumem.charts.marks.labels import NAME_POINTS
 from cumem.charts.palette import MUTED
-from cumem.units import shorten
+from cumem.text.units import shorten
 
 Keys = Mapping[Label, Artist]
 _POINTS = 9.5

@@ -16,8 +16,8 @@ from cumem.charts.chart import Area, Body, text_width
 from cumem.charts.marks.legend import draw_legend, legend_height
 from cumem.charts.marks.scales import Scale
 from cumem.charts.palette import LIMIT_STYLE, MUTED, REFERENCE, Look
-from cumem.names import parse_name
-from cumem.units import shorten, size_label
+from cumem.model.names import parse_name
+from cumem.text.units import shorten, size_label
 
 DASHES = ("-", "--", ":", "-.")
 MOST_FACETS = 32

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from matplotlib.ticker import MaxNLocator
 
-from cumem import units
+from cumem.text import units
 
 _WIDEST_LINEAR_RATIO = 40
 _MIB = 2**20

@@ -8,15 +8,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cumem.console import warn
 from cumem.errors import InputError
-from cumem.files import write_file, write_folder
 from cumem.gate.history.acceptance import Acceptance
 from cumem.gate.history.night_id import digest, is_night_id
 from cumem.gate.history.raw import RawLaunch, summarise_raw
 from cumem.gate.history.summary import decode_summary, encode_summary
 from cumem.gate.night import Night
 from cumem.reader.machine import Machine
+from cumem.system.files import write_file, write_folder
+from cumem.text.console import warn
 
 NO_GPU = "no-gpu"
 DAMAGE = (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError, RecursionError)

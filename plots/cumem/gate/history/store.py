@@ -6,13 +6,13 @@ import re
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from cumem.console import warn
 from cumem.errors import InputError
-from cumem.files import write_file
 from cumem.gate.history import FORMAT_VERSION
 from cumem.gate.history.night_id import content_of, start_of
 from cumem.gate.history.series import DAMAGE, NO_GPU, Series, gpu_folder, names_in
 from cumem.reader.machine import Machine
+from cumem.system.files import write_file
+from cumem.text.console import warn
 
 _MARKER = "cumem-history.json"
 _MAX_FOLDER_NAME = 200

@@ -1,67 +1,101 @@
-"""The course of a night: launches, the doctor, a second look at suspects, tracking."""
+"""The course of a night: runs of the program, the doctor, a second look at suspects, tracking."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from cumem.errors import CumemError
+from cumem.errors import CumemError, InputError
 from cumem.gate.history.raw import RawLaunch
 from cumem.gate.history.store import History
-from cumem.gate.nightly.bench import Bench
 from cumem.gate.nightly.selection import default_filter, exact_filters
 from cumem.gate.track import Tonight, TrackOptions
 from cumem.gate.verdicts import Judgement
-from cumem.names import identity
+from cumem.launcher import Bench, BenchExit, NoResultError
+from cumem.model.names import identity
+from cumem.text.console import say, warn
 
-_RECHECK_LAUNCHES = 2
-
-
-def measure(
-    bench: Bench, case_filter: str | None, launches: int, *, doctor: bool
-) -> tuple[list[str], list[RawLaunch]]:
-    """The selected names, and the launches that measured them."""
-    case_filter = default_filter(bench.catalogue()) if case_filter is None else case_filter
-    names = bench.list_cases(case_filter)
-    measured = []
-    for number in range(1, launches + 1):
-        measured += bench.measure(case_filter, f"launch {number} of {launches}")
-    if not measured:
-        raise CumemError(f"nothing was measured: {'; '.join(bench.problems)}")
-    if doctor and any(launch.run.context.get("cumem_schema") for launch in measured):
-        measured += bench.ask_doctor()
-    return names, measured
+_RECHECK_RUNS = 2
+_NO_GPU = "GPU cases were selected, and this machine has no usable GPU"
 
 
-def recheck_and_track(
-    bench: Bench,
-    history: History,
-    names: list[str],
-    launches: list[RawLaunch],
-    options: TrackOptions,
-) -> Judgement:
-    tonight = Tonight(history, launches, options)
-    try:
-        judgement = tonight.judge()
-        suspects = {case.name for case in judgement.regressions}
-        if rechecks := _recheck(bench, suspects, names, launches):
-            tonight = Tonight(history, launches + rechecks, options)
-    finally:
-        tonight.record()  # neither a damaged history nor an interruption may cost the night
-    if rechecks:
-        judgement = tonight.judge()
-        cleared = len(suspects - {case.name for case in judgement.regressions})
-        judgement.notes.append(f"Measured {len(suspects)} suspect(s) again; {cleared} cleared.")
-    judgement.problems[:0] = bench.problems
-    return judgement
+@dataclass
+class Nightly:
+    bench: Bench
+    history: History
+    options: TrackOptions
+    _problems: list[str] = field(default_factory=list, init=False)
 
+    def run(self, case_filter: str | None, runs: int, *, doctor: bool) -> Judgement:
+        case_filter = default_filter(self.bench.catalogue()) if case_filter is None else case_filter
+        names = self.bench.list_cases(case_filter)
+        measured = []
+        for number in range(1, runs + 1):
+            measured += self._measure(case_filter, f"run {number} of {runs}")
+        if not measured:
+            raise CumemError(f"nothing was measured: {'; '.join(self._problems)}")
+        if doctor and any(raw.run.context.get("cumem_schema") for raw in measured):
+            measured += self._ask_doctor()
+        judgement = self._recheck_and_track(names, measured)
+        judgement.problems[:0] = dict.fromkeys(self._problems)
+        return judgement
 
-def _recheck(
-    bench: Bench, suspects: set[str], names: list[str], launches: list[RawLaunch]
-) -> list[RawLaunch]:
-    rechecks = []
-    filters = exact_filters([name for name in names if suspects & {name, identity(name)}])
-    for number in range(1, _RECHECK_LAUNCHES + 1):
-        for case_filter in filters:
-            rechecks += bench.measure(case_filter, f"recheck {number} of {_RECHECK_LAUNCHES}")
-    answers = (answer for launch in launches for answer in launch.run.doctor)
-    if suspects & {experiment.name for answer in answers for experiment in answer.experiments}:
-        rechecks += bench.ask_doctor()
-    return [replace(launch, is_recheck=True) for launch in rechecks]
+    def _recheck_and_track(self, names: Sequence[str], measured: list[RawLaunch]) -> Judgement:
+        tonight = Tonight(self.history, measured, self.options)
+        try:
+            judgement = tonight.judge()
+            suspects = {case.name for case in judgement.regressions}
+            if rechecks := self._recheck(suspects, names, measured):
+                tonight = Tonight(self.history, measured + rechecks, self.options)
+        finally:
+            tonight.record()  # neither a damaged history nor an interruption may cost the night
+        if rechecks:
+            judgement = tonight.judge()
+            cleared = len(suspects - {case.name for case in judgement.regressions})
+            judgement.notes.append(f"Measured {len(suspects)} suspect(s) again; {cleared} cleared.")
+        return judgement
+
+    def _recheck(
+        self, suspects: set[str], names: Sequence[str], measured: Sequence[RawLaunch]
+    ) -> list[RawLaunch]:
+        rechecks = []
+        filters = exact_filters([name for name in names if suspects & {name, identity(name)}])
+        for number in range(1, _RECHECK_RUNS + 1):
+            for case_filter in filters:
+                rechecks += self._measure(case_filter, f"recheck {number} of {_RECHECK_RUNS}")
+        answers = (answer for raw in measured for answer in raw.run.doctor)
+        if suspects & {experiment.name for answer in answers for experiment in answer.experiments}:
+            rechecks += self._ask_doctor()
+        return [replace(raw, is_recheck=True) for raw in rechecks]
+
+    def _measure(self, case_filter: str, label: str) -> list[RawLaunch]:
+        """One run, as far as it got; none if it wrote nothing."""
+        say(label)
+        try:
+            done = self.bench.measure(label, f"--benchmark_filter={case_filter}", needs_gpu=False)
+        except NoResultError as error:
+            has_no_gpu = error.result.status == BenchExit.NO_GPU
+            self._problems.append(_NO_GPU if has_no_gpu else str(error))
+            return []
+        status = done.result.status
+        if status == BenchExit.NO_GPU:
+            self._problems.append(_NO_GPU)
+        elif status != BenchExit.OK and not (status == BenchExit.FAILED_CASE and done.run.failed):
+            self._problems.append(f"{label} {done.result}")
+        return [RawLaunch(done.data, done.run)]
+
+    def _ask_doctor(self) -> list[RawLaunch]:
+        say("doctor")
+        try:
+            done = self.bench.measure("doctor", "--cumem_doctor", needs_gpu=False)
+            if done.run.doctor:
+                return [RawLaunch(done.data, done.run)]
+            result = done.result
+        except NoResultError as error:
+            result = error.result
+        except InputError as error:
+            warn(f"the doctor gave no answers: {error}")
+            return []
+        if result.status in {BenchExit.OK, BenchExit.NO_GPU}:
+            warn(f"the doctor gave no answers; it {result}")
+        else:
+            self._problems.append(f"the doctor {result}")
+        return []

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from cumem.catalogue import Catalogue, Family
-from cumem.gate.patterns import any_of, exactly, literal
+from cumem.model.catalogue import Catalogue, Family
+from cumem.model.patterns import any_of, exactly, literal
 
 # std::regex compiles and matches recursively, so very long alternations overflow its stack.
 _MAX_FILTER_LENGTH = 8_000

@@ -4,12 +4,12 @@ import json
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from cumem.analysis.health import Verdict
-from cumem.console import printable
 from cumem.gate.history.night_id import date_label
 from cumem.gate.output.wording import coverage
 from cumem.gate.status import NodeStatus, Trouble
-from cumem.units import counted
+from cumem.health import Verdict
+from cumem.text.console import printable
+from cumem.text.units import counted
 
 _GAUGES: dict[str, tuple[str, Callable[[NodeStatus], float]]] = {
     "ok": ("1 if the node has no trouble.", lambda node: not node.troubles),

@@ -2,10 +2,10 @@
 
 from xml.etree import ElementTree as ET
 
-from cumem.console import printable
 from cumem.gate.health import PREFIX
 from cumem.gate.output import wording
 from cumem.gate.verdicts import CaseVerdict, Judgement, Verdict
+from cumem.text.console import printable
 
 _ELEMENTS = {Verdict.FAILED: "error", Verdict.MISSING: "skipped", Verdict.INCONCLUSIVE: "skipped"}
 

@@ -1,9 +1,9 @@
 """A summary for a CI job's page."""
 
-from cumem.console import printable
 from cumem.gate.output import wording
 from cumem.gate.verdicts import CaseVerdict, Judgement
-from cumem.markdown import escape
+from cumem.text.console import printable
+from cumem.text.markdown import escape
 
 _ROWS_IN_A_GROUP = 100
 

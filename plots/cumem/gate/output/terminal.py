@@ -1,8 +1,8 @@
 """A short summary that reads as well in a cron mail as on a terminal."""
 
-from cumem.console import printable
 from cumem.gate.output import wording
 from cumem.gate.verdicts import Judgement
+from cumem.text.console import printable
 
 _ROWS_IN_A_GROUP = 12
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from cumem.errors import ExitCode
 from cumem.gate.health import PREFIX
 from cumem.gate.verdicts import OTHER_METHOD, UNPROVEN, CaseVerdict, Judgement, Origin, Verdict
-from cumem.units import counted, duration
+from cumem.text.units import counted, duration
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import numpy as np
 from cumem.gate.arrays import Flags, Floats, Indices
 from cumem.gate.rule.normal import BASELINE_NIGHTS, MIN_NIGHTS
 from cumem.gate.rule.sample import Sample
-from cumem.units import duration
+from cumem.text.units import duration
 
 TAIL_FACTOR = 5
 TAIL_NIGHTS = 3

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from cumem.errors import InputError
-from cumem.sizes import parse_size
+from cumem.text.sizes import parse_size
 
 _TIMING_SUFFIX = re.compile(
     r"(?:manual|real|process)_time|(?:iterations|repeats|min_time|min_warmup_time):[\d.e+-]+s?"

@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import accumulate
 
-from cumem.console import quoted
 from cumem.errors import InputError
-from cumem.names import identity
+from cumem.model.names import identity
+from cumem.text.console import quoted
 
 _SPECIAL = re.compile(r"[.\[\\()*+?{|^$]")
 _ESCAPE_OR_SET = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]?")

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from cumem.analysis.health.survey import ANY_NODE, Survey
 from cumem.analysis.link import INWARD, OUTWARD
+from cumem.health.survey import ANY_NODE, Survey
 
 
 @dataclass(frozen=True)

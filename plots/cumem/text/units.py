@@ -2,8 +2,8 @@
 
 import re
 
-from cumem.console import printable
-from cumem.sizes import format_size
+from cumem.text.console import printable
+from cumem.text.sizes import format_size
 
 GIGA = 1e9
 _TIME_UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))

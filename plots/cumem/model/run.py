@@ -9,8 +9,8 @@ from functools import cached_property, reduce
 from operator import or_
 from statistics import median
 
-from cumem.catalogue import Catalogue
-from cumem.names import CaseName, parse_name
+from cumem.model.catalogue import Catalogue
+from cumem.model.names import CaseName, parse_name
 
 _WORST_CASES = ("max_seconds", "latency_max_seconds")
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from cumem.analysis.health.evidence import DIRECTIONS, Evidence
-from cumem.analysis.health.verdict import Check, State
 from cumem.analysis.link import DUPLEX, INWARD, OUTWARD, SATURATING_BYTES, signalling_rate
-from cumem.units import rate, size_label
+from cumem.health.evidence import DIRECTIONS, Evidence
+from cumem.health.verdict import Check, State
+from cumem.text.units import rate, size_label
 
 
 @dataclass(frozen=True)

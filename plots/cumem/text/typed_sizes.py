@@ -8,9 +8,9 @@ from contextlib import suppress
 from fractions import Fraction
 from string import ascii_letters
 
-from cumem.console import quoted
 from cumem.errors import InputError
-from cumem.sizes import amount_in, checked_size, format_size, with_plain_spaces
+from cumem.text.console import quoted
+from cumem.text.sizes import amount_in, checked_size, format_size, with_plain_spaces
 
 _ELEMENT_BYTES = 4
 _MOST_SIZES = 1000

@@ -7,9 +7,11 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from typing import IO
 
 from cumem.errors import InputError
 
+_Stream = int | IO[bytes]
 _LONGEST_LINE = 1000
 _GRACE_SECONDS = 5
 # Its input ends when we do, even by SIGKILL. It then ends the group whose id it is given.
@@ -42,27 +44,37 @@ class ProcessResult:
 def run_process(command: Sequence[str], timeout_seconds: float) -> ProcessResult:
     # Files, not pipes: a grandchild that is stuck in the driver would hold a pipe open.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        try:
-            child = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=errors,
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise InputError(f"cannot run {command[0]}: {error.strerror}") from None
-        try:
-            with _watchdog(child.pid):
-                status: int | None = child.wait(timeout_seconds)
-        except subprocess.TimeoutExpired:
-            status = None
-        finally:
-            _end_group(child)
-        output.seek(0)
-        errors.seek(0)
-        error_lines = errors.read().decode(errors="replace").strip().splitlines()
-        return ProcessResult(status, output.read().decode(errors="replace"), error_lines)
+        status = None
+        with (
+            started(command, stdin=subprocess.DEVNULL, stdout=output, stderr=errors) as child,
+            suppress(subprocess.TimeoutExpired),
+        ):
+            status = child.wait(timeout_seconds)
+        return ProcessResult(status, text_in(output), text_in(errors).strip().splitlines())
+
+
+@contextmanager
+def started(
+    command: Sequence[str], *, stdin: _Stream, stdout: _Stream, stderr: _Stream
+) -> Iterator[subprocess.Popen[bytes]]:
+    """A child in a process group of its own, which is ended on leaving."""
+    try:
+        child = subprocess.Popen(
+            command, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
+        )
+    except OSError as error:
+        raise InputError(f"cannot run {command[0]}: {error.strerror}") from None
+    try:
+        with _watchdog(child.pid):
+            yield child
+    finally:
+        _end_group(child)
+
+
+def text_in(file: IO[bytes]) -> str:
+    """All that a child has written to it."""
+    file.seek(0)
+    return file.read().decode(errors="replace")
 
 
 @contextmanager

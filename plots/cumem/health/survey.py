@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from statistics import median
 
-from cumem.analysis.health import health_of
-from cumem.analysis.health.evidence import Evidence
-from cumem.analysis.health.verdict import Check, Health, State
 from cumem.analysis.link import INWARD, OUTWARD
 from cumem.analysis.points import grouped
 from cumem.analysis.pooling import PooledRun
+from cumem.health import health_of
+from cumem.health.evidence import Evidence
+from cumem.health.verdict import Check, Health, State
 from cumem.model import Context, Run
-from cumem.units import listed, rate
+from cumem.text.units import listed, rate
 
 # The context keys that mark a launch as part of a survey.
 SURVEY, DEVICE, TOGETHER = "health_survey", "health_device", "health_together"

@@ -6,7 +6,7 @@ Every key but `name` may be absent from a file, so each has a default that claim
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from cumem.names import CaseName
+from cumem.model.names import CaseName
 
 Calls = tuple[str, ...]
 

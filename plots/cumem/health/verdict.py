@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from cumem.units import counted
+from cumem.text.units import counted
 
 
 class State(Enum):

@@ -3,7 +3,7 @@
 import html
 import re
 
-from cumem.console import printable
+from cumem.text.console import printable
 
 _MARKUP = re.compile(r"[\\`*\[\]|~$#@!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+]")
 

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from cumem.analysis.health.evidence import Evidence
-from cumem.analysis.health.verdict import Check, State
-from cumem.units import counted
+from cumem.health.evidence import Evidence
+from cumem.health.verdict import Check, State
+from cumem.text.units import counted
 
 # A GPU at its power cap works as designed. The others are its defences against damage.
 _HARMLESS_THROTTLING = {"power_cap"}

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from cumem.console import printable
+from cumem.text.console import printable
 
 _WIDTH = 96
 

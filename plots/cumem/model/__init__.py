@@ -1,0 +1,23 @@
+"""What a results file holds, as plain data: runs, cases, their names and the catalogue."""
+
+from cumem.model.run import (
+    Case,
+    Context,
+    DoctorAnswer,
+    Experiment,
+    Run,
+    Status,
+    pool_cases,
+    pool_launches,
+)
+
+__all__ = [
+    "Case",
+    "Context",
+    "DoctorAnswer",
+    "Experiment",
+    "Run",
+    "Status",
+    "pool_cases",
+    "pool_launches",
+]

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import TypeVar
 
 from cumem.analysis.points import Point, is_resident, points_of
-from cumem.analysis.ranges import Range, is_unbeaten
+from cumem.analysis.ranges import Range
 from cumem.model import Case
 from cumem.model.catalogue import Catalogue, Family
 from cumem.text import units

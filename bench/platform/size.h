@@ -7,7 +7,7 @@
 
 #include "bench/platform/text.h"
 
-// Sizes as people type them. plots/cumem/typed_sizes.py reads them alike, and one table,
+// Sizes as people type them. plots/cumem/text/sizes.py reads them alike, and one table,
 // tests/python/typed_sizes_table.py, tests both. Refusals are std::invalid_argument with the cause.
 namespace cumem {
 

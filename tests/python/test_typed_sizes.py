@@ -9,7 +9,7 @@ from advice_machine import Machine
 from bench_program import built, listed
 from cumem.errors import InputError
 from cumem.model.names import parse_name
-from cumem.text.typed_sizes import parse_array_sizes
+from cumem.text.sizes import parse_array_sizes
 from typed_sizes_table import ACCEPTED, MIB, REFUSED
 
 

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 from cumem.errors import InputError
 from cumem.text.console import note, quoted, warn
-from cumem.text.sizes import format_size
-from cumem.text.typed_sizes import parse_array_sizes
+from cumem.text.sizes import format_size, parse_array_sizes
 from cumem.text.units import listed, shorten, size_label
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from cumem.analysis.race.job import Job, default_buffers, parse_seconds
 from cumem.commands._shared import positive_integer
 from cumem.errors import InputError
 from cumem.text.console import note
-from cumem.text.typed_sizes import parse_array_size
+from cumem.text.sizes import parse_array_size
 
 _KERNELS_BYTES = 16 * 2**20
 OPTIONS: dict[str, dict[str, Any]] = {

@@ -36,7 +36,7 @@ from cumem.launcher import Bench
 from cumem.reader import read_runs
 from cumem.system.process import stop_signals_as_interrupts
 from cumem.text.console import note, say, show, warn
-from cumem.text.typed_sizes import parse_array_sizes
+from cumem.text.sizes import parse_array_sizes
 
 _RACE_SECONDS = 20
 _SPARE_SECONDS = 900  # every strategy gets one round, however long that takes

@@ -7,7 +7,7 @@ from cumem.errors import ExitCode
 from cumem.gate.remedies import Remedies
 from cumem.health import Check, Health, State
 
-UNPROVEN = "short of proof"
+UNPROVEN = "not significant"
 """The detail of an inconclusive case that is worth a look."""
 OTHER_METHOD = "by another method"
 """The detail of a case whose times cannot be compared."""

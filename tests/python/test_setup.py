@@ -83,10 +83,19 @@ def test_rhels_python_is_passed_over_for_a_numbered_one(checkout):
 
 def test_with_rhels_python_alone_dnf_is_asked_for_another(checkout):
     checkout.python("first/python3", minor=9)
-    checkout.python("stock/python3.12", packages={"ensurepip": "1"})
+    checkout.tool("stock/python3.12", 'if [ "$1 $2" = "-m venv" ]; then mkdir "$3"; fi')
     checkout.tool("first/dnf", 'mv "stock/$4" second/')
     checkout.tool("first/sudo", 'exec "$@"')
-    assert checkout.run("recent_python").stdout == f"{checkout.folder}/second/python3.12\n"
+    assert checkout.run("make_venv").returncode == 0
+    assert (checkout.folder / ".venv").is_dir()
+
+
+def test_with_rhels_python_and_conda_one_is_installed_into_the_checkout(checkout):
+    checkout.python("first/python3", minor=9)
+    checkout.tool("stock/bin/python", 'if [ "$1 $2" = "-m venv" ]; then mkdir "$3"; fi')
+    checkout.tool("second/conda", '[ "$1" = create ] && mkdir .deps && mv stock "$5"')
+    assert checkout.run("make_venv").returncode == 0
+    assert (checkout.folder / ".venv").is_dir()
 
 
 def test_with_no_way_to_a_newer_python_it_says_what_to_do(checkout):
@@ -132,6 +141,18 @@ def test_ubuntus_nvcc_is_passed_over(checkout):
     checkout.tool("first/nvcc", "echo Cuda compilation tools, release 11.5, V11.5.119")
     nvcc = checkout.tool("second/nvcc", "echo Cuda compilation tools, release 12.2, V12.2.140")
     assert checkout.run('need_nvcc; echo "$CUDACXX"').stdout == f"{nvcc}\n"
+
+
+def test_a_library_that_cmake_lacks_comes_from_the_system(checkout):
+    checkout.tool("first/nvcc", "echo release 12.2")
+    for tool in ("g++", "make"):
+        checkout.tool(f"first/{tool}", "true")
+    lacks_fmt = '[ -z "$(sed -n /fmt/p "$2/CMakeLists.txt")" ] || [ -e fmt-devel ]'
+    checkout.tool("first/cmake", f'[ "$1" = --version ] && echo version 3.30 || {lacks_fmt}')
+    checkout.tool("first/dnf", 'mkdir "$4"')
+    checkout.tool("first/sudo", 'exec "$@"')
+    assert checkout.run("set_up_toolchain").returncode == 0
+    assert [path.name for path in checkout.folder.glob("*-devel")] == ["fmt-devel"]
 
 
 CUDA_12_2, CUDA_13 = "50 61 75 80 86 87 89 90", "75 80 86 87 89 90 100 120"

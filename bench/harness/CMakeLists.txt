@@ -32,6 +32,8 @@ cumem_layer(cumem_harness USES cumem_platform benchmark::benchmark nlohmann_json
   signals.cpp
   suite.cpp
   supervisor.cpp
+  turn_taking.cpp
   worker.cpp
+  worker_process.cpp
 )
 target_compile_definitions(cumem_harness PRIVATE CUMEM_VERSION="${PROJECT_VERSION}")

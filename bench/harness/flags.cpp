@@ -66,6 +66,8 @@ std::vector<Flag> own_flags() {
        turns_on(&Options::doctor)},
       {"cumem_in_process", "", "no worker process, and so no time-out; for profilers",
        turns_on(&Options::in_process)},
+      {"cumem_turns", "", "measure a round for each line of input; for cumem ab",
+       turns_on(&Options::turns)},
       {"help", "", "this text", turns_on(&Options::help)},
       {"version", "", "the version", turns_on(&Options::version)},
   };

@@ -12,7 +12,7 @@ CUMEM_JSON_FIELDS(Conditions, loop_seconds, memory_seconds, launch_seconds, queu
                   stolen_share, gpu_megahertz, gpu_throttled)
 CUMEM_JSON_FIELDS(Round, samples, shared_core_samples, shared_core_seconds, seconds, parts, spread,
                   latency_spread, batches, first_seconds, cpu_seconds, bytes, counters,
-                  wall_seconds, conditions)
+                  wall_seconds, cpu, conditions)
 CUMEM_JSON_FIELDS(Outcome, status, message, round, poisoned_gpu)
 
 }  // namespace cumem

@@ -27,6 +27,7 @@ struct Options {
   bool describe = false;
   bool doctor = false;
   bool in_process = false;
+  bool turns = false;
   std::string program;
   std::string command_line;
   // The flags that were set, but for switches that were turned off.

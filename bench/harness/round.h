@@ -43,6 +43,8 @@ struct Round {
   Counters counters;
   // The whole visit, with getting memory, warming up and checking.
   double wall_seconds = 0;
+  // Where the measuring thread was at the end.
+  int cpu = 0;
   Conditions conditions;
 };
 

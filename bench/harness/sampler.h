@@ -22,6 +22,8 @@ struct Sampling {
   // What a sample took in them.
   double expected_seconds = 0;
   bool warms_up = true;
+  // Whether the next case may take over its arrays.
+  bool keeps_memory = true;
 };
 
 // The range of a fixture's loop: warms up, then samples. Google Benchmark's own loop keeps no

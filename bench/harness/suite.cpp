@@ -11,6 +11,7 @@
 #include "bench/harness/selection/unused_flags.h"
 #include "bench/harness/signals.h"
 #include "bench/harness/supervisor.h"
+#include "bench/harness/turn_taking.h"
 
 namespace cumem {
 namespace {
@@ -28,6 +29,10 @@ ExitCode print(const std::string& text) {
 }
 
 ExitCode measure(const Suite& suite, const Options& options, const Cases& cases) {
+  if (options.turns) {
+    take_turns(options, cases);
+    return kExitOk;
+  }
   Recorder recorder(options, cases, catalogue_of(suite));
   try {
     if (options.in_process) {

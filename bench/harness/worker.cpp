@@ -1,5 +1,7 @@
 #include "bench/harness/worker.h"
 
+#include <sched.h>
+
 #include <cmath>
 #include <exception>
 
@@ -101,6 +103,8 @@ Outcome Worker::measure(const Case& one, const Sampling& sampling) {
     core_.find_free_core();
     watch_.start();
     Round round = run_fixture(one, sampling);
+    round.cpu = sched_getcpu();
+    if (!sampling.keeps_memory) opened_.machine->drop_kept();
     // An error that surfaces late must not be blamed on the next case.
     if (gpu() != nullptr) CUMEM_CUDA(cudaDeviceSynchronize);
     watch_.stop(one.runs_last ? nullptr : gpu(), round.conditions);

@@ -17,6 +17,7 @@ class Worker {
   // The first worker of a run is asked for the whole report, which takes longer.
   const MachineReport& report(bool whole);
   Outcome measure(const Case& one, const Sampling& sampling);
+  void move_to(int cpu) const { core_.move_to(cpu); }
 
  private:
   [[nodiscard]] const Gpu* gpu() const;

@@ -36,6 +36,7 @@ CoreFinder::CoreFinder() : cpus_(allowed_cpus()) {
 }
 
 void CoreFinder::move_to(int cpu) const {
+  if (std::ranges::count(cpus_, cpu) == 0) return;
   run_on({cpu});
   run_on(cpus_);
 }

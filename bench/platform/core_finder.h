@@ -30,8 +30,10 @@ class CoreFinder {
 
   [[nodiscard]] double last_loop_seconds() const { return last_seconds_; }
 
- private:
+  // Moves the calling thread there if its affinity allows it, and leaves the affinity as it was.
   void move_to(int cpu) const;
+
+ private:
   void move_on();
   bool search();
 

@@ -3,6 +3,8 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <fstream>
 
 #include "bench/platform/text.h"
@@ -54,6 +56,36 @@ std::string huge_page_mode(const std::filesystem::path& folder, std::int64_t byt
   return own && *own != "inherit" ? *own : chosen_mode(folder / "enabled").value_or(kUnknown);
 }
 
+// A fixed list, as the rest of the environment can hold secrets and results get shared.
+std::string variables_that_change_times() {
+  static constexpr std::array kNames = {"CUDA_AUTO_BOOST",
+                                        "CUDA_CACHE_DISABLE",
+                                        "CUDA_DEVICE_MAX_CONNECTIONS",
+                                        "CUDA_DEVICE_MAX_COPY_CONNECTIONS",
+                                        "CUDA_DEVICE_ORDER",
+                                        "CUDA_DISABLE_PERF_BOOST",
+                                        "CUDA_FORCE_PTX_JIT",
+                                        "CUDA_INJECTION64_PATH",
+                                        "CUDA_LAUNCH_BLOCKING",
+                                        "CUDA_MANAGED_FORCE_DEVICE_ALLOC",
+                                        "CUDA_MODULE_DATA_LOADING",
+                                        "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE",
+                                        "CUDA_MPS_PIPE_DIRECTORY",
+                                        "CUDA_SCALE_LAUNCH_QUEUES",
+                                        "CUDA_VISIBLE_DEVICES",
+                                        "GLIBC_TUNABLES",
+                                        "LD_PRELOAD",
+                                        "MALLOC_ARENA_MAX",
+                                        "MALLOC_PERTURB_",
+                                        "MALLOC_TOP_PAD_",
+                                        "MALLOC_TRIM_THRESHOLD_"};
+  std::vector<std::string> set;
+  for (const char* name : kNames) {
+    if (const char* value = std::getenv(name)) set.push_back(fmt::format("{}={}", name, value));
+  }
+  return set.empty() ? "none" : joined(set, " ");
+}
+
 }  // namespace
 
 std::string number_or_unknown(std::optional<std::int64_t> number) {
@@ -75,6 +107,7 @@ Context host_context(const std::filesystem::path& root) {
   for (const auto& [node, cpus] : read_numa_view(root).cpus_by_node) cpu_nodes.insert(node);
   return {{"cumem_kernel_release", named ? system.release : kUnknown},
           {"cumem_cpu_name", cpu_name(root / "proc/cpuinfo")},
+          {"cumem_environment", variables_that_change_times()},
           {"cumem_usable_cpus", std::to_string(usable_cpus(root))},
           {"cumem_cpu_numa_node", nodes_or_unknown(cpu_nodes)},
           {"cumem_numa_nodes", nodes_or_unknown(usable_numa_nodes(root))},

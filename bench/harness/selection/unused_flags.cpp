@@ -32,6 +32,10 @@ void note_void_in_a_run(const Options& options, Notes& notes) {
        {"benchmark_min_time", "benchmark_min_warmup_time", "benchmark_repetitions", "cumem_rounds",
         "cumem_time_budget"},
        "with --benchmark_dry_run");
+  note(options.turns,
+       {"benchmark_out", "benchmark_format", "benchmark_repetitions", "cumem_rounds",
+        "cumem_round_log", "cumem_time_budget", "cumem_in_process"},
+       "with --cumem_turns");
   note(options.in_process, {"cumem_timeout"}, "with --cumem_in_process");
   note(options.plan.repetitions == 1,
        {"benchmark_report_aggregates_only", "benchmark_display_aggregates_only",

@@ -56,9 +56,9 @@ class Bench:
             )
         return parse_description(result.output)
 
-    def list_cases(self, case_filter: str) -> list[str]:
-        flags = (f"--benchmark_filter={case_filter}", "--benchmark_list_tests=true")
-        result = self._ask("its cases", *flags)
+    def list_cases(self, case_filter: str | None = None) -> list[str]:
+        flags = [] if case_filter is None else [f"--benchmark_filter={case_filter}"]
+        result = self._ask("its cases", *flags, "--benchmark_list_tests=true")
         self._show_notes(result)
         names = [line for line in result.output.splitlines() if line.strip()]
         if result.status == BenchExit.BAD_USAGE or not names:

@@ -62,7 +62,8 @@ def trend_page(history: Path, nights_shown: int = NIGHTS_SHOWN) -> str:
     return render_trend(History(history), nights_shown)
 
 
-def publish(judgement: "Judgement", args: argparse.Namespace) -> ExitCode:
+def publish(judgement: "Judgement", args: argparse.Namespace, text: str = "") -> ExitCode:
+    """`text` replaces the summary for a terminal."""
     from cumem.gate.output.as_json import render_json
     from cumem.gate.output.junit import render_junit
     from cumem.gate.output.markdown import render_markdown
@@ -71,7 +72,7 @@ def publish(judgement: "Judgement", args: argparse.Namespace) -> ExitCode:
     if args.json:
         for problem in judgement.problems:
             warn(problem)
-    summary = render_json(judgement) if args.json else render_terminal(judgement)
+    summary = render_json(judgement) if args.json else text or render_terminal(judgement)
     files = [
         (args.markdown, lambda: render_markdown(judgement)),
         (args.junit, lambda: render_junit(judgement)),

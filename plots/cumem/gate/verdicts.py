@@ -59,6 +59,8 @@ class CaseVerdict:
     """It was skipped, and that is no loss."""
     comparable: bool = True
     """False for a case that gave no figure, or one by another method."""
+    interval: tuple[float, float] | None = None
+    """Of the change, where that was measured in turns."""
 
     @property
     def before_seconds(self) -> float | None:
@@ -85,6 +87,8 @@ class Judgement:
     across_machines: bool = False
     """Another machine that is slower has not regressed."""
     health: Health | None = None
+    in_turns: bool = False
+    """Both sides were measured in turns, by `cumem ab`."""
 
     @property
     def judged(self) -> int:

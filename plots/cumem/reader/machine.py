@@ -34,6 +34,7 @@ _DEFINING = {
 _CIRCUMSTANCES = {
     "cumem_pcie_link": "PCIe link",
     "cumem_gpu_other_processes": "other GPU processes",
+    "cumem_environment": "environment",
     "num_cpus": "CPUs",
     "cpu_scaling_enabled": "CPU scaling",
     "library_version": "Google Benchmark",

@@ -21,10 +21,12 @@ def render_json(judgement: Judgement) -> str:
 def _case_fields(judgement: Judgement, case: CaseVerdict) -> dict[str, object]:
     is_regression = case.verdict.is_regression and not judgement.across_machines
     to_type = commands(judgement, [case]) if is_regression else {}
+    low, high = case.interval or (None, None)
     return {
         "name": case.name,
         "verdict": case.verdict.value,
         "change": case.change,
+        **({"change_low": low, "change_high": high} if judgement.in_turns else {}),
         "detail": case.detail or None,
         **{key: value or None for key, value in vars(case.origin).items()},
         "before_seconds": case.before_seconds,

@@ -39,6 +39,6 @@ def render_junit(judgement: Judgement) -> str:
 
 
 def _message(case: CaseVerdict, *more: str) -> str:
-    verdict = f"{case.verdict.value} {wording.percent(case.change)}".strip()
+    verdict = f"{case.verdict.value} {wording.change(case)}".strip()
     parts = [verdict, wording.before_and_after(case), case.detail, *more]
     return printable(". ".join(filter(None, parts)))

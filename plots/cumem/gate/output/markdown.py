@@ -37,6 +37,4 @@ def render_markdown(judgement: Judgement) -> str:
 
 def _row(case: CaseVerdict) -> str:
     name, times, detail = map(escape, (case.name, wording.before_and_after(case), case.detail))
-    return (
-        f"| {name} | {case.verdict.value} | {wording.percent(case.change)} | {times} | {detail} |"
-    )
+    return f"| {name} | {wording.verdict(case)} | {wording.change(case)} | {times} | {detail} |"

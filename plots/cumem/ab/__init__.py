@@ -1,0 +1,1 @@
+"""`cumem ab`: two commands against each other, case by case."""

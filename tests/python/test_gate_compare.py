@@ -225,13 +225,17 @@ def test_ranges_too_wide_to_tell_do_not_pass_for_no_regression(cumem, tmp_path):
     def launch(name, seconds, steady):
         wide = {"low_seconds": seconds / 3, "high_seconds": seconds * 3, "rounds": 1}
         tight = {"low_seconds": 0.99, "high_seconds": 1.01, "rounds": 9}
-        rows = [row(n, seconds, **wide) for n in "ab"] + [row("c", 1, **tight)] * steady
+        rows = [row(n, seconds, **wide) for n in "ab"]
+        rows += [row(n, 1, **tight) for n in "cde"[:steady]]
         return write(tmp_path / name, document(rows))
 
     finished = cumem("compare", launch("old.json", 1, 0), launch("new.json", 3, 0))
     assert (finished.code, finished.out.splitlines()[1]) == (0, "Cannot tell: 2 inconclusive")
     assert "The median inconclusive case took +200%" in finished.out
-    finished = cumem("compare", launch("old.json", 1, 1), launch("new.json", 1, 1))
+    finished = cumem("compare", launch("old.json", 1, 1), launch("new.json", 1.18, 1))
+    assert "No regression" not in finished.out
+    assert finished.out.count("+18.0%") == 2
+    finished = cumem("compare", launch("old.json", 1, 3), launch("new.json", 1, 3))
     assert finished.out.splitlines()[1].startswith("No regression: ")
     assert "median" not in finished.out
 

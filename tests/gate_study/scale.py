@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from cumem.gate.history.night_id import make_night_id
-from cumem.gate.history.raw import RawLaunch, summarise_raw
+from cumem.gate.history.raw import RawRun, summarise_raw
 from cumem.gate.history.store import History
 from cumem.gate.history.summary import encode_summary
 
@@ -52,7 +52,7 @@ def write_launches(folder, day):
 
 def fill_history(folder, nights):
     """Each night has its own summary. Raw runs are hard links: `track` does not open old ones."""
-    launches = [RawLaunch.read(path) for path in write_launches(folder / "first", 0).iterdir()]
+    launches = [RawRun.read(path) for path in write_launches(folder / "first", 0).iterdir()]
     first = summarise_raw(launches)
     ids = [make_night_id(START + timedelta(days=day), [str(day)], ()) for day in range(nights)]
     series = History(folder / "history").series_for("node", first.machine, ids[0])

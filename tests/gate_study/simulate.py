@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cumem.gate.rule.times import TimeRule
-from cumem.gate.timings import Timings, reduce_launches
+from cumem.gate.timings import Timings, reduce_runs
 
 CASES = 500
 
@@ -62,7 +62,7 @@ class Machine:
         logs = random.normal(size=shape) * self.spread[:, None] + offset[:, None]
         slow = (random.random(shape) < noise.slow_launch_chance) * random.uniform(0.1, 0.5, shape)
         launches = (np.exp(logs) * (1 + slow))[:, :, None].tolist()
-        return Timings.of(dict(enumerate(map(reduce_launches, launches))))
+        return Timings.of(dict(enumerate(map(reduce_runs, launches))))
 
     def night(self, factor=1.0):
         """Which cases are `slower`."""

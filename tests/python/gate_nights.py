@@ -11,7 +11,7 @@ import cumem as package
 from cumem.gate.history.night_id import make_night_id
 from cumem.gate.night import Night
 from cumem.gate.replay import Replay
-from cumem.gate.timings import Timings, reduce_launches
+from cumem.gate.timings import Timings, reduce_runs
 from documents import document, row, write
 
 GPU = {"cumem_gpu_name": "NVIDIA H100", "cumem_driver_version": "570"}
@@ -73,7 +73,7 @@ def replay_of(nights, keep=1):
 
 
 def night_of(launch_times, **fields):
-    rows = {n: reduce_launches([[time] for time in times]) for n, times in launch_times.items()}
+    rows = {n: reduce_runs([[time] for time in times]) for n, times in launch_times.items()}
     return Night(list(rows), Timings.of(rows), **fields)
 
 

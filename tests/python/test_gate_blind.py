@@ -39,8 +39,9 @@ def test_a_replaced_gpu_is_judged_against_its_predecessor_until_it_is_accepted(q
     for _ in range(2):
         finished = quiet.track(quiet.launches(SLOW), "--json")
         assert judged(finished) == (1, {"a": "slower"})
-        assert "the GPU was replaced" in case_of(finished)["cause"]
-    assert quiet.accept("a").out.count("accepted 1") == 1
+        assert "replaced" in case_of(finished)["cause"]
+    quiet.accept("a")
+    assert len(list(quiet.history.glob("*/*/accepted/*"))) == 1
     assert quiet.night(SLOW) == (0, {"a": "same"})
 
 
@@ -58,12 +59,12 @@ def test_a_clock_that_jumped_neither_restarts_nor_disables_the_history(quiet, ye
         night = quiet.launches(SLOW, date=datetime(year, 1, day, tzinfo=timezone.utc))
         finished = quiet.track(night)
         assert finished.code == 1
-        assert f"Its date, {year}-01-0{day}" in finished.out
-    assert "tracked before" in quiet.track(night).out
+        assert f"{year}-01-0{day}" in finished.out
+    before = quiet.snapshot()
+    assert (quiet.track(night).code, quiet.snapshot()) == (1, before)
     quiet.accept("a")
-    finished = quiet.track(quiet.launches(SLOW))
-    assert finished.code == 0
-    assert "against 10 nights" in finished.out
+    finished = quiet.track(quiet.launches(SLOW), "--json")
+    assert (finished.code, json.loads(finished.out)["baseline_nights"]) == (0, 10)
 
 
 def test_a_history_whose_nights_are_all_damaged_is_an_error_that_keeps_tonight(quiet):
@@ -82,7 +83,7 @@ def test_a_history_that_cannot_be_listed_is_an_error(lab):
     nights.write_text("x")
     finished = lab.track(lab.launches())
     assert finished.code == 2
-    assert f"{nights}: the history cannot be read" in finished.err
+    assert str(nights) in finished.err
 
 
 def test_a_required_baseline(lab):

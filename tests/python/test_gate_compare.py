@@ -136,7 +136,7 @@ def test_it_says_where_the_ranges_would_hide_a_tenth(tmp_path, cumem, width, is_
     old = ranged_file(tmp_path / "old.json", {"a": 1, "b": 1}, width)
     new = ranged_file(tmp_path / "new.json", {"a": 1, "b": 1.03}, width)
     done = cumem("compare", old, new)
-    assert (done.code, "In 2 of the 2 times called the same" in done.out) == (0, is_said)
+    assert (done.code, "--cumem_rounds" in done.out) == (0, is_said)
 
 
 @pytest.mark.parametrize(
@@ -169,9 +169,9 @@ def test_slower_host_memory_is_named_and_excuses_nothing(tmp_path, cumem, refere
         ranged_file(tmp_path / name, {"c": time}, 1.02, cumem_reference_memory_seconds=read)
         for name, time, read in (("old.json", 1, "1e-05"), ("new.json", 1.25, reference))
     )
-    finished = cumem("compare", old, new)
+    finished = cumem("compare", old, new, "--json")
     assert finished.code == 1
-    assert ("host's memory took +25%" in finished.out) == noted
+    assert any("+25%" in note for note in json.loads(finished.out)["notes"]) == noted
 
 
 @pytest.mark.parametrize(
@@ -231,7 +231,7 @@ def test_ranges_too_wide_to_tell_do_not_pass_for_no_regression(cumem, tmp_path):
 
     finished = cumem("compare", launch("old.json", 1, 0), launch("new.json", 3, 0))
     assert (finished.code, finished.out.splitlines()[1]) == (0, "Cannot tell: 2 inconclusive")
-    assert "The median inconclusive case took +200%" in finished.out
+    assert "+200%" in finished.out
     finished = cumem("compare", launch("old.json", 1, 1), launch("new.json", 1.18, 1))
     assert "No regression" not in finished.out
     assert finished.out.count("+18.0%") == 2

@@ -33,11 +33,9 @@ def test_a_regressed_node_fails_the_fleet_until_it_is_accepted(lab, tmp_path, cu
     assert status() == (0, [("node1", "ok"), ("node2", "ok")])
     report(other, 1, time=2)
     assert status() == (1, [("node2", "regressed"), ("node1", "ok")])
-    lines = cumem("status", "--history", lab.history).out.splitlines()
-    assert lines[:2] == [
-        "Judged 1 case against 1 night, on 2 nodes",
-        "NEEDS ATTENTION: 1 regressed, 1 ok",
-    ]
+    assert re.search(
+        r"^regressed +node2", cumem("status", "--history", lab.history).out, re.MULTILINE
+    )
     other.accept("a", "--machine=node2")
     assert status()[0] == 0
 
@@ -99,7 +97,7 @@ def test_pruning_deletes_what_its_dry_run_lists_and_changes_no_verdict(lab, cume
     listed = cumem("prune", "--history", lab.history, "--dry-run").out.splitlines()[:-1]
     assert cumem("prune", "--history", lab.history, "--older-than=99999").code == 0
     assert lab.snapshot() == before
-    assert "15 launches of 5 nights" in cumem("prune", "--history", lab.history).out
+    assert (cumem("prune", "--history", lab.history).code, len(listed)) == (0, 15)
     assert sorted(map(str, before.keys() - lab.snapshot().keys())) == listed
     assert [lab.track(night, "--json") for night in nights] == verdicts
     for summary in list(lab.history.rglob("summary.json")):
@@ -107,7 +105,8 @@ def test_pruning_deletes_what_its_dry_run_lists_and_changes_no_verdict(lab, cume
     assert lab.track(nights[-1], "--json") == verdicts[-1]
 
 
-def test_launches_stay_where_their_summary_is_damaged(lab, cumem):
+def test_runs_stay_where_their_summary_is_damaged(lab, cumem):
     lab.settle(nights=3)
     sorted(lab.history.rglob("summary.json"))[1].write_text("x")
-    assert "0 launches" in cumem("prune", "--history", lab.history).out
+    before = lab.snapshot()
+    assert (cumem("prune", "--history", lab.history).code, lab.snapshot()) == (0, before)

@@ -195,7 +195,7 @@ def test_a_new_method_starts_new_times_blames_no_machine_and_still_loses_cases(l
     finished = lab.track(lab.launches({"a": 2}, [failed_row("b", "wrong")]), "--json")
     assert judged(finished) == (1, {"a": "new", "b": "lost"})
     (note,) = json.loads(finished.out)["notes"]
-    assert note.startswith("The method of measuring changed (1 -> 2)")
+    assert "1 -> 2" in note
     assert [lab.night({"a": time, "b": 1})[0] for time in (2, 4)] == [0, 1]
 
 

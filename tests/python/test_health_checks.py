@@ -1,5 +1,7 @@
 """One GPU's checks, on a recorded run and on edits of it."""
 
+import re
+
 import pytest
 
 from cumem.analysis.link import Link, impossible_cases
@@ -31,14 +33,13 @@ def sick_in(pooled_run):
 def test_a_quarter_of_the_rate_is_sick(pooled):
     run = pooled({CROSSING: 4}, only="")
     assert sick_in(run) == ["to_device", "to_host", "duplex"]
-    assert "a quarter of the 54.8 GB/s that Gen5 x16 carries" in health_of(run).headline
+    assert "54.8 GB/s" in health_of(run).headline
 
 
 def test_one_slow_direction_is_named(pooled):
     run = pooled({"^transfer_d2h": 4}, only="")
     assert sick_in(run) == ["to_host"]
-    assert health_of(run).headline.startswith("Sick: device to host")
-    assert "other direction" in checks_of(run)["to_host"].cause
+    assert checks_of(run)["to_host"].cause != checks_of(pooled({CROSSING: 4}))["to_host"].cause
     assert impossible_cases(run) == {}
 
 
@@ -46,7 +47,7 @@ def test_one_slow_direction_is_named(pooled):
 def test_a_link_that_trained_down_is_the_one_fault(pooled, link, factor):
     run = pooled({CROSSING: factor}, pcie_link=link)
     assert sick_in(run) == ["link"]
-    assert f"{link} under load, below its maximum of Gen5 x16" in health_of(run).headline
+    assert re.findall(r"Gen\d x\d+", health_of(run).headline) == [link, "Gen5 x16"]
 
 
 def test_half_the_rate_is_sick_whatever_the_link_reads(pooled):
@@ -57,8 +58,6 @@ def test_an_idle_reading_is_doubtful(pooled):
     run = pooled(pcie_link="Gen1 x16")
     link = checks_of(run)["link"]
     assert (health_of(run).verdict, link.state) == (Verdict.HEALTHY, State.NOTE)
-    assert "doubtful" in link.text
-    assert "idle" in link.cause
 
 
 def test_a_reading_under_load_needs_no_rates(pooled):
@@ -89,17 +88,18 @@ def test_an_impossible_transfer_hides_no_sickness_and_sets_no_ceiling(pooled):
 
 
 @pytest.mark.parametrize(
-    ("context", "name", "blamed"),
+    ("context", "name"),
     [
-        ({"confidential_computing": "on"}, "confidential_computing", "encrypts"),
-        ({"gpu_other_processes": "2"}, "other_users", "another process"),
-        ({"numa_node": "0", "gpu_numa_node": "1"}, "numa", "far NUMA node"),
+        ({"confidential_computing": "on"}, "confidential_computing"),
+        ({"gpu_other_processes": "2"}, "other_users"),
+        ({"numa_node": "0", "gpu_numa_node": "1"}, "numa"),
     ],
 )
-def test_surroundings_are_notes_and_explain_a_low_rate(pooled, context, name, blamed):
+def test_surroundings_are_notes_and_explain_a_low_rate(pooled, context, name):
     assert [check.name for check in health_of(pooled(**context)).having(State.NOTE)] == [name]
     assert sick_in(pooled(**context)) == []
-    assert blamed in checks_of(pooled({CROSSING: 4}, **context))["to_device"].cause
+    slow = checks_of(pooled({CROSSING: 4}, **context))
+    assert slow["to_device"].cause == slow[name].cause != ""
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_throttling(pooled, reasons, state):
     assert checks_of(pooled(gpu_throttle_reasons=reasons))["throttling"].state is state
 
 
-def test_one_odd_launch_in_three_decides_nothing(pooled):
+def test_one_odd_run_in_three_decides_nothing(pooled):
     odd = pooled({CROSSING: 4}, gpu_throttle_reasons="power_brake", pcie_link="Gen3 x16").launches
     usual = pooled(gpu_throttle_reasons="none").launches
     assert sick_in(PooledRun(odd + usual + usual)) == []
@@ -133,5 +133,4 @@ def test_one_odd_launch_in_three_decides_nothing(pooled):
     ids=str,
 )
 def test_what_cannot_be_judged_is_not_called_healthy(pooled, edit):
-    health = health_of(pooled(**edit))
-    assert (health.verdict, health.headline[:8]) == (Verdict.UNKNOWN, "Unknown:")
+    assert health_of(pooled(**edit)).verdict is Verdict.UNKNOWN

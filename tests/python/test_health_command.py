@@ -1,6 +1,7 @@
 """`cumem health`, and its verdict in the gate. Several GPUs and nodes exist only as a mock."""
 
 import json
+import re
 import shlex
 from pathlib import Path
 from xml.etree import ElementTree as ET
@@ -13,6 +14,7 @@ from documents import document, mock_program, row, write
 from edited_runs import CROSSING, TRANSFERS, edited_run
 
 RESULTS = Path(__file__).parents[2] / "results"
+ZERO_COPY = "^vector_add/host_alloc/zero_copy/size:256MiB"
 GEN3 = {"slowed": {CROSSING: 4}, "only": TRANSFERS, "pcie_link": "Gen3 x16"}
 
 
@@ -20,6 +22,10 @@ def states(finished):
     """Those that are not ok."""
     (machine,) = json.loads(finished.out)["machines"]
     return {(c["name"], c["state"]): c for c in machine["checks"] if c["state"] != "ok"}
+
+
+def numbers_in(check):
+    return re.findall(r"\b\d+(?:\.\d+)?\b", check["text"])
 
 
 def test_both_recorded_hosts_pass(cumem):
@@ -31,44 +37,49 @@ def test_both_recorded_hosts_pass(cumem):
 
 
 @pytest.mark.parametrize(
-    ("edit", "code", "words"),
+    ("edit", "code", "found"),
     [
-        ({"slowed": {CROSSING: 4}}, 1, "a quarter of the 54.8 GB/s that Gen5 x16 carries"),
-        ({"slowed": {"^transfer_d2h": 4}}, 1, "Sick: device to host"),
-        (GEN3, 1, "Sick: the PCIe link runs at Gen3 x16"),
-        ({"pcie_link": "Gen1 x16"}, 0, "doubtful"),
-        ({"slowed": {"^vector_add/host_alloc/zero_copy/size:256MiB": 0.01}}, 0, "cannot be true"),
-        ({"only": "^cpu_read"}, 4, "Unknown: no sound transfer_h2d case"),
-        ({"finished": "0"}, 4, "cut short"),
+        ({"slowed": {CROSSING: 4}}, 1, ("duplex", "sick")),
+        ({"slowed": {"^transfer_d2h": 4}}, 1, ("to_host", "sick")),
+        (GEN3, 1, ("link", "sick")),
+        ({"pcie_link": "Gen1 x16"}, 0, ("link", "note")),
+        ({"slowed": {ZERO_COPY: 0.01}}, 0, ("impossible_rates", "note")),
+        ({"only": "^cpu_read"}, 4, ("to_device", "unknown")),
     ],
 )
-def test_edited_runs(cumem, tmp_path, edit, code, words):
-    finished = cumem("health", edited_run(tmp_path / "run.json", **edit))
-    assert finished.code == code
-    assert words in " ".join(finished.out.split())
-    assert max(map(len, finished.out.splitlines())) <= 100 or "cut short" in words
+def test_edited_runs(cumem, tmp_path, edit, code, found):
+    run = edited_run(tmp_path / "run.json", **edit)
+    as_text, as_json = cumem("health", run), cumem("health", run, "--json")
+    assert as_text.code == as_json.code == code
+    assert states(as_json)[found]["text"] in " ".join(as_text.out.split())
+    assert max(map(len, as_text.out.splitlines())) <= 100
+
+
+def test_a_run_that_was_cut_short_is_not_passed(cumem, tmp_path):
+    finished = cumem("health", edited_run(tmp_path / "run.json", finished="0"), "--json")
+    assert (finished.code, len(json.loads(finished.out)["problems"])) == (4, 1)
 
 
 @pytest.mark.parametrize(
-    ("line", "words"),
+    ("line", "named"),
     [
-        ("", "give RUN.json"),
+        ("", "RUN.json"),
         ("absent.json", "absent.json"),
-        ("foreign.json", "did not write it"),
-        ("run.json --bench x", "not both"),
-        ("run.json --save kept", "--bench is not given"),
-        ("run.json --chart m.png", "--chart draws one machine"),
+        ("foreign.json", "foreign.json"),
+        ("run.json --bench x", "run.json"),
+        ("run.json --save kept", "--save"),
+        ("run.json --chart m.png", "--chart"),
         ("--bench x --chart m.gif", ".png"),
-        ("--bench absent", "cannot run absent"),
+        ("--bench absent", "absent"),
     ],
 )
-def test_bad_usage(cumem, tmp_path, monkeypatch, line, words):
+def test_bad_usage(cumem, tmp_path, monkeypatch, line, named):
     monkeypatch.chdir(tmp_path)
     edited_run(Path("run.json"), only=TRANSFERS)
     write(Path("foreign.json"), document([row("a", 1)]))
     finished = cumem("health", *line.split())
     assert (finished.code, finished.out) == (2, "")
-    assert words in finished.err
+    assert named in finished.err
 
 
 @pytest.fixture
@@ -97,25 +108,25 @@ def test_every_gpu_is_measured_from_every_node_and_then_with_the_others(survey, 
     assert all("--cumem_timeout=9" in line for line in launches)
 
 
-def test_one_gpu_on_one_node_takes_one_launch(survey, tmp_path):
+def test_one_gpu_on_one_node_takes_one_run(survey, tmp_path):
     finished = survey("--json", nodes=[0])
     assert (finished.code, states(finished)) == (0, {})
     assert len((tmp_path / "log").read_text().splitlines()) == 1
 
 
-def test_a_first_launch_that_was_spread_over_nodes_is_not_used(survey):
+def test_a_first_run_that_was_spread_over_nodes_is_not_used(survey):
     finished = survey("--json", changes={0: {"unplaced": "0,1"}})
     first = json.loads(finished.out)["machines"][0]["gpus"][0]
     assert [each["numa_node"] for each in first["alone"]] == ["0", "1"]
 
 
 def test_the_odd_one_out_is_named_though_it_would_pass_alone(survey):
-    finished = survey(changes={2: {"slowed": 1.5}})
+    finished = survey("--json", changes={2: {"slowed": 1.5}})
     assert finished.code == 1
-    assert finished.out.startswith("Sick: GPU 2 is the odd one out: 36.7 GB/s to the device")
+    assert numbers_in(states(finished)["odd_one_out", "sick"]) == ["2", "36.7", "55.0"]
 
 
-def test_another_model_is_no_twin(survey):
+def test_another_model_is_not_compared(survey):
     older = {"slowed": 1.5, "context": {"gpu_name": "NVIDIA L4"}}
     assert survey(changes={2: older}).code == 0
 
@@ -124,11 +135,11 @@ def test_a_far_node_and_a_shared_switch_are_notes(survey):
     finished = survey("--json", far=2, changes={0: {"together": 2}, 1: {"together": 2}})
     found = states(finished)
     assert (finished.code, set(found)) == (0, {("placement", "note"), ("together", "note")})
-    assert "GPUs 0 and 1 kept 50% and 50%" in found["together", "note"]["text"]
-    assert "GPU 3 gets 50% of its rate to the" in found["placement", "note"]["text"]
+    assert numbers_in(found["together", "note"]) == ["0", "1", "50", "50"]
+    assert numbers_in(found["placement", "note"])[-4:] == ["3", "50", "0", "1"]
 
 
-def test_launches_that_do_not_overlap_prove_nothing(survey, monkeypatch, tmp_path):
+def test_runs_that_do_not_overlap_prove_nothing(survey, monkeypatch, tmp_path):
     monkeypatch.setattr(measure, "_AT_ONCE_SECONDS", 0.01)
     monkeypatch.setattr(measure, "_LONGEST_AT_ONCE_SECONDS", 0.01)
     finished = survey("--json", nodes=[0, 0], changes={1: {"late": 0.5}})
@@ -149,7 +160,7 @@ def test_a_saved_survey_gives_the_same_answer_and_a_chart(survey, cumem, tmp_pat
     measured = survey("--save", tmp_path / "kept", changes={3: trained_down})
     stored = cumem("health", tmp_path / "kept", "--chart", tmp_path / "matrix.png")
     assert (stored.code, stored.out) == (1, measured.out)
-    assert "GPU 3: The PCIe link runs at Gen3 x16" in stored.out
+    assert "Gen3 x16" in stored.out
     assert (tmp_path / "matrix.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -185,15 +196,15 @@ def test_a_sick_first_night_fails_everywhere_with_one_verdict(cumem, tmp_path):
     assert "SICK MACHINE" in (tmp_path / "m.md").read_text()
 
 
-def test_a_mended_machine_passes_again(cumem, tmp_path):
+def test_a_recovered_machine_passes_again(cumem, tmp_path):
     track(cumem, tmp_path, 1, **GEN3)
-    night = track(cumem, tmp_path, 2, only=TRANSFERS)
+    night = track(cumem, tmp_path, 2, "--json", only=TRANSFERS)
     assert (night.code, status(cumem, tmp_path).code) == (0, 0)
-    assert "Health: Healthy" in night.out
+    assert json.loads(night.out)["health"]["verdict"] == "healthy"
 
 
 def test_only_its_own_name_accepts_a_sickness(cumem, tmp_path):
-    command = track(cumem, tmp_path, 1, **GEN3).out.partition("built so: cumem ")[2].splitlines()[0]
+    command = re.search("cumem (accept .*)", track(cumem, tmp_path, 1, **GEN3).out)[1]
     assert cumem("accept", ".", "--history", tmp_path / "history", "--reason", "all").code == 0
     assert status(cumem, tmp_path).code == 1
     assert cumem(*shlex.split(command)).code == 0

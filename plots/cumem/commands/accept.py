@@ -1,4 +1,4 @@
-"""Take an intended change as the new normal.
+"""Take an intended change as the new baseline.
 
 The last tracked night becomes the baseline of every case that PATTERN matches.
 """

@@ -1,6 +1,6 @@
 """Compare two runs, and fail on a regression.
 
-Each run is a file, or better a folder with a file for each launch of the program.
+Each side is a results file, or better a folder with the files of several runs.
 """
 
 import argparse

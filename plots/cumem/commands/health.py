@@ -1,7 +1,7 @@
 """Say whether a machine moves data as its hardware should. It needs no history.
 
 Give it runs, or --bench to measure every GPU from every NUMA node and then all at once. Arguments
-after -- then go to every launch. Exits 1 for a sick machine, and 4 when it cannot tell.
+after -- then go to every run. Exits 1 for a sick machine, and 4 when it cannot tell.
 """
 
 import argparse
@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "runs", nargs="*", metavar="RUN.json", help="results files, or folders of them"
     )
     parser.add_argument("--bench", metavar="PATH", help="measure first, with this cumem_bench")
-    parser.add_argument("--save", type=Path, metavar="DIR", help="keep the launches of --bench")
+    parser.add_argument("--save", type=Path, metavar="DIR", help="keep the runs of --bench")
     parser.add_argument(
         "--chart",
         type=Path,
@@ -39,9 +39,9 @@ def run(args: argparse.Namespace) -> ExitCode:
 
     if args.chart and args.chart.suffix.lower() not in _FORMATS:
         raise InputError(f"--chart: {args.chart} does not end in one of {', '.join(_FORMATS)}")
-    check_outputs(args.chart, args.save and args.save / "launch.json")
+    check_outputs(args.chart, args.save and args.save / "run.json")
     machines, problems = _read(args) if args.bench is None else _measure(args)
-    problems += [p for machine in machines for run in machine.launches for p in run.problems]
+    problems += [p for machine in machines for run in machine.runs for p in run.problems]
     summary = (render_json if args.json else render_text)(machines, problems)
     verdict = deliver(summary, [], exit_code(machines, problems))
     drawn = _draw(machines[0], args.chart) if args.chart else ExitCode.OK

@@ -1,6 +1,6 @@
-"""Launch the benchmarks, measure suspects again, and track the night.
+"""Run the benchmarks, measure suspects again, and track the night.
 
-Arguments after -- go to every launch, such as: -- --cumem_device=1
+Arguments after -- go to every run, such as: -- --cumem_device=1
 """
 
 import argparse
@@ -10,11 +10,11 @@ from cumem.commands._shared import positive_integer, program_path
 from cumem.errors import ExitCode
 from cumem.text.console import note
 
-# Every launch sets these itself.
+# Every run sets these itself.
 _OWN_FLAGS = {
     "--benchmark_filter": "give --filter before it",
-    "--benchmark_out": "the launches go to the history",
-    "--benchmark_out_format": "the launches go to the history",
+    "--benchmark_out": "the runs go to the history",
+    "--benchmark_out_format": "the runs go to the history",
 }
 
 
@@ -26,14 +26,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="as --benchmark_filter (default: every family and strategy, at its nightly point)",
     )
     parser.add_argument(
-        "--launches", type=positive_integer, default=5, metavar="N", help="default: %(default)s"
+        "--launches",
+        type=positive_integer,
+        default=5,
+        metavar="N",
+        help="runs (default: %(default)s)",
     )
     parser.add_argument(
         "--timeout",
         type=positive_integer,
         default=900,
         metavar="SECONDS",
-        help="the limit for one launch (default: %(default)s)",
+        help="the limit for one run (default: %(default)s)",
     )
     parser.add_argument("--no-doctor", action="store_true", help="do not run --cumem_doctor")
     add_tracking_options(parser)

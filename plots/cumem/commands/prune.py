@@ -1,7 +1,7 @@
-"""Delete old raw launches from a history, without changing any verdict.
+"""Delete old raw runs from a history, without changing any verdict.
 
 Every night keeps its summary. The last night, accepted nights and the first night of each month
-keep their launches too.
+keep their runs too.
 """
 
 import argparse
@@ -35,13 +35,11 @@ def run(args: argparse.Namespace) -> ExitCode:
     nights = [night for series in everything for night in prunable_nights(series, before)]
     files = [path for night in nights for path in night.files]
     size = amount(sum(path.stat().st_size for path in files))
-    total = (
-        f"{counted(len(files), 'launch', 'launches')} of {counted(len(nights), 'night')}, {size}"
-    )
+    total = f"{counted(len(files), 'run')} of {counted(len(nights), 'night')}, {size}"
     if args.dry_run:
         show("".join(f"{printable(str(path))}\n" for path in files) + f"Would delete {total}.\n")
         return ExitCode.OK
     for night in nights:
-        night.series.drop_launches(night.night_id)
+        night.series.drop_runs(night.night_id)
     show(f"Deleted {total}.\n")
     return ExitCode.OK

@@ -1,4 +1,4 @@
-"""Takes an intended change as the new normal."""
+"""Takes an intended change as the new baseline."""
 
 import socket
 from dataclasses import dataclass

@@ -38,8 +38,8 @@ class CompareOptions:
 
 
 def compare(old_path: Path, new_path: Path, options: CompareOptions) -> Judgement:
-    old_launches, new_launches = read_runs([old_path]), read_runs([new_path])
-    old, new = summarise(old_launches), summarise(new_launches)
+    old_runs, new_runs = read_runs([old_path]), read_runs([new_path])
+    old, new = summarise(old_runs), summarise(new_runs)
     old_gpu, new_gpu = old.machine.gpu_name, new.machine.gpu_name
     if old_gpu and new_gpu and old_gpu != new_gpu and not options.across_machines:
         raise NotComparableError(
@@ -52,11 +52,11 @@ def compare(old_path: Path, new_path: Path, options: CompareOptions) -> Judgemen
     if chosen.intersection(old.all_names).isdisjoint(new.all_names):
         raise NotComparableError(f"{old_path} and {new_path} have no case in common")
 
-    before, after = _measurements(old, old_launches), _measurements(new, new_launches)
+    before, after = _measurements(old, old_runs), _measurements(new, new_runs)
     pairs = {
         name: (before[name], after[name]) for name in after if name in before and name in chosen
     }
-    clock = _clock_change(old_launches, new_launches)
+    clock = _clock_change(old_runs, new_runs)
     judged = compare_times(pairs, options.threshold and log1p(options.threshold), clock)
     judged = {name: _with_tail(case, *pairs[name]) for name, case in judged.items()}
     cause = describe_changes(old.machine, new.machine)
@@ -77,14 +77,14 @@ def compare(old_path: Path, new_path: Path, options: CompareOptions) -> Judgemen
             f"A fixed loop on the CPU took {expm1(clock):+.0%}: its clock differed."
             " A noisy case that moved no further that way is not called changed."
         )
-    memory = _reference_change(old_launches, new_launches, "cumem_reference_memory_seconds")
+    memory = _reference_change(old_runs, new_runs, "cumem_reference_memory_seconds")
     if abs(memory) > _NOTABLE_MEMORY:
         notes.append(
             f"A plain read of the host's memory took {expm1(memory):+.0%}:"
             " other load on the host, or a change to it, moves every case that reads memory."
         )
     if any(map(_is_one_sample, chain.from_iterable(pairs.values()))):
-        notes.append("One sample shows only large changes; give a folder of launches for each run.")
+        notes.append("One sample shows only large changes; give a folder of runs for each side.")
 
     facts = FactRule()
     facts.observe(old)
@@ -98,7 +98,7 @@ def compare(old_path: Path, new_path: Path, options: CompareOptions) -> Judgemen
             if name in chosen
         ],
         remedies=Remedies(new.program, frozenset([*old.outcomes, *new.outcomes])),
-        problems=cut_short_problems([*old_launches, *new_launches]),
+        problems=cut_short_problems([*old_runs, *new_runs]),
         notes=notes,
         across_machines=options.across_machines,
     )
@@ -121,16 +121,16 @@ def _is_one_sample(side: Measurement) -> bool:
     return not side.timing.spread_degrees and basis_of(side.pooled) is not Basis.ROUNDS
 
 
-def _measurements(night: Night, launches: Sequence[Run]) -> dict[str, Measurement]:
+def _measurements(night: Night, runs: Sequence[Run]) -> dict[str, Measurement]:
     samples: dict[str, list[Case]] = defaultdict(list)
-    for name, case in (item for launch in launches for item in launch.cases.items()):
+    for name, case in (item for run in runs for item in run.cases.items()):
         samples[name] += [case] if case.measured else []
     rows = zip(night.names, night.timings.rows(), strict=True)
     return {name: Measurement(timing, pool_cases(samples[name])) for name, timing in rows}
 
 
 def _with_tail(case: CaseVerdict, old: Measurement, new: Measurement) -> CaseVerdict:
-    """One stall moves a launch's p99, so it takes as many launches as `track` takes nights."""
+    """One stall moves a run's p99, so it takes as many runs as `track` takes nights."""
     before, after = old.pooled.counters.get("p99_seconds", 0), new.timing.tail_seconds
     if case.verdict is Verdict.SLOWER or not after > TAIL_FACTOR * before > 0:
         return case
@@ -145,8 +145,8 @@ def _unproven_shift(cases: Sequence[CaseVerdict]) -> list[str]:
     if len(changes) <= len(cases) / 2 or abs(median(changes)) <= _NOTABLE_SHIFT:
         return []
     note = (
-        f"The median inconclusive case took {median(changes):+.0%}, which its range is too wide to"
-        " prove. More rounds, or a folder of launches for each run, would tell."
+        f"The median inconclusive case took {median(changes):+.0%}, and its interval is too wide"
+        " to tell. Measure more rounds, or give a folder of several runs for each side."
     )
     return [note]
 
@@ -155,8 +155,8 @@ def _hidden_shift(same: Sequence[tuple[Measurement, Measurement]]) -> list[str]:
     if not (blind := sum(_would_tie_if_slower(old.pooled, new.pooled) for old, new in same)):
         return []
     note = (
-        f"In {blind:,} of the {len(same):,} times called the same, the ranges would hide a rise of"
-        f" {_NOTABLE_SHIFT:.0%}. More rounds (--cumem_rounds), or a quieter machine, narrow them."
+        f"In {blind:,} of the {len(same):,} times called the same, the intervals would hide a rise"
+        f" of {_NOTABLE_SHIFT:.0%}. More rounds (--cumem_rounds) or a quieter machine narrow them."
     )
     return [note]
 

@@ -1,4 +1,4 @@
-"""A night's health. It is judged from the launches, so a history holds nothing for it."""
+"""A night's health. It is judged from the runs, so a history holds nothing for it."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,7 +7,7 @@ from dataclasses import replace
 from cumem.analysis.pooling import PooledRun
 from cumem.errors import InputError
 from cumem.gate.history.acceptance import Acceptance
-from cumem.gate.history.raw import RawLaunch
+from cumem.gate.history.raw import RawRun
 from cumem.gate.history.series import Series
 from cumem.health import Check, Health, State, health_of
 
@@ -15,28 +15,26 @@ PREFIX = "health/"
 """Before a check's name, where it stands among cases."""
 
 
-def health_of_night(
-    launches: Sequence[RawLaunch], acceptances: Sequence[Acceptance]
-) -> Health | None:
+def health_of_night(runs: Sequence[RawRun], acceptances: Sequence[Acceptance]) -> Health | None:
     """None for a night without a GPU, or of another project."""
-    by_name = {launch.file_name: launch.run for launch in launches if not launch.is_recheck}
-    runs = tuple(run for _, run in sorted(by_name.items()) if run.cases)
-    if not any(run.context.gpu_name for run in runs):
+    by_name = {raw.file_name: raw.run for raw in runs if not raw.is_recheck}
+    measured = tuple(run for _, run in sorted(by_name.items()) if run.cases)
+    if not any(run.context.gpu_name for run in measured):
         return None
     reasons = {name: each.reason for each in sorted(acceptances) for name in each.cases}
-    checks = health_of(PooledRun(runs)).checks
+    checks = health_of(PooledRun(measured)).checks
     return Health(tuple(_excused(check, reasons.get(PREFIX + check.name)) for check in checks))
 
 
 def stored_health(
     series: Series, night_id: str, acceptances: Sequence[Acceptance]
 ) -> Health | None:
-    """`prune` keeps the launches of a last night. Reading its summary names any damaged ones."""
-    launches = []
+    """`prune` keeps the runs of a last night. Reading its summary names any damaged ones."""
+    runs = []
     for path in series.raw_files(night_id):
         with suppress(InputError):
-            launches.append(RawLaunch.read_stored(path))
-    return health_of_night(launches, acceptances)
+            runs.append(RawRun.read_stored(path))
+    return health_of_night(runs, acceptances)
 
 
 def _excused(check: Check, reason: str | None) -> Check:

@@ -1,4 +1,4 @@
-"""A night: a set of launches on one machine, reduced to what the gate judges."""
+"""A night: a set of runs on one machine, reduced to what the gate judges."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -37,16 +37,16 @@ class Night:
     untimed: Sequence[str] = ()
     """Cases that ran and gave nothing to judge, such as a time of zero."""
     skipped: Mapping[str, str] = field(default_factory=dict)
-    """Why each case that ran in no launch was skipped."""
+    """Why each case that ran in no run was skipped."""
     failed: Mapping[str, str] = field(default_factory=dict)
-    """Why each case failed; it may have run in other launches."""
+    """Why each case failed; it may have run in other runs."""
     date: datetime | None = None
-    """As its launches give it, which a wrong clock may put far from its place in the history."""
+    """As its runs give it, which a wrong clock may put far from its place in the history."""
     commit: str = ""
     program: tuple[str, ...] = ()
     cut_short: bool = False
     file_bytes: Mapping[str, int] = field(default_factory=dict)
-    """The size of each raw launch that the history stored."""
+    """The size of each raw run that the history stored."""
 
     @property
     def ran(self) -> list[str]:
@@ -57,10 +57,10 @@ class Night:
         return list(dict.fromkeys([*self.ran, *self.failed, *self.skipped]))
 
 
-def summarise(launches: Sequence[Run], rechecks: Sequence[Run] = ()) -> Night:
+def summarise(runs: Sequence[Run], rechecks: Sequence[Run] = ()) -> Night:
     """`rechecks` measured the suspects again. The better of the two results stands."""
-    everything = [*launches, *rechecks]
-    measuring = measuring_launches(launches or rechecks)
+    everything = [*runs, *rechecks]
+    measuring = measuring_runs(runs or rechecks)
     _require_one(GPU_NAME, "a GPU", everything)
     _require_one(GPU_UUID, "a GPU", everything)
     _require_one(METHOD, "a method", measuring)
@@ -73,8 +73,8 @@ def summarise(launches: Sequence[Run], rechecks: Sequence[Run] = ()) -> Night:
     timings: dict[str, Timing] = {}
     footprints: dict[str, Footprint] = {}
     ran: dict[str, None] = {}
-    for runs in (launches, rechecks):
-        for name, cases in _measured(runs).items():
+    for group in (runs, rechecks):
+        for name, cases in _measured(group).items():
             ran[name] = None
             if name.partition("/")[0] in untimed_families:
                 if footprint := _footprint(cases):
@@ -89,7 +89,7 @@ def summarise(launches: Sequence[Run], rechecks: Sequence[Run] = ()) -> Night:
         names=list(timings),
         timings=Timings.of(timings),
         machine=Machine(
-            {**machine_of(*(run.context for run in launches)).facts, **machine_of(*contexts).facts}
+            {**machine_of(*(run.context for run in runs)).facts, **machine_of(*contexts).facts}
         ),
         footprints=footprints,
         outcomes=_outcomes(everything),
@@ -103,33 +103,33 @@ def summarise(launches: Sequence[Run], rechecks: Sequence[Run] = ()) -> Night:
     )
 
 
-def measuring_launches(launches: Sequence[Run]) -> Sequence[Run]:
+def measuring_runs(runs: Sequence[Run]) -> Sequence[Run]:
     """Those that speak for the night: a doctor's file may be older than the rest."""
-    return [launch for launch in launches if launch.cases] or launches
+    return [run for run in runs if run.cases] or runs
 
 
-def cut_short_problems(launches: Sequence[Run]) -> list[str]:
-    return [launch.problems[0] for launch in launches if launch.cut_short]
+def cut_short_problems(runs: Sequence[Run]) -> list[str]:
+    return [run.problems[0] for run in runs if run.cut_short]
 
 
-def _require_one(key: str, what: str, launches: Sequence[Run]) -> None:
-    sources = {machine_of(run.context).facts.get(key): run.source for run in launches}
+def _require_one(key: str, what: str, runs: Sequence[Run]) -> None:
+    sources = {machine_of(run.context).facts.get(key): run.source for run in runs}
     if len(sources.keys() - {None}) > 1:
         listed = ", ".join(f"{source} ({value})" for value, source in sources.items() if value)
-        raise InputError(f"launches of one run must share {what}, and these do not: {listed}")
+        raise InputError(f"runs that are pooled must share {what}, and these do not: {listed}")
 
 
-def _measured(launches: Sequence[Run]) -> dict[str, list[Case]]:
+def _measured(runs: Sequence[Run]) -> dict[str, list[Case]]:
     cases = defaultdict(list)
-    for launch in launches:
-        for name, case in launch.cases.items():
+    for run in runs:
+        for name, case in run.cases.items():
             if case.measured:
                 cases[name].append(case)
     return cases
 
 
-def _reasons(launches: Sequence[Run], status: Status) -> dict[str, str]:
-    cases = (case for launch in launches for case in launch.cases.values())
+def _reasons(runs: Sequence[Run], status: Status) -> dict[str, str]:
+    cases = (case for run in runs for case in run.cases.values())
     return {case.identity: case.reason for case in cases if case.status is status}
 
 
@@ -148,9 +148,9 @@ def _footprint(cases: Sequence[Case]) -> Footprint | None:
     return Footprint(max(unreturned, 0), counted[0].get("asked_bytes", cases[0].name.size or 0))
 
 
-def _outcomes(launches: Sequence[Run]) -> dict[str, DoctorOutcome]:
+def _outcomes(runs: Sequence[Run]) -> dict[str, DoctorOutcome]:
     outcomes: dict[str, DoctorOutcome] = {}
-    for experiment in (e for run in launches for answer in run.doctor for e in answer.experiments):
+    for experiment in (e for run in runs for answer in run.doctor for e in answer.experiments):
         if experiment.good or experiment.name not in outcomes:
             outcomes[experiment.name] = DoctorOutcome(experiment.outcome, experiment.good)
     return outcomes

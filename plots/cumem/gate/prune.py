@@ -1,4 +1,4 @@
-"""Thins old raw launches. Verdicts rest on the summaries, which stay."""
+"""Thins old raw runs. Verdicts rest on the summaries, which stay."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Prunable:
 
 
 def prunable_nights(series: Series, before: datetime) -> Iterator[Prunable]:
-    """The last night, accepted ones and the first of each month keep their launches."""
+    """The last night, accepted ones and the first of each month keep their runs."""
     ids = series.night_ids()
     first_of_month = {f"{time_of(night_id):%Y%m}": night_id for night_id in reversed(ids)}
     kept = {*ids[-1:], *first_of_month.values(), *(a.night for a in series.read_acceptances())}

@@ -38,7 +38,7 @@ class Remedies:
 
 
 def program_of(context: Context) -> tuple[str, ...]:
-    """The command that made a launch, less its filter and its outputs."""
+    """The command that made a run, less its filter and its outputs."""
     with suppress(ValueError):
         if words := shlex.split(context.get("cumem_command_line") or ""):
             return tuple(word for word in words if not _SELECTION_OR_OUTPUT.match(word))

@@ -81,7 +81,7 @@ def _node(history: History, series: Series) -> NodeStatus:
     if failed := [case.name for case in judgement.cases if case.verdict is Verdict.FAILED]:
         troubles[Trouble.BROKEN] = f"failed: {listed(failed, 3)}"
     elif night.cut_short:
-        troubles[Trouble.BROKEN] = "a launch was cut short"
+        troubles[Trouble.BROKEN] = "a run was cut short"
     elif not night.ran:
         troubles[Trouble.BROKEN] = "no case ran"
     date = night.date or time_of(last_id)

@@ -14,9 +14,9 @@ from cumem.model import Case
 
 # The variance of about five normal samples without their largest, over that of all of them.
 _TRIMMED_VARIANCE_SHARE = 2 / 3
-# A row's range spans 90% of the difference between two launches.
-_RANGE_IN_SPREADS = 2 * 1.645 * sqrt(2)
-# Launches share their night's state, which is taken to spread half as much as they do.
+# A row's interval spans 90% of the difference between two runs.
+_INTERVAL_IN_SPREADS = 2 * 1.645 * sqrt(2)
+# Runs share their night's state, which is taken to spread half as much as they do.
 _NIGHT_OFFSET_SHARE = 0.25
 
 
@@ -35,14 +35,15 @@ class Timings:
 
     seconds: Floats
     fastest_seconds: Floats
-    """The median of the fastest launch."""
+    """The median of the fastest run."""
     launches: Floats
+    """How many runs there were. The fields' names are keys of the stored summaries."""
     spread: Floats
-    """The standard deviation of log time: between launches, or repetitions if there is one."""
+    """The standard deviation of log time: between runs, or repetitions if there is one."""
     spread_degrees: Floats
     """The degrees of freedom of `spread`; 0 when it is unknown."""
     tail_seconds: Floats
-    """The lowest `p99_seconds` of the launches; NaN when none has one."""
+    """The lowest `p99_seconds` of the runs; NaN when none has one."""
 
     @classmethod
     def of(cls, rows: Mapping[str, Timing]) -> "Timings":
@@ -62,31 +63,32 @@ class Timings:
         return Timings(*table)
 
 
-def variance_share(launches: Floats) -> Floats:
-    """The variance of a night's median, as a share of that of one launch."""
-    return _NIGHT_OFFSET_SHARE + np.where(launches > 2, 1.44, 1) / launches
+def variance_share(runs: Floats) -> Floats:
+    """The variance of a night's median, as a share of that of one run."""
+    return _NIGHT_OFFSET_SHARE + np.where(runs > 2, 1.44, 1) / runs
 
 
-def timing_of(launches: Sequence[Case]) -> Timing:
-    """One case, from each launch's result. Launches that happen to agree do not narrow a range."""
-    timing = reduce_launches([case.times for case in launches])
-    if ranges := [range_of(case) for case in launches if basis_of(case) is Basis.ROUNDS]:
-        claimed = median(log(each.high / each.low) for each in ranges) / _RANGE_IN_SPREADS
+def timing_of(runs: Sequence[Case]) -> Timing:
+    """One case, from each run's result. Runs that happen to agree do not narrow an interval."""
+    timing = reduce_runs([case.times for case in runs])
+    if intervals := [range_of(case) for case in runs if basis_of(case) is Basis.ROUNDS]:
+        claimed = median(log(each.high / each.low) for each in intervals) / _INTERVAL_IN_SPREADS
         timing = timing._replace(
-            spread=max(timing.spread, claimed), spread_degrees=timing.spread_degrees + len(ranges)
+            spread=max(timing.spread, claimed),
+            spread_degrees=timing.spread_degrees + len(intervals),
         )
-    tails = filter(is_time, (case.counters.get("p99_seconds", 0) for case in launches))
+    tails = filter(is_time, (case.counters.get("p99_seconds", 0) for case in runs))
     return timing._replace(tail_seconds=min(tails, default=nan))
 
 
-def reduce_launches(launches: Sequence[Sequence[float]]) -> Timing:
-    """One case, from the positive times of each launch's repetitions."""
-    medians = [median(times) for times in launches]
-    logs = sorted(map(log, medians if len(launches) > 1 else launches[0]))
+def reduce_runs(runs: Sequence[Sequence[float]]) -> Timing:
+    """One case, from the positive times of each run's repetitions."""
+    medians = [median(times) for times in runs]
+    logs = sorted(map(log, medians if len(runs) > 1 else runs[0]))
     share = 1.0
-    if len(logs) >= 4:  # one disturbed launch must not pass for the case's usual spread
+    if len(logs) >= 4:  # one disturbed run must not pass for the case's usual spread
         logs, share = logs[:-1], _TRIMMED_VARIANCE_SHARE
     mean, degrees = fmean(logs), len(logs) - 1
     variance = sum((value - mean) ** 2 for value in logs) / max(degrees, 1) / share
-    seconds = median(time for times in launches for time in times)
-    return Timing(seconds, min(medians), len(launches), sqrt(variance), degrees)
+    seconds = median(time for times in runs for time in times)
+    return Timing(seconds, min(medians), len(runs), sqrt(variance), degrees)

@@ -10,10 +10,10 @@ from cumem.errors import InputError
 from cumem.gate.health import health_of_night
 from cumem.gate.history.lineage import read_lineage
 from cumem.gate.history.night_id import date_label, filing_time, make_night_id, time_of
-from cumem.gate.history.raw import RawLaunch, summarise_raw
+from cumem.gate.history.raw import RawRun, summarise_raw
 from cumem.gate.history.store import History
 from cumem.gate.history.summary import decode_summary, encode_summary, measured_fields
-from cumem.gate.night import cut_short_problems, measuring_launches
+from cumem.gate.night import cut_short_problems, measuring_runs
 from cumem.gate.remedies import Remedies
 from cumem.gate.replay import Replay
 from cumem.gate.verdicts import Judgement
@@ -33,20 +33,18 @@ class TrackOptions:
 class Tonight:
     """A night, placed in its history."""
 
-    def __init__(
-        self, history: History, launches: Sequence[RawLaunch], options: TrackOptions
-    ) -> None:
-        self._history, self._launches, self._options = history, launches, options
-        night = summarise_raw(launches)
+    def __init__(self, history: History, runs: Sequence[RawRun], options: TrackOptions) -> None:
+        self._history, self._runs, self._options = history, runs, options
+        night = summarise_raw(runs)
         # Judge what later nights will read back, rounding included.
         night = decode_summary(
             encode_summary(replace(night, commit=options.commit or night.commit))
         )
-        self._night, self._date = night, _start(launches)
-        names = {launch.file_name for launch in launches}
+        self._night, self._date = night, _start(runs)
+        names = {raw.file_name for raw in runs}
         name = options.machine
         if name is None:
-            name = history.machine_with(night.machine, _host(launches))
+            name = history.machine_with(night.machine, _host(runs))
         self._series = history.series_for(name, night.machine, make_night_id(self._date, names, ()))
         taken = self._series.night_ids() or history.night_ids_of(name)
         filed = filing_time(self._date, taken, datetime.now(timezone.utc))
@@ -54,8 +52,8 @@ class Tonight:
         self._lineage = read_lineage(history, self._series, self._id)
 
     def recognise_earlier_tracking(self) -> None:
-        """Launches that the history has must not count again, in whatever form they come back."""
-        given = {launch.file_name for launch in self._launches}
+        """Runs that the history has must not count again, in whatever form they come back."""
+        given = {raw.file_name for raw in self._runs}
         for night_id, night in self._lineage.nights.items():
             is_alike = (night.date or time_of(night_id)) == self._date and (
                 night.machine.gpu_uuid == self._night.machine.gpu_uuid
@@ -65,20 +63,18 @@ class Tonight:
                 self._id = night_id
                 return
         for night_id, night in self._lineage.nights.items():
-            shared = [
-                x.run for x in self._launches if x.run.cases and x.file_name in night.file_bytes
-            ]
+            shared = [x.run for x in self._runs if x.run.cases and x.file_name in night.file_bytes]
             if shared and night_id != self._id:
                 date = date_label(night.date or time_of(night_id))
                 raise InputError(
                     f"{shared[0].source} is part of the night of {date} already;"
-                    " give only the launches of one new night"
+                    " give only the runs of one new night"
                 )
 
     def record(self) -> None:
         if self._id not in self._lineage.nights:
             self._history.prepare_for_writing()
-            self._series.write_night(self._id, self._night, self._launches, self._options.commit)
+            self._series.write_night(self._id, self._night, self._runs, self._options.commit)
 
     def judge(self) -> Judgement:
         nights = {key: night for key, night in self._lineage.nights.items() if key <= self._id}
@@ -86,7 +82,7 @@ class Tonight:
         if damaged and not nights.keys() - {self._id}:
             raise InputError(
                 f"{self._series.path}: all {damaged} earlier night(s) of this history are damaged."
-                " Tonight's launches are kept; restore the others, or delete them to start again"
+                " Tonight's runs are kept; restore the others, or delete them to start again"
             )
         replay = Replay({self._id: self._night, **nights}, self._lineage.acceptances)
         where = ", ".join(filter(None, [self._series.machine, self._night.machine.gpu_name]))
@@ -97,9 +93,9 @@ class Tonight:
             cases=replay.verdicts(),
             baseline_nights=replay.baseline_nights,
             remedies=Remedies(self._night.program, doctors_cases, history_options),
-            problems=cut_short_problems([launch.run for launch in self._launches]),
+            problems=cut_short_problems([raw.run for raw in self._runs]),
             notes=self._notes(replay, damaged),
-            health=health_of_night(self._launches, self._lineage.acceptances),
+            health=health_of_night(self._runs, self._lineage.acceptances),
         )
         if self._options.require_baseline and not judgement.judged:
             judgement.problems.append("no case had a baseline, and --require-baseline asks for one")
@@ -129,30 +125,30 @@ class Tonight:
         return list(filter(None, notes))
 
 
-def track(history: History, launches: Sequence[RawLaunch], options: TrackOptions) -> Judgement:
-    tonight = Tonight(history, launches, options)
+def track(history: History, runs: Sequence[RawRun], options: TrackOptions) -> Judgement:
+    tonight = Tonight(history, runs, options)
     tonight.recognise_earlier_tracking()
     tonight.record()
     return tonight.judge()
 
 
-def _host(launches: Sequence[RawLaunch]) -> str:
-    hosts = sorted({host for x in launches if (host := x.run.context.get(HOST_NAME))})
+def _host(runs: Sequence[RawRun]) -> str:
+    hosts = sorted({host for x in runs if (host := x.run.context.get(HOST_NAME))})
     if len(hosts) > 1:
         raise InputError(
-            f"the launches come from several hosts ({', '.join(hosts)}):"
+            f"the runs come from several hosts ({', '.join(hosts)}):"
             " track each on its own, or give --machine if they are one machine"
         )
     return hosts[0] if hosts else socket.gethostname()
 
 
-def _start(launches: Sequence[RawLaunch]) -> datetime:
-    runs = measuring_launches([launch.run for launch in launches])
-    dates = [run.context.date for run in runs if run.context.date]
+def _start(runs: Sequence[RawRun]) -> datetime:
+    measuring = measuring_runs([raw.run for raw in runs])
+    dates = [run.context.date for run in measuring if run.context.date]
     if not dates:
-        text = runs[0].context.get("date") or ""
-        warn(f"{runs[0].source}: its date '{text}' is not like 2025-01-31T02:00:00Z; taking now")
+        source, text = measuring[0].source, measuring[0].context.get("date") or ""
+        warn(f"{source}: its date '{text}' is not like 2025-01-31T02:00:00Z; taking now")
         return datetime.now(timezone.utc)
     if max(dates) - min(dates) > _LONGEST_NIGHT:
-        warn(f"launches from {min(dates)} to {max(dates)} are taken as one night")
+        warn(f"runs from {min(dates)} to {max(dates)} are taken as one night")
     return min(dates)

@@ -26,9 +26,9 @@ class Evidence:
     pooled: PooledRun
 
     def fact(self, key: str) -> str | None:
-        """What most launches saw, so that one odd reading decides nothing."""
-        launches = [launch for launch in self.pooled.launches if launch.cases]
-        seen = [value for launch in launches if (value := launch.context.get(f"cumem_{key}"))]
+        """What most runs saw, so that one odd reading decides nothing."""
+        runs = [run for run in self.pooled.launches if run.cases]
+        seen = [value for run in runs if (value := run.context.get(f"cumem_{key}"))]
         return mode(seen) if seen else None
 
     @cached_property

@@ -16,7 +16,7 @@ from cumem.text.units import counted
 class Machine:
     title: str
     health: Health
-    launches: Sequence[Run]
+    runs: Sequence[Run]
     survey: Survey | None = None
 
 
@@ -37,7 +37,7 @@ def surveyed(survey: Survey) -> Machine:
     title = _title(survey.gpus[0].home.pooled)
     if others := len(survey.gpus) - 1:
         title += f" · and {counted(others, 'more GPU')}"
-    return Machine(title, survey.health, survey.launches, survey)
+    return Machine(title, survey.health, survey.runs, survey)
 
 
 def exit_code(machines: Sequence[Machine], problems: Sequence[str]) -> ExitCode:

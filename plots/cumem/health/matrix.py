@@ -21,9 +21,11 @@ class Matrix:
 
 
 def matrix_of(survey: Survey) -> Matrix:
-    ways = {INWARD: "to device", OUTWARD: "to host"}
-    places = [(node, family) for family in ways for node in survey.nodes]
-    columns = [("any node" if n == ANY_NODE else f"node {n}", ways[family]) for n, family in places]
+    labels = {INWARD: "H2D", OUTWARD: "D2H"}
+    places = [(node, family) for family in labels for node in survey.nodes]
+    columns = [
+        ("any node" if n == ANY_NODE else f"node {n}", labels[family]) for n, family in places
+    ]
     entries = [
         [
             Entry(gpu.by_node[node].pinned_rate(family), node == gpu.own_node)
@@ -34,7 +36,7 @@ def matrix_of(survey: Survey) -> Matrix:
         for gpu in survey.gpus
     ]
     if len(survey.gpus) > 1:
-        columns.append(("all at once", ways[INWARD]))
+        columns.append(("all at once", labels[INWARD]))
         for row, gpu in zip(entries, survey.gpus, strict=True):
             row.append(Entry(gpu.together.pinned_rate(INWARD) if gpu.together else None))
     rows = [f"GPU {gpu.device}, {gpu.home.pooled.name}" for gpu in survey.gpus]

@@ -1,4 +1,4 @@
-"""Launches the program for every GPU from every NUMA node, and then for all GPUs at once."""
+"""Runs the program for every GPU from every NUMA node, and then for all GPUs at once."""
 
 import time
 import uuid
@@ -35,7 +35,7 @@ _AT_ONCE = (
     "--cumem_rounds=1",
     f"--benchmark_context={TOGETHER}=1",
 )
-# Launches start unevenly. They count as simultaneous if they end within a quarter of their
+# Runs start unevenly. They count as simultaneous if they end within a quarter of their
 # length, and otherwise get a second try at a length that would have been enough.
 _AT_ONCE_SECONDS, _LONGEST_AT_ONCE_SECONDS, _MOST_SKEW = 4.0, 60.0, 0.25
 
@@ -70,16 +70,16 @@ class Surveyor:
         for _ in range(2):
             with ThreadPoolExecutor(len(gpus)) as threads:
                 ended = list(threads.map(self._one_of_many, gpus, [seconds] * len(gpus)))
-            launches = [done for done, _ in ended if done]
-            if len(launches) < len(gpus):
+            runs = [done for done, _ in ended if done]
+            if len(runs) < len(gpus):
                 return
             skew = max(end for _, end in ended) - min(end for _, end in ended)
             if skew <= _MOST_SKEW * seconds:
-                for gpu, done in zip(gpus, launches, strict=True):
+                for gpu, done in zip(gpus, runs, strict=True):
                     self._keep(f"gpu{gpu.device}-together", done)
                 return
             seconds = min(1.5 * skew / _MOST_SKEW, _LONGEST_AT_ONCE_SECONDS)
-        say("the launches did not overlap well enough, and are not used")
+        say("the runs did not overlap well enough, and are not used")
 
     def _one_of_many(self, gpu: Gpu, seconds: float) -> tuple[Measurement | None, float]:
         flags = (*_AT_ONCE, f"--benchmark_min_time={seconds:.1f}")

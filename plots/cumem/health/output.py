@@ -31,7 +31,7 @@ def render_json(machines: Sequence[Machine], problems: Sequence[str]) -> str:
     listed = [
         {
             "title": machine.title,
-            "sources": [run.source for run in machine.launches],
+            "sources": [run.source for run in machine.runs],
             **machine.health.as_json(),
             "gpus": [_gpu_fields(gpu) for gpu in machine.survey.gpus] if machine.survey else [],
         }
@@ -54,7 +54,7 @@ def _check_lines(checks: Sequence[Check]) -> Iterator[str]:
 def _matrix_lines(survey: Survey) -> list[str]:
     matrix = matrix_of(survey)
     rows = [
-        ["GB/s", *(way for _, way in matrix.columns)],
+        ["GB/s", *(direction for _, direction in matrix.columns)],
         ["", *(place for place, _ in matrix.columns)],
         *([name, *map(_cell, row)] for name, row in zip(matrix.rows, matrix.entries, strict=True)),
     ]

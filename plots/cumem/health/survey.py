@@ -14,13 +14,13 @@ from cumem.health.verdict import Check, Health, State
 from cumem.model import Context, Run
 from cumem.text.units import listed, rate
 
-# The context keys that mark a launch as part of a survey.
+# The context keys that mark a run as part of a survey.
 SURVEY, DEVICE, TOGETHER = "health_survey", "health_device", "health_together"
 ANY_NODE = "any"
 CLEARLY_SLOWER = 0.75
-"""Launches on one sound host have differed by a sixth."""
+"""Runs on one sound host have differed by a sixth."""
 _MOST_GPUS = 64
-_WAYS = {INWARD: "to the device", OUTWARD: "to the host"}
+_DIRECTIONS = {INWARD: "H2D", OUTWARD: "D2H"}
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Gpu:
 
     @cached_property
     def best_node(self) -> str:
-        return max(self.by_node, key=lambda node: _both_ways(self.by_node[node]))
+        return max(self.by_node, key=lambda node: _sum_of_rates(self.by_node[node]))
 
     @property
     def own_node(self) -> str | None:
@@ -59,12 +59,12 @@ class Gpu:
 
 @dataclass(frozen=True)
 class Survey:
-    launches: tuple[Run, ...]
+    runs: tuple[Run, ...]
 
     @cached_property
     def gpus(self) -> list[Gpu]:
         gpus = []
-        for device, runs in sorted(grouped(self.launches, _device_of).items()):
+        for device, runs in sorted(grouped(self.runs, _device_of).items()):
             together = [run for run in runs if run.context.get(TOGETHER)]
             alone = grouped((run for run in runs if not run.context.get(TOGETHER)), _node_of)
             by_node = {node: _evidence(own) for node, own in alone.items()}
@@ -86,16 +86,16 @@ class Survey:
     def _odd_ones_out(self) -> Iterator[Check]:
         check = partial(Check, "odd_one_out", "Odd one out")
         models = grouped(self.gpus, lambda gpu: gpu.home.fact("gpu_name")).values()
-        twins = [(gpu, model) for model in models for gpu in model if len(model) > 1]
-        odd = {gpu.device: text for gpu, model in twins if (text := _lag(gpu, model))}
+        peers = [(gpu, model) for model in models for gpu in model if len(model) > 1]
+        odd = {gpu.device: text for gpu, model in peers if (text := _lag(gpu, model))}
         for device, text in odd.items():
             yield check(
                 State.SICK,
                 f"GPU {device} is the odd one out: {text}.",
-                "its own slot, riser, switch port or card, since its twins share the rest",
-                "swap it with a twin, and see whether the fault follows the card or the slot",
+                "its own slot, riser, switch port or card, since the other GPUs share the rest",
+                "swap it with another GPU, and see whether the fault follows the card or the slot",
             )
-        if twins and not odd:
+        if peers and not odd:
             yield check(State.OK, "GPUs of one model get much the same rates.")
 
     def _placement(self) -> Iterator[Check]:
@@ -134,7 +134,7 @@ class Survey:
 
     def _coverage(self) -> Check:
         check = partial(Check, "coverage", "Coverage")
-        context = self.launches[0].context
+        context = self.runs[0].context
         count, nodes = gpu_count(context), numa_nodes(context)
         if count is None or not nodes:
             return check(State.UNKNOWN, "The program does not say which GPUs and nodes there are.")
@@ -168,28 +168,31 @@ def numa_nodes(context: Context) -> list[str]:
 
 
 def _lag(gpu: Gpu, model: Sequence[Gpu]) -> str:
-    for family, way in _WAYS.items():
+    for family, direction in _DIRECTIONS.items():
         own = gpu.home.pinned_rate(family)
         others = [
             r for other in model if other is not gpu and (r := other.home.pinned_rate(family))
         ]
         if own and others and own < CLEARLY_SLOWER * median(others):
-            return f"{rate(own)} {way}, where its twins get {rate(median(others))}"
+            return (
+                f"{rate(own)} {direction}, where the others of its model get {rate(median(others))}"
+            )
     return ""
 
 
 def _loss_on_worst_node(gpu: Gpu) -> str:
     best = gpu.by_node[gpu.best_node]
     shares = {
-        (node, way): far / near
+        (node, direction): far / near
         for node, evidence in gpu.by_node.items()
-        for family, way in _WAYS.items()
+        for family, direction in _DIRECTIONS.items()
         if (far := evidence.pinned_rate(family)) and (near := best.pinned_rate(family))
     }
     if min(shares.values(), default=1) >= CLEARLY_SLOWER:
         return ""
-    node, way = min(shares, key=shares.__getitem__)
-    return f"gets {shares[node, way]:.0%} of its rate {way} on node {node} (best: {gpu.best_node})"
+    node, direction = min(shares, key=shares.__getitem__)
+    share = shares[node, direction]
+    return f"gets {share:.0%} of its {direction} rate on node {node} (best: {gpu.best_node})"
 
 
 def _merged(alike: Sequence[tuple[int, Check]]) -> Check:
@@ -203,8 +206,8 @@ def _named(devices: Sequence[int]) -> str:
     return f"GPU{'s' * (len(devices) > 1)} {listed(list(map(str, devices)), _MOST_GPUS)}"
 
 
-def _both_ways(evidence: Evidence) -> float:
-    return sum(evidence.pinned_rate(family) or 0 for family in _WAYS)
+def _sum_of_rates(evidence: Evidence) -> float:
+    return sum(evidence.pinned_rate(family) or 0 for family in _DIRECTIONS)
 
 
 def _evidence(runs: Sequence[Run]) -> Evidence:

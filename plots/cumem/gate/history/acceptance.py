@@ -9,7 +9,7 @@ from cumem.gate.history.night_id import is_night_id
 @dataclass(frozen=True, order=True)
 class Acceptance:
     night: str
-    """The id of the night that became the normal."""
+    """The id of the night that became the baseline."""
     date: str
     pattern: str
     reason: str

@@ -1,4 +1,4 @@
-"""A launch as the history keeps it: the bytes that were given, packed, and named by them."""
+"""A run as the history keeps it: the bytes that were given, packed, and named by them."""
 
 import gzip
 from collections.abc import Iterable
@@ -14,22 +14,22 @@ from cumem.reader import parse_run, read_bytes
 
 
 @dataclass(frozen=True)
-class RawLaunch:
+class RawRun:
     data: bytes
     run: Run
     is_recheck: bool = False
 
     @classmethod
-    def read(cls, path: Path, source: str = "", *, is_recheck: bool = False) -> "RawLaunch":
+    def read(cls, path: Path, source: str = "", *, is_recheck: bool = False) -> "RawRun":
         data = read_bytes(path)
         return cls(data, parse_run(data, source or str(path)), is_recheck)
 
     @classmethod
-    def read_stored(cls, path: Path) -> "RawLaunch":
-        launch = cls.read(path, is_recheck=path.name.startswith("recheck-"))
-        if launch.file_name != path.name:
+    def read_stored(cls, path: Path) -> "RawRun":
+        raw = cls.read(path, is_recheck=path.name.startswith("recheck-"))
+        if raw.file_name != path.name:
             raise InputError(f"{path}: its content does not match its name")
-        return launch
+        return raw
 
     @cached_property
     def file_name(self) -> str:
@@ -39,11 +39,11 @@ class RawLaunch:
         return gzip.compress(self.data, compresslevel=6, mtime=0)
 
 
-def summarise_raw(launches: Iterable[RawLaunch]) -> Night:
-    """The same night whatever the order, and however often a launch is given."""
-    by_name = {launch.file_name: launch for launch in launches}
+def summarise_raw(runs: Iterable[RawRun]) -> Night:
+    """The same night whatever the order, and however often a run is given."""
+    by_name = {raw.file_name: raw for raw in runs}
     ordered = [by_name[name] for name in sorted(by_name)]
     return summarise(
-        [launch.run for launch in ordered if not launch.is_recheck],
-        [launch.run for launch in ordered if launch.is_recheck],
+        [raw.run for raw in ordered if not raw.is_recheck],
+        [raw.run for raw in ordered if raw.is_recheck],
     )

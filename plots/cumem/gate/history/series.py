@@ -11,7 +11,7 @@ from pathlib import Path
 from cumem.errors import InputError
 from cumem.gate.history.acceptance import Acceptance
 from cumem.gate.history.night_id import digest, is_night_id
-from cumem.gate.history.raw import RawLaunch, summarise_raw
+from cumem.gate.history.raw import RawRun, summarise_raw
 from cumem.gate.history.summary import decode_summary, encode_summary
 from cumem.gate.night import Night
 from cumem.reader.machine import Machine
@@ -80,10 +80,10 @@ class Series:
         return night
 
     def write_night(
-        self, night_id: str, night: Night, launches: Sequence[RawLaunch], commit: str = ""
+        self, night_id: str, night: Night, runs: Sequence[RawRun], commit: str = ""
     ) -> None:
-        """`commit` is one that the launches do not hold."""
-        files = {launch.file_name: launch.packed() for launch in launches}
+        """`commit` is one that the runs do not hold."""
+        files = {raw.file_name: raw.packed() for raw in runs}
         sizes = {name: len(files[name]) for name in sorted(files)}
         files[_SUMMARY] = encode_summary(replace(night, file_bytes=sizes))
         if commit:
@@ -97,7 +97,7 @@ class Series:
             return False
         return True
 
-    def drop_launches(self, night_id: str) -> None:
+    def drop_runs(self, night_id: str) -> None:
         """Its summary can then not be rebuilt, so a second copy takes their place."""
         folder = self._folder(night_id)
         write_file(folder / _SUMMARY_COPY, gzip.compress((folder / _SUMMARY).read_bytes(), mtime=0))
@@ -121,22 +121,22 @@ class Series:
         return self.path / "nights" / night_id
 
     def _rebuild(self, night_id: str) -> Night | None:
-        folder, paths, launches = self._folder(night_id), self.raw_files(night_id), []
+        folder, paths, runs = self._folder(night_id), self.raw_files(night_id), []
         with suppress(*DAMAGE):
             return decode_summary(gzip.decompress((folder / _SUMMARY_COPY).read_bytes()))
         for path in paths:
             try:
-                launches.append(RawLaunch.read_stored(path))
+                runs.append(RawRun.read_stored(path))
             except InputError as error:  # noqa: PERF203
                 warn(f"{error}; this damaged file is passed over")
-        if not launches:
+        if not runs:
             warn(f"{folder} has no readable run; passed over")
             return None
-        night = replace(summarise_raw(launches), file_bytes={p.name: _size(p) for p in paths})
+        night = replace(summarise_raw(runs), file_bytes={p.name: _size(p) for p in paths})
         with suppress(*DAMAGE):
             night = replace(night, commit=(folder / _COMMIT).read_text("utf-8"))
         summary = encode_summary(night)
-        if len(launches) == len(paths):  # a partial summary would outlive the file's repair
+        if len(runs) == len(paths):  # a partial summary would outlive the file's repair
             with suppress(OSError):  # the history may be read-only
                 write_file(folder / _SUMMARY, summary)
         return decode_summary(summary)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from cumem.errors import CumemError, InputError
-from cumem.gate.history.raw import RawLaunch
+from cumem.gate.history.raw import RawRun
 from cumem.gate.history.store import History
 from cumem.gate.nightly.selection import default_filter, exact_filters
 from cumem.gate.track import Tonight, TrackOptions
@@ -38,7 +38,7 @@ class Nightly:
         judgement.problems[:0] = dict.fromkeys(self._problems)
         return judgement
 
-    def _recheck_and_track(self, names: Sequence[str], measured: list[RawLaunch]) -> Judgement:
+    def _recheck_and_track(self, names: Sequence[str], measured: list[RawRun]) -> Judgement:
         tonight = Tonight(self.history, measured, self.options)
         try:
             judgement = tonight.judge()
@@ -54,8 +54,8 @@ class Nightly:
         return judgement
 
     def _recheck(
-        self, suspects: set[str], names: Sequence[str], measured: Sequence[RawLaunch]
-    ) -> list[RawLaunch]:
+        self, suspects: set[str], names: Sequence[str], measured: Sequence[RawRun]
+    ) -> list[RawRun]:
         rechecks = []
         filters = exact_filters([name for name in names if suspects & {name, identity(name)}])
         for number in range(1, _RECHECK_RUNS + 1):
@@ -66,7 +66,7 @@ class Nightly:
             rechecks += self._ask_doctor()
         return [replace(raw, is_recheck=True) for raw in rechecks]
 
-    def _measure(self, case_filter: str, label: str) -> list[RawLaunch]:
+    def _measure(self, case_filter: str, label: str) -> list[RawRun]:
         """One run, as far as it got; none if it wrote nothing."""
         say(label)
         try:
@@ -80,14 +80,14 @@ class Nightly:
             self._problems.append(_NO_GPU)
         elif status != BenchExit.OK and not (status == BenchExit.FAILED_CASE and done.run.failed):
             self._problems.append(f"{label} {done.result}")
-        return [RawLaunch(done.data, done.run)]
+        return [RawRun(done.data, done.run)]
 
-    def _ask_doctor(self) -> list[RawLaunch]:
+    def _ask_doctor(self) -> list[RawRun]:
         say("doctor")
         try:
             done = self.bench.measure("doctor", "--cumem_doctor", needs_gpu=False)
             if done.run.doctor:
-                return [RawLaunch(done.data, done.run)]
+                return [RawRun(done.data, done.run)]
             result = done.result
         except NoResultError as error:
             result = error.result

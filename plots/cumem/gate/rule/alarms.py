@@ -1,16 +1,17 @@
-"""Regressions that were raised and are not yet mended."""
+"""Regressions that were raised, and from which the case has not yet recovered."""
 
 import numpy as np
 
 from cumem.gate.arrays import Flags, Floats, Indices
-from cumem.gate.rule.limits import FAR_ERRORS, FLOOR, MANY_CASES
+from cumem.gate.rule.limits import CLEAR_ERRORS, MANY_CASES, MIN_CHANGE
 
-_MENDED_LOG_ODDS = 3.0
-_FOLLOW_RATE = 0.25
+_RECOVERED_LOG_ODDS = 3.0
+_SIZE_SMOOTHING = 0.25
+"""The weight of a slow night in the moving average of a slowdown's size."""
 
 
 class Alarms:
-    """An alarm ends on evidence that the case is back, not on one night under the threshold."""
+    """An alarm ends by a CUSUM test for recovery, not on one night under the threshold."""
 
     def __init__(self, size: int) -> None:
         self.onset = np.zeros(size, np.intp)
@@ -23,17 +24,19 @@ class Alarms:
         return self._size > 0
 
     def review(self, change: Floats, error: Floats) -> Flags:
-        """End, and return, the alarms of cases that are more likely mended than not by 20 to 1."""
+        """End, and return, the alarms of cases whose odds of having recovered are 20 to 1."""
         active = self.raised & ~np.isnan(change)
-        tonight = self._size * (self._size / 2 - change) / error**2
-        self._log_odds = np.where(active, np.maximum(self._log_odds + tonight, 0), self._log_odds)
-        self._size += np.where(active & (tonight <= 0), change - self._size, 0) * _FOLLOW_RATE
-        mended = active & ((self._log_odds > _MENDED_LOG_ODDS) | (self._size < FLOOR / 2))
-        if active.sum() >= MANY_CASES and np.median(tonight[active]) > 0:
-            # Noisy cases would each take several nights to prove what they show together.
-            mended |= active & (change < FAR_ERRORS * error)
-        self.clear(mended)
-        return mended
+        evidence = self._size * (self._size / 2 - change) / error**2
+        self._log_odds = np.where(active, np.maximum(self._log_odds + evidence, 0), self._log_odds)
+        self._size += np.where(active & (evidence <= 0), change - self._size, 0) * _SIZE_SMOOTHING
+        recovered = active & (
+            (self._log_odds > _RECOVERED_LOG_ODDS) | (self._size < MIN_CHANGE / 2)
+        )
+        if active.sum() >= MANY_CASES and np.median(evidence[active]) > 0:
+            # Most have recovered tonight. Alone, a noisy case would need more nights to show it.
+            recovered |= active & (change < CLEAR_ERRORS * error)
+        self.clear(recovered)
+        return recovered
 
     def raise_for(self, cases: Flags, size: Floats, onset: Indices) -> None:
         self._size[cases], self.onset[cases] = size[cases], onset[cases]

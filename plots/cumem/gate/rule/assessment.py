@@ -7,8 +7,8 @@ from math import exp, expm1
 import numpy as np
 
 from cumem.gate.arrays import Flags, Floats, Indices
-from cumem.gate.rule.limits import FLOOR, ODD_ERRORS, TOO_NOISY
-from cumem.gate.rule.normal import MIN_NIGHTS
+from cumem.gate.rule.baseline import MIN_NIGHTS
+from cumem.gate.rule.limits import MAX_ERROR, MIN_CHANGE, OUTLIER_ERRORS
 from cumem.gate.verdicts import UNPROVEN, CaseVerdict, Verdict
 
 
@@ -20,10 +20,10 @@ class Assessment:
     change: Floats
     error: Floats
     limit: Floats
-    """The edge of what ordinary noise explains."""
-    young: Flags
+    """The largest change that the usual noise explains."""
+    few_nights: Flags
     suspect: Flags
-    """Slow, and short of proof."""
+    """Slow, but not significantly."""
     slower: Flags
     onset: Indices
     """For a slower case, the night on which that began."""
@@ -34,17 +34,17 @@ class Assessment:
 
     def verdicts(self, positions: Mapping[str, int]) -> dict[str, CaseVerdict]:
         """`positions` gives each case's place in the arrays."""
-        odd = np.abs(self.change) > np.maximum(FLOOR, ODD_ERRORS * self.error)
+        outlier = np.abs(self.change) > np.maximum(MIN_CHANGE, OUTLIER_ERRORS * self.error)
         reasons = (
             (np.isnan(self.change), Verdict.NEW, ""),
-            (self.slower & odd, Verdict.SLOWER, ""),
+            (self.slower & outlier, Verdict.SLOWER, ""),
             (self.slower, Verdict.SLOWER, "over several nights"),
             (self.faster, Verdict.FASTER, ""),
-            (self.young, Verdict.INCONCLUSIVE, f"fewer than {MIN_NIGHTS} earlier nights"),
-            (self.suspect & odd, Verdict.INCONCLUSIVE, UNPROVEN),
-            (self.error > TOO_NOISY, Verdict.INCONCLUSIVE, "too noisy"),
-            (odd, Verdict.INCONCLUSIVE, "an odd night"),
-            (np.ones_like(odd), Verdict.SAME, ""),
+            (self.few_nights, Verdict.INCONCLUSIVE, f"fewer than {MIN_NIGHTS} earlier nights"),
+            (self.suspect & outlier, Verdict.INCONCLUSIVE, UNPROVEN),
+            (self.error > MAX_ERROR, Verdict.INCONCLUSIVE, "too noisy"),
+            (outlier, Verdict.INCONCLUSIVE, "an outlier"),
+            (np.ones_like(outlier), Verdict.SAME, ""),
         )
         first_reason = np.argmax([cases for cases, _, _ in reasons], axis=0)
         verdicts = {}

@@ -12,7 +12,7 @@ _FOOTPRINT_JITTER_SHARE = 0.1
 
 
 class FactRule:
-    """Remembers what is normal. An improvement becomes normal at once, a loss only if accepted."""
+    """An improvement becomes the baseline at once, and a loss only when it is accepted."""
 
     def __init__(self) -> None:
         self._ran: set[str] = set()

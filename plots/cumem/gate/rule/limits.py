@@ -6,21 +6,21 @@ import numpy as np
 
 from cumem.gate.arrays import Floats
 
-FLOOR = log(1.04)
+MIN_CHANGE = log(1.04)
 """No smaller change is a regression."""
-GROSS = log(1.30)
-"""It counts even when little is known of the noise."""
-ODD_ERRORS = 3.0
-"""Past this many standard errors a change is too odd to call `same`."""
-FAR_ERRORS = 5.0
-"""Past this many, ordinary noise does not explain it."""
-TOO_NOISY = GROSS / FAR_ERRORS
+GROSS_CHANGE = log(1.30)
+"""A change this large counts even when little is known of the noise."""
+OUTLIER_ERRORS = 3.0
+"""Past this many standard errors a night is an outlier, and is not called `same`."""
+CLEAR_ERRORS = 5.0
+"""Past this many standard errors, the usual noise does not explain a change."""
+MAX_ERROR = GROSS_CHANGE / CLEAR_ERRORS
 """A standard error that could hide a gross change."""
 SEVERAL_CASES = 3
-"""So many do not go wrong in the same rare way by chance."""
+"""This many cases do not share a rare event by chance."""
 MANY_CASES = 10
-"""Fewer say nothing of the cases as a whole."""
+"""The fewest cases from which a statistic over all cases is taken."""
 
 
-def far_limit(error: Floats, floor: Floats | float) -> Floats:
-    return np.fmax(floor, FAR_ERRORS * error)
+def noise_limit(error: Floats, min_change: Floats | float) -> Floats:
+    return np.fmax(min_change, CLEAR_ERRORS * error)

@@ -1,4 +1,4 @@
-"""The rule for two runs alone, where only what each says of its own noise is known."""
+"""The rule for two runs without a history. The noise is what each run itself shows."""
 
 from collections.abc import Mapping
 from math import expm1, inf, log, sqrt
@@ -9,8 +9,8 @@ from scipy.special import stdtr, stdtrit
 
 from cumem.analysis.ranges import Basis, basis_of, is_tie, range_of
 from cumem.gate.arrays import Flags, Floats
-from cumem.gate.rule.discoveries import discoveries
-from cumem.gate.rule.limits import FAR_ERRORS, FLOOR, GROSS, ODD_ERRORS, TOO_NOISY
+from cumem.gate.rule.limits import CLEAR_ERRORS, GROSS_CHANGE, MAX_ERROR, MIN_CHANGE, OUTLIER_ERRORS
+from cumem.gate.rule.significance import significant
 from cumem.gate.timings import Timing, variance_share
 from cumem.gate.verdicts import UNPROVEN, CaseVerdict, Verdict
 from cumem.model import Case
@@ -19,12 +19,12 @@ _FALSE_ALARM_RATE = 0.005
 _FALSE_SHARE = 0.25
 _TAIL_DEGREES = 3
 """Differences between runs have the heavy tails of this t distribution."""
-_RANGE_IN_ERRORS = 2 * float(stdtrit(_TAIL_DEGREES, 0.95))
+_INTERVAL_IN_ERRORS = 2 * float(stdtrit(_TAIL_DEGREES, 0.95))
 _DRIFT = 0.005
 """The error that a host's drift adds to every case."""
 _STEADY_ERROR = 0.01
-_RANGED_FLOOR = log(1.06)
-_ONE_LAUNCH_FLOOR = log(1.15)
+_MIN_CHANGE_WITH_INTERVALS = log(1.06)
+_MIN_CHANGE_IN_ONE_RUN = log(1.15)
 """Repetitions in one process say nothing of what changes from one process to the next."""
 _ASSUMED_ERROR = 0.04
 """For a single sample on each side."""
@@ -40,42 +40,42 @@ class Measurement(NamedTuple):
 class _Noise(NamedTuple):
     error: float
     degrees: float
-    floor: float
+    min_change: float
     gross: float
     """A change that counts without a test."""
 
 
 def compare_times(
     pairs: Mapping[str, tuple[Measurement, Measurement]],
-    floor: float | None = None,
+    min_change: float | None = None,
     clock: float = 0,
 ) -> dict[str, CaseVerdict]:
-    """`floor` replaces the smallest change that counts.
+    """`min_change` replaces the smallest change that counts.
 
-    `clock` is how much longer the CPU took for fixed work, in the logarithm. So much of a change
-    proves nothing, except in a case that the clock's ups and downs within a run did not move.
+    `clock` is the log ratio of the CPU's time for a fixed loop. That much of a change is not
+    counted, except in a steady case, which evidently does not depend on the CPU's clock.
     """
     change = np.array([log(new.timing.seconds / old.timing.seconds) for old, new in pairs.values()])
-    noises = np.array([_noise(old, new, floor) for old, new in pairs.values()])
-    error, degrees, floors, gross = noises.reshape(-1, len(_Noise._fields)).T
+    noises = np.array([_noise(old, new, min_change) for old, new in pairs.values()])
+    error, degrees, min_changes, gross = noises.reshape(-1, len(_Noise._fields)).T
     tie = np.array([_is_tie(old.pooled, new.pooled) for old, new in pairs.values()], dtype=bool)
 
-    beyond = change - np.clip(change, min(clock, 0), max(clock, 0)) * (error > _STEADY_ERROR)
+    corrected = change - np.clip(change, min(clock, 0), max(clock, 0)) * (error > _STEADY_ERROR)
 
-    def proven(rise: Floats) -> Flags:
-        candidate = (rise > floors) & ~tie
-        chance = np.where(candidate, stdtr(degrees, -rise / np.hypot(error, _DRIFT)), 1)
-        found = discoveries(chance, false_alarm_rate=_FALSE_ALARM_RATE, false_share=_FALSE_SHARE)
+    def is_significant(rise: Floats) -> Flags:
+        candidate = (rise > min_changes) & ~tie
+        p_value = np.where(candidate, stdtr(degrees, -rise / np.hypot(error, _DRIFT)), 1)
+        found = significant(p_value, false_alarm_rate=_FALSE_ALARM_RATE, false_share=_FALSE_SHARE)
         counts: Flags = candidate & (found | (rise > gross))
         return counts
 
-    apart = ~tie & (np.abs(change) > np.maximum(floor or FLOOR, ODD_ERRORS * error))
+    apart = ~tie & (np.abs(change) > np.maximum(min_change or MIN_CHANGE, OUTLIER_ERRORS * error))
     reasons = (
-        (proven(beyond), Verdict.SLOWER, ""),
-        (proven(-beyond), Verdict.FASTER, ""),
+        (is_significant(corrected), Verdict.SLOWER, ""),
+        (is_significant(-corrected), Verdict.FASTER, ""),
         (apart & (change > 0), Verdict.INCONCLUSIVE, UNPROVEN),
         (apart, Verdict.INCONCLUSIVE, ""),
-        (error > TOO_NOISY, Verdict.INCONCLUSIVE, "too noisy"),
+        (error > MAX_ERROR, Verdict.INCONCLUSIVE, "too noisy"),
         (np.ones_like(tie), Verdict.SAME, ""),
     )
     verdicts = {}
@@ -85,22 +85,27 @@ def compare_times(
     return verdicts
 
 
-def _noise(old: Measurement, new: Measurement, floor: float | None) -> _Noise:
+def _noise(old: Measurement, new: Measurement, min_change: float | None) -> _Noise:
     if basis_of(old.pooled) is basis_of(new.pooled) is Basis.ROUNDS:
         widths = [log(each.high / each.low) for each in map(range_of, (old.pooled, new.pooled))]
-        error = sqrt((widths[0] ** 2 + widths[1] ** 2) / 2) / _RANGE_IN_ERRORS
-        return _Noise(error, _TAIL_DEGREES, floor or _RANGED_FLOOR, inf)
+        error = sqrt((widths[0] ** 2 + widths[1] ** 2) / 2) / _INTERVAL_IN_ERRORS
+        return _Noise(error, _TAIL_DEGREES, min_change or _MIN_CHANGE_WITH_INTERVALS, inf)
     sides = (old.timing, new.timing)
     if not (degrees := sum(side.spread_degrees for side in sides)):
-        return _Noise(_ASSUMED_ERROR, _TAIL_DEGREES, floor or _ONE_LAUNCH_FLOOR, floor or GROSS)
+        return _Noise(
+            _ASSUMED_ERROR,
+            _TAIL_DEGREES,
+            min_change or _MIN_CHANGE_IN_ONE_RUN,
+            min_change or GROSS_CHANGE,
+        )
     variance = sum(side.spread**2 * side.spread_degrees for side in sides) / degrees
     error = sqrt(variance * variance_share(np.array([side.launches for side in sides])).sum())
-    usual_floor = FLOOR if min(side.launches for side in sides) > 1 else _ONE_LAUNCH_FLOOR
-    return _Noise(error, degrees, floor or usual_floor, max(GROSS, FAR_ERRORS * error))
+    usual = MIN_CHANGE if min(side.launches for side in sides) > 1 else _MIN_CHANGE_IN_ONE_RUN
+    return _Noise(error, degrees, min_change or usual, max(GROSS_CHANGE, CLEAR_ERRORS * error))
 
 
 def _is_tie(old: Case, new: Case) -> bool:
-    """The percentiles of one launch's samples say nothing of where another launch lands."""
+    """The percentiles of one run's samples do not predict the time of another run."""
     if Basis.SAMPLES in {basis_of(old), basis_of(new)}:
         return False
     return is_tie(range_of(old), range_of(new))

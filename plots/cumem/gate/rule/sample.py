@@ -3,7 +3,7 @@
 import numpy as np
 
 from cumem.gate.arrays import Flags, Floats
-from cumem.gate.rule.limits import ODD_ERRORS
+from cumem.gate.rule.limits import OUTLIER_ERRORS
 
 _TRIMMED_SHARE = 0.2
 _DEVIATIONS_PER_MAD = 1.4826
@@ -52,7 +52,7 @@ class Sample:
         """The standard deviation, with outliers pulled in to 3 MADs; NaN under two values."""
         count = self.count
         distance = np.abs(self._values - self.trimmed_mean()[:, None])
-        most = ODD_ERRORS * _DEVIATIONS_PER_MAD * self._quantile(distance, 0.5)
+        most = OUTLIER_ERRORS * _DEVIATIONS_PER_MAD * self._quantile(distance, 0.5)
         squares: Floats = np.nansum(np.minimum(distance, most[:, None]) ** 2, axis=1)
         return np.sqrt(squares / np.where(count > 1, count - 1, np.nan))
 

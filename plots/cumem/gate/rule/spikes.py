@@ -1,16 +1,16 @@
-"""Spikes: odd nights that the next night does not repeat. They show how heavy the tails are."""
+"""Spikes: outliers that the next night does not repeat. They show how heavy the tails are."""
 
 import numpy as np
 from scipy.special import stdtr
 
 from cumem.gate.arrays import Flags, Floats
-from cumem.gate.rule.limits import FLOOR, ODD_ERRORS, SEVERAL_CASES, far_limit
+from cumem.gate.rule.limits import MIN_CHANGE, OUTLIER_ERRORS, SEVERAL_CASES, noise_limit
 
 _MEMORY_NIGHTS = 60
 _MARGIN = 1.5
 _DEGREES = np.geomspace(4, 100, 32)
-_ODD_CHANCES = stdtr(_DEGREES, -ODD_ERRORS)
-# Until this many nights of any case tell otherwise, the tails are the heaviest of those.
+_OUTLIER_SHARES = stdtr(_DEGREES, -OUTLIER_ERRORS)
+# The prior is the heaviest tail of _DEGREES, weighted as this many nights of one case.
 _PRIOR_NIGHTS = 200
 
 
@@ -23,24 +23,26 @@ class Spikes:
         self._last_rise = np.zeros(size)
         self._largest = np.zeros(size)
         self._nights_since = np.zeros(size)
-        self._odd_nights = self._all_nights = 0.0
+        self._outliers = self._all_nights = 0.0
 
     @property
     def degrees(self) -> float:
-        """Those of the t distribution that has as many odd nights as all cases together."""
-        odd = self._odd_nights + _ODD_CHANCES[0] * _PRIOR_NIGHTS
-        return float(np.interp(-odd / (self._all_nights + _PRIOR_NIGHTS), -_ODD_CHANCES, _DEGREES))
+        """The degrees of freedom of the t distribution with the share of outliers seen so far."""
+        outlier = self._outliers + _OUTLIER_SHARES[0] * _PRIOR_NIGHTS
+        return float(
+            np.interp(-outlier / (self._all_nights + _PRIOR_NIGHTS), -_OUTLIER_SHARES, _DEGREES)
+        )
 
-    def review(self, rise: Floats, error: Floats, young: Flags) -> tuple[Flags, Flags]:
+    def review(self, rise: Floats, error: Floats, few_nights: Flags) -> tuple[Flags, Flags]:
         """The cases whose last night turned out a spike, and those for which tonight may be one."""
         timed, last = ~np.isnan(rise), self._last_rise
         passed = timed & ~_repeats(last, rise)
-        fading = 1 - 1 / _MEMORY_NIGHTS
-        odd = passed & ~young & (last > ODD_ERRORS * error)
-        self._odd_nights = fading * self._odd_nights + odd.sum()
-        self._all_nights = fading * self._all_nights + (timed & ~young).sum()
+        decay = 1 - 1 / _MEMORY_NIGHTS
+        outlier = passed & ~few_nights & (last > OUTLIER_ERRORS * error)
+        self._outliers = decay * self._outliers + outlier.sum()
+        self._all_nights = decay * self._all_nights + (timed & ~few_nights).sum()
 
-        spiked = passed & (last > far_limit(error, FLOOR))
+        spiked = passed & (last > noise_limit(error, MIN_CHANGE))
         self._nights_since = np.where(spiked, 0, self._nights_since + timed)
         self._largest = np.maximum(self._largest, np.where(spiked, last, 0))
         self._largest[self._nights_since > _MEMORY_NIGHTS] = 0

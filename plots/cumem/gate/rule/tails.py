@@ -3,7 +3,7 @@
 import numpy as np
 
 from cumem.gate.arrays import Flags, Floats, Indices
-from cumem.gate.rule.normal import BASELINE_NIGHTS, MIN_NIGHTS
+from cumem.gate.rule.baseline import BASELINE_NIGHTS, MIN_NIGHTS
 from cumem.gate.rule.sample import Sample
 from cumem.text.units import duration
 
@@ -29,10 +29,10 @@ class TailRule:
         self.onset[high & (self._high_nights == 0)] = number
         self._high_nights = (self._high_nights + high) * (high | np.isnan(tails))
         self.grown = high & (self._high_nights >= TAIL_NIGHTS)
-        # The first high night of each run counts, so that frequent stalls become usual.
-        ordinary = (self._high_nights <= 1) & self._baseline.has_room & ~np.isnan(tails)
-        if ordinary.any():
-            self._baseline.add(tails, ordinary)
+        # The first night of each high streak counts, so that frequent stalls enter the baseline.
+        is_added = (self._high_nights <= 1) & self._baseline.has_room & ~np.isnan(tails)
+        if is_added.any():
+            self._baseline.add(tails, is_added)
             self.usual = self._baseline.quantile(0.75)
 
     def accept(self, cases: Flags) -> None:

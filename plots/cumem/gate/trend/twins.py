@@ -10,10 +10,10 @@ import numpy as np
 
 from cumem.gate.causes import method_of
 from cumem.gate.replay import Replay
-from cumem.gate.rule.limits import FAR_ERRORS, FLOOR
+from cumem.gate.rule.limits import CLEAR_ERRORS, MIN_CHANGE
 
 _RECENT_NIGHTS = 3
-_CASE_FLOOR = log(1.10)
+_CASE_MIN_CHANGE = log(1.10)
 
 
 class Level(NamedTuple):
@@ -31,7 +31,7 @@ class Lag:
 
     @property
     def lags(self) -> bool:
-        return bool(self.cases) or self.typical > expm1(FLOOR)
+        return bool(self.cases) or self.typical > expm1(MIN_CHANGE)
 
 
 def lags_behind_twins(replays: Sequence[Replay]) -> list[Lag | None]:
@@ -70,7 +70,7 @@ def _lag(own: dict[str, Level], twins: list[dict[str, Level]]) -> Lag | None:
             # Of two twins, the faster: the other may be the one that lags.
             gaps.append(gap := level.time - median_low(other.time for other in others))
             error = max(level.error, median(other.error for other in others))
-            if gap > max(_CASE_FLOOR, FAR_ERRORS * error):
+            if gap > max(_CASE_MIN_CHANGE, CLEAR_ERRORS * error):
                 lagging[name] = expm1(gap)
     if not gaps:
         return None

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import ndtri, stdtr
 
 from cumem.gate.arrays import Flags, Floats, Indices
-from cumem.gate.rule.limits import FLOOR
+from cumem.gate.rule.limits import MIN_CHANGE
 
-LONGEST_STRETCH = 10
-_LEAD = 1.0
-"""How far a stretch's highest score counts beyond the next, so that no spike carries it."""
+LONGEST_WINDOW = 10
+_MAX_LEAD = 1.0
+"""A window's highest score counts up to this much over the next, so that no spike decides it."""
 
 
 class _ScoredNight(NamedTuple):
@@ -20,12 +20,12 @@ class _ScoredNight(NamedTuple):
     score: Floats
 
 
-class Stretches:
+class Windows:
     def __init__(self) -> None:
-        self._latest_first: deque[_ScoredNight] = deque(maxlen=LONGEST_STRETCH)
+        self._latest_first: deque[_ScoredNight] = deque(maxlen=LONGEST_WINDOW)
 
     def add(self, number: int, rise: Floats, error: Floats, tail_degrees: float) -> None:
-        """A night's score is the normal deviate that is as rare as its rise is under t."""
+        """A night's score is the z-score with the p-value that its rise has under t."""
         score = -ndtri(np.clip(stdtr(tail_degrees, -rise / error), 1e-15, 1 - 1e-15))
         self._latest_first.appendleft(_ScoredNight(number, rise.copy(), score))
 
@@ -33,11 +33,11 @@ class Stretches:
         for night in self._latest_first:
             night.rise[cases] = night.score[cases] = np.nan
 
-    def chance(self, baseline_nights: Floats, noise_degrees: Floats) -> Floats:
+    def p_value(self, baseline_nights: Floats, noise_degrees: Floats) -> Floats:
         """By Stouffer's method, the lowest p-value of the last two, three or more nights."""
-        chance = np.ones(len(baseline_nights))
-        total, rise, nights = np.zeros((3, len(chance)))
-        highest, second = np.full((2, len(chance)), -10.0)
+        p_value = np.ones(len(baseline_nights))
+        total, rise, nights = np.zeros((3, len(p_value)))
+        highest, second = np.full((2, len(p_value)), -10.0)
         for night in self._latest_first:
             scored = ~np.isnan(night.score)
             nights += scored
@@ -45,17 +45,17 @@ class Stretches:
             rise += np.where(scored, night.rise, 0)
             second = np.fmax(second, np.minimum(highest, night.score))
             highest = np.fmax(highest, night.score)
-            (cases,) = np.nonzero((nights > 1) & (rise > FLOOR * nights))
-            counted = (total - np.maximum(highest - second - _LEAD, 0))[cases]
+            (cases,) = np.nonzero((nights > 1) & (rise > MIN_CHANGE * nights))
+            counted = (total - np.maximum(highest - second - _MAX_LEAD, 0))[cases]
             length, baseline = nights[cases], baseline_nights[cases]
-            # All nights of a stretch share the error of the baseline.
+            # All nights of a window share the error of the baseline.
             error = np.sqrt(length * (baseline + length) / (baseline + 1))
-            # The short stretches get most of the false alarms that are allowed.
+            # Correct for testing several lengths, and the long windows the most.
             weighted = stdtr(noise_degrees[cases], -counted / error) * (length - 1) ** 2
-            chance[cases] = np.minimum(chance[cases], weighted)
-        return chance
+            p_value[cases] = np.minimum(p_value[cases], weighted)
+        return p_value
 
-    def rises(self, nights: int = LONGEST_STRETCH) -> Floats:
+    def rises(self, nights: int = LONGEST_WINDOW) -> Floats:
         """A row for each of the last `nights`, the latest first."""
         return np.array([night.rise for night in self._latest_first][:nights])
 

@@ -3,6 +3,7 @@
 from itertools import product
 
 from chart_runs import MIB, link_row, ours, ranged
+from cumem.reader.migrate import migrated
 from documents import row
 from race_runs import CAMERA, catalogue, timed
 
@@ -10,8 +11,8 @@ SIZE = "size:256MiB"
 
 
 def described(rows, *families, **context):
-    tables = catalogue()
-    tables["families"] += families
+    tables = migrated(ours([]))["cumem_catalogue"] | catalogue()
+    tables["families"] = [{"name": "workload", "title": "A stated workload"}, *families]
     return ours(rows, **context) | {"cumem_catalogue": tables}
 
 

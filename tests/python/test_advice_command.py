@@ -60,7 +60,7 @@ def test_json_is_best_first(cumem, run):
     assert times == sorted(times)
     assert times[0] == pytest.approx(1.44)
     best = printed["ranking"][0]
-    assert (best["strategy"], best["title"]) == ("host_alloc/zero_copy", "Pinned, read in place")
+    assert (best["strategy"], best["title"]) == ("host_alloc/zero_copy", "cudaHostAlloc, zero-copy")
     assert best["low_seconds"] < best["seconds"] < best["high_seconds"]
     assert printed["winners"][1] == {
         "from_batches": 7,

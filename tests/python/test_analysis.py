@@ -7,7 +7,6 @@ from cumem.analysis.link import Link, signalling_rate
 from cumem.analysis.points import points_of
 from cumem.analysis.ranges import Basis, Range, basis_of, is_tie
 from cumem.analysis.side_effects import waits
-from cumem.charts.notes import whisker_note
 from cumem.model import Context
 from cumem.reader.machine import machine_of
 from cumem.report.facts import main_facts, other_facts
@@ -35,14 +34,14 @@ def test_launches_give_the_median_and_their_range():
     assert (point.time.low, point.time.value, point.time.high) == (1, 3, 10)
     rate = (point.rate.low, point.rate.value, point.rate.high)
     assert rate == pytest.approx([100 * MIB / seconds for seconds in (10, 3, 1)])
-    assert "range over repetitions" in whisker_note([point])[0]
+    assert point.spread == point.time
 
 
 def test_one_repetition_gives_the_percentiles_of_its_samples():
     run = document([link_row("k/m/r", 2, p10_seconds=1.5, p90_seconds=3)])
     point = first_point(pooled(run, run))  # a file that is given twice counts once
     assert (point.time.low, point.time.value, point.time.high) == (1.5, 2, 3)
-    assert "10th to 90th" in whisker_note([point])[0]
+    assert point.spread == point.time
 
 
 @pytest.mark.parametrize(
@@ -55,7 +54,6 @@ def test_the_rows_own_range_covers_every_launch(times, expected):
     launches = (document([row("a", t, **ranged(t, 0.1), **samples)]) for t in times)
     point = first_point(pooled(*launches))
     assert (point.time.low, point.time.value, point.time.high) == pytest.approx(expected)
-    assert "nine times in ten" in whisker_note([point])[0]
 
 
 @pytest.mark.parametrize("ends", [{"low_seconds": 9}, {"low_seconds": -1, "high_seconds": 1e300}])
@@ -102,9 +100,19 @@ def test_a_gpu_is_followed_across_host_names():
 
 
 def test_two_machines_say_what_differs():
-    old = {"cumem_driver_version": "570", "cumem_numa_node": "unknown", "cumem_pcie_link": "Gen5"}
-    new = {"cumem_driver_version": "580", "cumem_numa_node": "1", "cumem_pcie_link": "Gen1"}
-    before, after = (machine_of(Context(c, None)) for c in (old, new | {"cumem_method": "2"}))
+    old = {
+        "cumem_method": "1",
+        "cumem_driver_version": "570",
+        "cumem_numa_node": "unknown",
+        "cumem_pcie_link": "Gen5",
+    }
+    new = {
+        "cumem_method": "2",
+        "cumem_driver_version": "580",
+        "cumem_numa_node": "1",
+        "cumem_pcie_link": "Gen1",
+    }
+    before, after = (machine_of(Context(c, None)) for c in (old, new))
     conflicts = ["method 1 -> 2", "driver 570 -> 580", "NUMA node unknown -> 1"]
     assert list(map(str, before.conflicts(after))) == conflicts
     assert list(map(str, before.differences(after))) == [*conflicts, "PCIe link Gen5 -> Gen1"]

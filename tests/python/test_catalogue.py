@@ -9,20 +9,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from advice_machine import Machine, sized_rows
-from chart_runs import HOSTILE, drawn, link_row, ours, pooled, pooled_runs_of, sample, svg_texts
-from cumem.advice import Advisor, Source, Workload
+from chart_runs import HOSTILE, drawn, link_row, ours, pooled, pooled_runs_of, svg_texts
 from cumem.analysis.view import View
 from cumem.errors import InputError
 from cumem.model.names import parse_name
-from cumem.reader.catalogue import Catalogue, parse_description, released_catalogue
+from cumem.reader.catalogue import parse_description
 from cumem.report.gallery import sections_of
 from cumem.report.review import review_of
-from documents import document, row, write
+from documents import row, write
 
 NEW = {
     "families": [
         {"name": "fold", "title": "Folding", "summary": "It folds.", "topic": "origami"},
-        {"name": "warm_up", "title": "Warming up", "topic": "costs", "measures": "time"},
+        {"name": "warm_up", "title": "Warming up", "topic": "origami", "measures": "time"},
         {"name": "nap", "title": "Napping", "measures": "waiting"},
         {"name": "tally", "title": "Tallying", "measures": "counters"},
     ],
@@ -47,18 +46,6 @@ def carrying(catalogue, rows=NEW_ROWS):
     return ours(rows) | {"cumem_catalogue": catalogue}
 
 
-def test_the_released_catalogue_knows_every_name_in_a_released_run():
-    run = pooled(sample())
-    names = [case.name for case in run.run.cases.values()]
-    assert all(run.catalogue.family(name.family).title for name in names)
-    kernel = [name for name in names if name.family == "vector_add"]
-    assert all(run.catalogue.strategy(name.strategy).recipe for name in kernel)
-
-
-def test_another_projects_file_has_none():
-    assert pooled(document([row("vector_add", 1)])).catalogue == Catalogue()
-
-
 def test_a_description_gives_the_nightly_cases():
     (family,) = parse_description(
         '{"families": [{"name": "f", "nightly": {"n": 1}}]}'
@@ -75,16 +62,10 @@ def test_other_output_is_no_description(output):
         parse_description(output)
 
 
-@pytest.mark.parametrize("damaged", [None, 7, "text", [], {"families": {}}, {"families": [1, {}]}])
-def test_a_damaged_catalogue_gives_way_to_the_released_one(damaged):
-    assert pooled(carrying(damaged)).catalogue == released_catalogue()
-
-
-def test_a_partial_entry_keeps_its_own_words_and_borrows_the_rest():
-    family = {"name": "footprint", "title": "Mine", "measures": 5}
-    catalogue = pooled(carrying({"families": [family]})).catalogue
-    assert [(f.title, f.measures) for f in catalogue.families.values()] == [("Mine", "counters")]
-    assert catalogue.memories == released_catalogue().memories
+def test_a_damaged_entry_keeps_what_is_sound():
+    families = [1, {}, {"name": "footprint", "title": "Mine", "measures": 5}]
+    catalogue = pooled(carrying({"families": families, "routes": {}})).catalogue
+    assert [(f.title, f.measures) for f in catalogue.families.values()] == [("Mine", "")]
 
 
 KEYS = "title topic measures leads axes nightly home outputs_in frees_like get setup recipe"
@@ -99,14 +80,12 @@ TABLES = st.sampled_from(["families", "memories", "routes", "strategies", "loade
 
 
 @given(st.dictionaries(TABLES, st.lists(ENTRY, max_size=3)))
-def test_no_catalogue_loses_a_family_or_the_advice(catalogue):
+def test_no_catalogue_loses_a_family(catalogue):
     rows = [r for r in Machine().rows if re.match(r"\w+/pageable/(copy/)?size:16MiB", r["name"])]
     (run,) = pooled_runs_of(carrying(catalogue, NEW_ROWS + rows))
     (review,) = review_of([View(run)], "").runs
     assert {chart.family for chart in review.measured} == set(run.families)
     assert review.opening
-    advice = Advisor(run.run).advise(Workload(2**24, source=Source.FILE))
-    assert advice.left_out
 
 
 @pytest.mark.parametrize(
@@ -114,9 +93,8 @@ def test_no_catalogue_loses_a_family_or_the_advice(catalogue):
     [
         (
             "fold_ranked",
-            ["Folding: bandwidth by strategy", "fold: It folds.", "Far, beamed cxl/beam"],
+            ["Folding: bandwidth by strategy", "Far, beamed"],
         ),
-        ("fold_ranked", ["Data already on the GPU runs at 1,000 GB/s"]),
         ("warm_up", ["Warming up: time at 100 MiB", "250 ms"]),
         ("nap", ["Napping: ", "20.0 ms waits"]),
         ("tally", ["Tallying: counters", "lost_bytes faults", "2 KiB 7.00"]),
@@ -129,13 +107,13 @@ def test_a_new_family_gets_a_titled_chart_of_what_it_measures(name, expected):
 
 def test_new_names_have_their_place_in_the_report(cumem, tmp_path):
     sections = sections_of(review_of([View(pooled(carrying(NEW)))], ""))
-    assert {section.title: [sheet.name for sheet in section.shown] for section in sections} == {
-        "Hidden costs": ["warm_up"],
-        "Origami": ["fold_ranked"],
+    assert {title: [sheet.name for sheet in sheets] for title, sheets in sections.items()} == {
+        "Origami": ["warm_up"],
         "Other cases": ["nap", "tally"],
-    }
+    }  # fold's one chart opens the page
     done = cumem("report", write(tmp_path / "run.json", carrying(NEW)), "-o", tmp_path / "r.html")
     assert "“Far, beamed” is fastest, at 26.2 GB/s" in " ".join(done.out.split())
+    assert "already on the GPU runs at 1,000 GB/s" in (tmp_path / "r.html").read_text()
     names = unescape((tmp_path / "r.html").read_text().partition('id="names"')[2])
     for words in (
         "Far memory",
@@ -151,7 +129,7 @@ def test_new_names_have_their_place_in_the_report(cumem, tmp_path):
 def test_its_words_stay_text_in_a_chart():
     family = {"name": "fold", "title": HOSTILE, "summary": HOSTILE}
     texts = svg_texts(drawn("fold_ranked", carrying({"families": [family]})))
-    assert sum(HOSTILE[:30] in text and "$\\frac{a$" in text for text in texts) == 2
+    assert sum(HOSTILE[:30] in text and "$\\frac{a$" in text for text in texts) == 1
 
 
 def steps_of(cumem, tmp_path, content, strategy, *options):

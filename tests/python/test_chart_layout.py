@@ -1,5 +1,6 @@
 """Every kind of chart, measured as it is drawn: no text meets another text, a line or the edge."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -65,6 +66,7 @@ def sheets():
     "name",
     [
         *("vector_add_ranked", "vector_add_by_size", "vector_add_small", "job_16MiB", "lifecycle"),
+        "overview",
         *("stall", "footprint", "file_load", "gather", "winner_any_passes1", "break_even"),
     ],
 )
@@ -86,3 +88,12 @@ def test_the_other_families_charts(family):
     sheets = sheets_of(getattr(family_runs, family)())
     assert sheets
     assert [fault for sheet in sheets.values() for fault in faults_of(sheet)] == []
+
+
+def test_a_slide_has_two_lines_of_footer_at_most_however_much_there_is_to_say(sheets):
+    sheet = sheets["vector_add_ranked"]
+    wordy = replace(sheet, chart=replace(sheet.chart, footer="much " * 99), caption="more " * 99)
+    assert faults_of(wordy) == []
+    with drawn(wordy) as figure:
+        bottom = figure.axes[0].get_position().y0
+        assert sum(text.get_position()[1] < bottom for text in figure.texts) == 2

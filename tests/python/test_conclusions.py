@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from chart_runs import MIB, ascii_of, concluded, link_row, ours, ranged, svg_texts, views_of
+from chart_runs import MIB, ascii_of, concluded, link_row, ours, pooled, ranged, svg_texts, views_of
 from cumem.advice.grid import forecast_of
 from cumem.analysis.break_even import break_even
 from cumem.analysis.choices import ChoiceMap, Contest, Option
@@ -14,12 +14,11 @@ from cumem.analysis.ranges import Range
 from cumem.analysis.words import Words
 from cumem.charts.render import Sheet, render
 from cumem.charts.winner_map import winner_map
-from cumem.reader.catalogue import released_catalogue
 from documents import row
 from edited_runs import RECORDED
 from family_runs import interference
 
-WORDS = Words(released_catalogue())
+WORDS = Words(pooled(ours([row("a", 1)])).catalogue)
 PLAIN, PINNED, HUGE, RING = (
     "pageable/copy",
     "host_alloc/zero_copy",
@@ -38,23 +37,23 @@ def race(milliseconds, **fields):
     [
         (
             {PINNED: 2, HUGE: 3, PLAIN: 20},
-            "'Pinned, read in place' is fastest, at 52.4 GB/s: 10x as fast as plain cudaMemcpy.",
+            "'cudaHostAlloc, zero-copy' is fastest, at 52.4 GB/s: 10x as fast as plain cudaMemcpy.",
         ),
         (
             {PINNED: 2, "managed_global/fault": 20},
             (
-                "'Pinned, read in place' is fastest, at 52.4 GB/s;"
-                " 'Managed, migrated on demand' gets 5.24 GB/s."
+                "'cudaHostAlloc, zero-copy' is fastest, at 52.4 GB/s;"
+                " 'Managed (attach global), migrated on demand' gets 5.24 GB/s."
             ),
         ),
         (
             {PINNED: 2, HUGE: 2.02, "host_pool/zero_copy": 2.04, PLAIN: 20},
             (
-                "3 kinds of pinned memory, read in place, tie for fastest, at 51.4 GB/s to 52.4"
+                "3 kinds of pinned memory (zero-copy) tie for fastest, at 51.4 to 52.4"
                 " GB/s: 9.8x to 10x as fast as plain cudaMemcpy."
             ),
         ),
-        ({PINNED: 2, HUGE: 2.02, RING: 2.04}, "All 3 tie, at 51.4 GB/s to 52.4 GB/s."),
+        ({PINNED: 2, HUGE: 2.02, RING: 2.04}, "All 3 tie, at 51.4 to 52.4 GB/s."),
         ({PINNED: 2, PLAIN: 2.04}, "Nothing clearly beats plain cudaMemcpy, at 51.4 GB/s."),
         ({PLAIN: 2}, "Plain cudaMemcpy reaches 52.4 GB/s."),
     ],
@@ -93,12 +92,16 @@ def test_device_memory_is_no_rival():
     rows = [
         row(f"latency/{m}", t) for m, t in (("device", 1e-7), ("host_alloc", 1e-6), ("pageable", 1))
     ]
-    assert concluded("latency", ours(rows)).startswith("'Pinned' is fastest, at 1.00 µs")
+    assert concluded("latency", ours(rows)).startswith("cudaHostAlloc is fastest, at 1.00 µs")
 
 
-def test_the_size_that_fills_the_link_is_found():
-    rows = [link_row(f"k/{PINNED}", 1e-4 + mib * MIB / 5e10, mib=mib) for mib in (1, 16, 64, 256)]
-    assert concluded("k_by_size", ours(rows)).startswith("It takes 64 MiB to come within 10%")
+def test_a_title_against_size_quotes_measured_sizes_and_a_peak_between_them():
+    def title(rates):
+        rows = [link_row(f"k/{PINNED}", mib * MIB / rate, mib=mib) for mib, rate in rates.items()]
+        return concluded("k_by_size", ours(rows))
+
+    assert "1.00 GB/s at 1 MiB and 5.00 GB/s at 64 MiB" in title({1: 1e9, 16: 4.9e9, 64: 5e9})
+    assert "9.00 GB/s at 16 MiB" in title({1: 1e9, 16: 9e9, 64: 5e9})
 
 
 def test_memory_that_does_not_come_back_leads():
@@ -149,23 +152,23 @@ def test_the_map_prefers_what_holds_everywhere_and_crowns_no_tie():
     )
     assert found.contests[MIB, 100].best.strategy == PINNED
     assert ascii_of(conclusion_of(WORDS, found).text) == (
-        "For arrays of 1 MiB to 16 MiB, use 'Registered huge pages, read in place':"
+        "For arrays of 1 MiB to 16 MiB, use 'cudaHostRegister (huge pages), zero-copy':"
         " 2.0x as fast as plain cudaMemcpy."
     )
-    sheet = Sheet("map", winner_map(WORDS, found), [])
+    sheet = Sheet("map", winner_map(WORDS, found), "")
     texts = svg_texts(render(sheet, ["svg"], live_text=True)["svg"])
-    assert (texts.count("fastest"), texts.count("2 ways tie")) == (4, 2)
+    assert (texts.count("fastest"), texts.count("2 tie")) == (4, 2)
 
 
 def test_a_set_up_that_pays_late_splits_the_rule():
     found = choices({PLAIN: lambda mib, n: 2 * mib * n, PINNED: lambda mib, n: mib * (n + 5)})
     assert ascii_of(conclusion_of(WORDS, found).text) == (
-        "For arrays of 1 MiB to 16 MiB that are filled 10 times or more, use 'Pinned, read in"
-        " place': 1.3x to 1.9x as fast as plain cudaMemcpy. For arrays of 1 MiB to 16 MiB that are"
-        " filled once, plain cudaMemcpy is enough: nothing is clearly faster."
+        "For arrays of 1 MiB to 16 MiB that are filled 10 times or more, use 'cudaHostAlloc,"
+        " zero-copy': 1.3x to 1.9x as fast as plain cudaMemcpy. For arrays of 1 MiB to 16 MiB that"
+        " are filled once, plain cudaMemcpy is enough: nothing is clearly faster."
     )
     assert ascii_of(break_even(found, found).conclusion(WORDS).text) == (
-        "'Pinned, read in place' clearly beats plain cudaMemcpy within 10 batches at 1 MiB and"
+        "'cudaHostAlloc, zero-copy' clearly beats plain cudaMemcpy within 10 batches at 1 MiB and"
         " 16 MiB."
     )
 

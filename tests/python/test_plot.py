@@ -4,7 +4,18 @@ import matplotlib as mpl
 import pytest
 from matplotlib.image import imread
 
-from chart_runs import HOSTILE, SAMPLE, bold_texts, drawn, link_row, ours, ranged, sample, svg_texts
+from chart_runs import (
+    HOSTILE,
+    SAMPLE,
+    bold_texts,
+    drawn,
+    link_row,
+    ours,
+    ranged,
+    sample,
+    sheets_of,
+    svg_texts,
+)
 from cumem.charts.palette import look_of
 from documents import failed_row, row, skipped_row, write
 
@@ -20,6 +31,7 @@ def test_every_family_gets_its_charts_and_nothing_runs_off_them(cumem, tmp_path)
     assert files_in(tmp_path) == {
         f"{name}.png"
         for name in (
+            "overview",
             *("vector_add_ranked", "vector_add_by_size", "vector_add_small", "job_16MiB"),
             *("transfer_h2d_ranked", "transfer_d2h_ranked", "transfer_duplex_ranked"),
             *("lifecycle", "stall", "footprint", "file_load", "latency", "gather"),
@@ -68,11 +80,11 @@ def test_ranked_bars_of_names_that_are_new():
         "Recorded",
         "This run is broken: 1 case failed.",
         "ceiling 52.4 GB/s",
-        "Skipped (no drive): tape/fast_way.",
-        "Failed (wrong result): disk/fast_way.",
-        "Not run at this size: rom/fast_way.",
     } <= set(texts)
-    assert any("already on the GPU runs at 1,049 GB/s" in text for text in texts)
+    chart = sheets_of(run)["fold_ranked"].chart
+    for words in ("no drive", "wrong result", "rom/fast_way", "1,049 GB/s"):
+        assert words in " ".join([chart.conclusion.detail, *chart.notes])
+        assert words not in " ".join(texts)
     assert max(float(text) for text in texts if text.isdecimal()) < 60  # the axis ignores it
     for chart in (svg, drawn("fold_by_size", run)):
         assert look_of("fast_way").colour.encode() in chart
@@ -84,7 +96,7 @@ def test_ranked_bars_of_names_that_are_new():
         ("lifecycle", {"First touch", "131 ms", "51.9 ms"}),
         ("stall", {"25.6 ms waits", "128 µs", "The kernel: 25 ms"}),
         ("footprint", {"VmLck", "mlock", "256 MiB"}),
-        ("file_load", {"pread_staged", "37.0", "2.78", "24 MiB"}),
+        ("file_load", {"Read through a ring", "37.0", "2.78", "24 MiB"}),
         ("latency", {"338 ns", "37.4 µs"}),
         ("job_16MiB", {"8 batches, 4 passes", "96.7 ms"}),
     ],
@@ -96,29 +108,36 @@ def test_a_family_shows_the_samples_figures(name, expected):
 @pytest.mark.parametrize(
     ("name", "cases", "bold"),
     [
-        ("k_ranked", [f"k/m/{route}" for route in "abcd"], ["105", "100", "69.9"]),
-        ("job_100MiB", [f"job/m/{route}" for route in "abcd"], ["1.00 ms", "1.05 ms", "1.50 ms"]),
+        ("k_ranked", [f"k/m/{route}" for route in "abcd"], ["105", "100"]),
+        ("job_100MiB", [f"job/m/{route}" for route in "abcd"], ["1.00 ms", "1.05 ms"]),
     ],
 )
 def test_all_that_tie_with_the_fastest_are_bold(name, cases, bold):
     times = [(0.001, 0.03), (0.001049, 0.03), (0.0012, 0.03), (0.0015, 0.4)]
     rows = [link_row(c, t, **ranged(t, share)) for c, (t, share) in zip(cases, times, strict=True)]
     svg = drawn(name, ours(rows))
-    assert [text for text in bold_texts(svg) if text[0].isdecimal() and "tie" not in text] == bold
-    assert "should land nine times in ten" in " ".join(svg_texts(svg))
+    assert [text for text in bold_texts(svg) if text[0].isdecimal() and "GB" not in text] == bold
 
 
-def test_runs_whose_ranges_overlap_are_a_tie():
+@pytest.mark.parametrize("name", ["k_ranked", "k_by_size"])
+def test_a_whisker_shows_the_samples_however_wide_the_interval(name):
+    ends = ranged(0.002, 0.8, p10_seconds=0.00199, p90_seconds=0.00202)
+    content = ours([link_row("k/m/r", 0.002, mib=mib, **ends) for mib in (50, 100)])
+    ticks = [float(text) for text in svg_texts(drawn(name, content)) if text.isdecimal()]
+    assert 40 <= max(ticks) < 60  # the rate is 52.4 GB/s, and its interval reaches 262
+
+
+def test_noise_makes_no_tie_between_runs():
     def run(gpu, *times):
         rows = [link_row(f"k/m/r{i}", t, **ranged(t, 0.06)) for i, t in enumerate(times)]
         return ours(rows, cumem_gpu_name=gpu)
 
-    texts = svg_texts(drawn("k_runs", run("A", 0.001, 0.002), run("B", 0.0011, 0.004)))
+    texts = svg_texts(drawn("k_runs", run("A", 1, 2, 3), run("B", 1.04, 2.2, 6)))
     assert [
         text.partition("\N{MULTIPLICATION SIGN}")[2]
         for text in texts
         if text[-1:] == ")" and text[0].isdecimal()
-    ] == [", tie)", ")"]
+    ] == [", tie)", ", unsure)", ")"]
 
 
 def test_many_workloads_become_a_table():
@@ -158,7 +177,7 @@ def test_runs_stand_side_by_side(cumem, tmp_path):
     assert files_in(tmp_path / "out") == {"k_runs.png", "run1/k_ranked.png", "run2/k_ranked.png"}
     new["context"]["cumem_gpu_name"] = "G2"
     texts = svg_texts(drawn("k_runs", old, new))
-    assert {"Run 2: G2", "52.4", "26.2 (0.500\N{MULTIPLICATION SIGN})", "skipped"} <= set(texts)
+    assert {"G2", "52.4", "26.2 (0.500\N{MULTIPLICATION SIGN})", "skipped"} <= set(texts)
 
 
 def test_a_run_without_a_gpu_names_what_it_skipped(cumem, tmp_path):
@@ -169,7 +188,7 @@ def test_a_run_without_a_gpu_names_what_it_skipped(cumem, tmp_path):
     assert (done.code, files_in(tmp_path / "out")) == (0, {"cpu_read_by_size.png"})
     assert "No chart for vector_add: skipped (no usable GPU: no driver)" in done.err
     texts = svg_texts(drawn("cpu_read_by_size", content))
-    assert "Skipped (no usable GPU: no driver): host_alloc." in texts
+    assert "no driver): host_alloc" in " ".join(sheets_of(content)["cpu_read_by_size"].chart.notes)
     assert any(text.startswith("no GPU") for text in texts)
 
 
@@ -196,7 +215,8 @@ def test_hostile_names_stay_text_and_stay_in_the_folder(cumem, tmp_path):
 
 def test_figures_that_no_axis_can_hold_are_named_or_dropped():
     rows = [row("latency/zero", 0), row("latency/wild", 1e-6, p10_seconds=-1, p90_seconds=1e308)]
-    assert {"No time: zero.", "1.00 µs"} <= set(svg_texts(drawn("latency", ours(rows))))
+    assert "1.00 µs" in svg_texts(drawn("latency", ours(rows)))
+    assert "No time: zero." in sheets_of(ours(rows))["latency"].chart.notes
 
 
 def test_bad_usage_writes_nothing(cumem, tmp_path):

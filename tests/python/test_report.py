@@ -46,7 +46,7 @@ def test_findings_quote_the_run():
     found = findings(sample())
     assert "74.5 GB/s" in found["Vector add"]
     assert "90% of this run's ceiling" in found["Vector add"]
-    assert "'Pinned' takes 131 ms" in found["Getting and releasing an array"]
+    assert "cudaHostAlloc takes 131 ms" in found["Getting and releasing an array"]
     assert "Freeing waits for unrelated kernels, except with 'Pageable'." in " ".join(
         found.values()
     )
@@ -82,7 +82,7 @@ def test_an_impossible_rate_is_flagged_and_wins_nothing(tmp_path):
     (run,) = review(json.loads(path.read_text())).runs
     assert name in next(w.text for w in run.warnings if w.topic == "1 impossible rate")
     ranked = next(chart for chart in run.measured if chart.family == "vector_add")
-    assert "“Pinned, read in place”" not in ranked.conclusion.text
+    assert "“cudaHostAlloc, zero-copy”" not in ranked.conclusion.text
     assert any(note.startswith("Set aside (") and "cannot be true" in note for note in ranked.notes)
     for choices in run.forecast.maps:
         assert "host_alloc/zero_copy" not in choices.contests[256 * MIB, 1000].options
@@ -108,14 +108,13 @@ def test_write_combined_memory_that_the_host_caches_is_never_named():
         rows = [*kernels, row(PINNED_READ, 1), row(COMBINED_READ, cpu_seconds)]
         return " ".join(findings(ours(rows)).values())
 
-    assert "'Write-combined, read in place' is fastest" in said(50)
-    assert "Write-combined" not in said(1.1)
+    assert "'cudaHostAlloc (write-combined), zero-copy' is fastest" in said(50)
+    assert "write-combined" not in said(1.1)
 
 
 def test_no_map_for_pageable_data_without_the_cost_of_pinning_it():
     def charts(content):
-        sections = sections_of(review(content))
-        return {sheet.name for section in sections for sheet in section.shown}
+        return {sheet.name for sheet in sections_of(review(content))["Choosing a strategy"]}
 
     absent = charts(sample()) - charts(sample("^(?!register_filled|cpu_copy)"))
     assert absent == {"winner_pageable_passes1"}
@@ -124,24 +123,27 @@ def test_no_map_for_pageable_data_without_the_cost_of_pinning_it():
 def test_runs_are_compared_over_their_common_cases():
     old = ours([row("a", 1), row("b", 1), row("c", 1), row("footprint/m", 1), row("old", 1)])
     new = ours([row("a", 0.5), row("b", 2), row("c", 3), row("footprint/m", 9)], host_name="n")
-    assert findings(old, new)["Run 2 against run 1"] == (
-        "Over 3 cases in common, run 2 takes a median 2.00x the time of run 1."
-        " The ranges lie apart in 3: from 0.500x (a) to 3.00x (c)."
+    assert ascii_of(review(old, new).comparisons[0].text) == (
+        "Over 3 cases in common, n takes a median 2.00x the time of unknown machine."
+        " They clearly differ in 3: from 0.500x (a) to 3.00x (c)."
     )
 
 
-def test_runs_within_each_others_ranges_are_a_tie_and_a_new_method_is_named():
+def test_runs_within_each_others_intervals_do_not_differ_and_a_new_method_is_named():
     old = ours([row("a", 1, p10_seconds=0.9, p90_seconds=1.1)])
     new = ours([row("a", 1.2, **ranged(1.2, 0.1))], cumem_method="2")
-    text = findings(old, new)["Run 2 against run 1"]
-    assert "tie in each of 1 case in common. They were measured by different methods" in text
+    text = findings(old, new)["Run 2 against Run 1"]
+    assert (
+        "not clearly differ in any of 1 case in common. They were measured by different methods"
+        in text
+    )
 
 
 def test_runs_are_told_apart_by_their_settings():
     runs = [ours([row("k/a/size:4KiB", 1)], cumem_link_blocks=blocks) for blocks in ("16", "132")]
-    text = findings(*runs)["Run 2 against run 1"]
-    assert text.endswith("It has zero-copy grid 132, and run 1 zero-copy grid 16.")
-    assert sheets_of(*runs)["k_runs"].captions[1].endswith("zero-copy grid 132")
+    text = findings(*runs)["Run 2 against Run 1"]
+    assert text.endswith("It has zero-copy grid 132, and Run 1 zero-copy grid 16.")
+    assert sheets_of(*runs)["k_runs"].caption.endswith("zero-copy grid 132")
 
 
 @pytest.mark.parametrize(("disturbed", "alerts"), [(2, 0), (3, 1)])
@@ -193,7 +195,7 @@ def test_ranges_and_disturbed_rounds_reach_the_page_and_the_csv(cumem, tmp_path)
     launches[2]["benchmarks"][0]["real_time"] = 1.06e9
     paths = [write(tmp_path / f"{i}.json", launch) for i, launch in enumerate(launches)]
     assert cumem("report", *paths, "-o", tmp_path / "r.html").code == 0
-    said = "The median range is 10.0% of its case's time, over 1 case and 12 rounds."
+    said = "The median interval is 10.0% of its case's time, over 1 case and 12 rounds."
     assert repeatability(pooled(*launches)) == f"{said} Disturbed rounds: 1."
     assert "Disturbed rounds: 1." in (tmp_path / "r.html").read_text()
     with (tmp_path / "r.cases.csv").open(newline="") as file:

@@ -13,6 +13,7 @@ from documents import doctor_document, document, failed_row, write
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
 CASE, TIME = (f"#table tbody td:nth-child({column})" for column in (1, 3))
+UNFOLD = "document.querySelectorAll('.section').forEach((section) => (section.open = true))"
 SECONDS = {"s": 1, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9}
 
 
@@ -39,27 +40,43 @@ def page(browser, sample_page):
     return browser
 
 
-def test_it_opens_offline_with_findings_and_map_on_the_first_screen(page, sample_page):
+@pytest.fixture
+def unfolded(page):
+    page.evaluate(UNFOLD)
+    return page
+
+
+def test_it_opens_offline_with_overview_and_decision_on_the_first_screen(page, sample_page):
     fetched = {request["request"]["url"] for request in page.saw("Network.requestWillBeSent")}
     assert {url for url in fetched if not url.startswith("data:")} == {sample_page.as_uri()}
     assert page.saw("Runtime.exceptionThrown") + page.saw("Log.entryAdded") == []
     assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
-    for selector in (
-        ".decision",
-        ".findings",
-        ".statements",
-        ".trust",
-        "[data-name=winner_any_passes1] img",
-    ):
+    for selector in (".decision", ".findings", ".trust", "[data-name=overview] img"):
         bottom = f"document.querySelector('#findings {selector}').getBoundingClientRect().bottom"
         assert 0 < page.evaluate(bottom) <= 768
-    shown = page.evaluate(
-        "[...document.querySelectorAll('section > .gallery figure')].map((f) => f.dataset.name)"
-    )
-    wanted = {"break_even", "vector_add_ranked", "lifecycle", "stall", "footprint", "file_load"}
-    assert wanted <= set(shown)
+    assert page.evaluate("[...document.images].filter((i) => i.checkVisibility()).length") == 1
+    (decision,) = page.texts(".decision")
+    assert page.evaluate("document.body.innerText").count(decision[:-1]) == 1
+    names = page.evaluate("[...document.querySelectorAll('figure')].map((f) => f.dataset.name)")
+    assert {"vector_add_ranked", "lifecycle", "stall", "footprint", "file_load"} <= set(names)
 
 
+def test_a_heading_or_a_link_unfolds_its_section(page):
+    def is_shown(selector):
+        return page.evaluate(f"document.querySelector('{selector}').checkVisibility()")
+
+    assert (is_shown("#machine"), is_shown("#table")) == (False, False)
+    page.click(".trust a")
+    page.click("details:has(> #cases) > summary")
+    assert (is_shown("#machine"), is_shown("#table")) == (True, True)
+
+
+def test_what_a_slide_leaves_out_stands_under_it(unfolded):
+    (caption,) = unfolded.texts("[data-name=vector_add_ranked] figcaption")
+    assert "pageableMemoryAccess" in caption
+
+
+@pytest.mark.usefixtures("unfolded")
 def test_sorting_is_by_value_with_empty_cells_last(page):
     for descending in (False, True):
         page.click("#table th:nth-child(3) button")
@@ -72,6 +89,7 @@ def test_sorting_is_by_value_with_empty_cells_last(page):
     assert page.texts(CASE)[0].startswith("cpu_copy/")
 
 
+@pytest.mark.usefixtures("unfolded")
 def test_filtering_by_words_and_status(page):
     total = len(page.texts(CASE))
     page.click("#filter")
@@ -85,6 +103,7 @@ def test_filtering_by_words_and_status(page):
     assert page.texts("#table tbody td:last-child") == ["the device's pageableMemoryAccess is 0"]
 
 
+@pytest.mark.usefixtures("unfolded")
 def test_a_chart_is_saved_as_svg_and_png(page):
     def save(suffix):
         page.click(f"[data-name=vector_add_ranked] [data-save={suffix}]")
@@ -97,6 +116,7 @@ def test_a_chart_is_saved_as_svg_and_png(page):
     assert 0.05 < (image[..., :3].min(axis=2) < 0.9).mean() < 0.7  # ink, on white
 
 
+@pytest.mark.usefixtures("unfolded")
 def test_it_prints_the_whole_table_without_its_controls(page):
     assert base64.b64decode(page.call("Page.printToPDF", pageRanges="1")["data"])[:4] == b"%PDF"
     hidden = (
@@ -106,7 +126,7 @@ def test_it_prints_the_whole_table_without_its_controls(page):
     page.call("Emulation.setEmulatedMedia", media="print")
     try:
         assert page.evaluate(hidden) == 0
-        assert page.texts(".save, nav") == []
+        assert page.texts(".save") == []
     finally:
         page.call("Emulation.setEmulatedMedia", media="")
 
@@ -126,6 +146,7 @@ def test_hostile_text_stays_text_with_runs_side_by_side(browser, tmp_path):
     hostile = document(rows, **context) | {"cumem_catalogue": hostile_catalogue(rows[0])}
     other = document(rows, cumem_gpu_name="plain")
     browser.open(report(tmp_path, hostile, doctor, other, note=HOSTILE))
+    browser.evaluate(UNFOLD)
     assert browser.evaluate("[window.hacked, document.scripts.length]") == [None, 1]
     assert browser.evaluate("document.querySelectorAll('i, [onerror]').length") == 0
     assert browser.saw("Log.entryAdded") == []  # nothing for the page's policy to block

@@ -23,7 +23,7 @@ def test_a_trimmed_run_is_not_broken_and_keeps_its_ceiling_and_costs(cumem, tmp_
     findings = (tmp_path / "r.findings.md").read_text()
     assert "Broken" not in findings
     assert "ceiling" in findings
-    assert "use “Pinned, copied”" in findings
+    assert "use “cudaHostAlloc, copied”" in findings
     assert "in place" not in findings
     assert "--benchmark_filter='^" not in (tmp_path / "r.html").read_text()
 

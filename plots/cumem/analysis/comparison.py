@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
-from cumem.analysis.points import at_size, is_resident, points_of
+from cumem.analysis.points import Point, at_size, is_resident, points_of
 from cumem.analysis.pooling import catalogue_of_all
-from cumem.analysis.ranges import is_tie
+from cumem.analysis.ranking import tied_and_undecided
 from cumem.analysis.statement import Conclusion, Statement
 from cumem.analysis.view import View
 from cumem.model import Case
@@ -15,6 +15,12 @@ from cumem.reader.machine import SETTINGS, machine_of
 from cumem.text.units import counted, listed, shorten, times
 
 _MOST_ROWS = 30
+
+
+def run_names(views: Sequence[View]) -> list[str]:
+    """The user's labels; else the machines' names if those differ; else numbers."""
+    names = [shorten(view.label, 48) or view.whole.name for view in views]
+    return names if len(set(names)) == len(names) else [f"Run {n + 1}" for n in range(len(names))]
 
 
 def timed_families(views: Sequence[View]) -> list[Family]:
@@ -57,15 +63,15 @@ def comparisons_of(views: Sequence[View]) -> list[Statement]:
         [case for family in families for case in view.families.get(family.name, [])]
         for view in views
     )
-    found, settings = [], own_settings(views)
-    for number, cases in enumerate(others, start=2):
-        text = difference(first, cases, number).text
-        methods = {machine_of(views[n].whole.context).method for n in (0, number - 1)} - {None}
+    found, settings, names = [], own_settings(views), run_names(views)
+    for number, cases in enumerate(others, start=1):
+        text = difference(first, cases, names[0], names[number]).text
+        methods = {machine_of(views[n].whole.context).method for n in (0, number)} - {None}
         if len(methods) > 1:
             text += " They were measured by different methods, which moves some times by itself."
-        if (own := settings[number - 1]) != settings[0]:
-            text += f" It has {listed(own, 2)}, and run 1 {listed(settings[0], 2)}."
-        found.append(Statement(f"Run {number} against run 1", text))
+        if (own := settings[number]) != settings[0]:
+            text += f" It has {listed(own, 2)}, and {names[0]} {listed(settings[0], 2)}."
+        found.append(Statement(f"{names[number]} against {names[0]}", text))
     return found
 
 
@@ -79,22 +85,30 @@ def own_settings(views: Sequence[View]) -> list[list[str]]:
     ]
 
 
-def difference(first: Sequence[Case], other: Sequence[Case], number: int) -> Conclusion:
-    """Of run `number` from the first."""
+def likeness(one: Point, other: Point) -> str:
+    """`tie`, `unsure`, or nothing where they clearly differ."""
+    times = sorted((one.time, other.time), key=lambda time: time.value)
+    tied, undecided = tied_and_undecided(times, lambda time: time)
+    return "tie" if len(tied) > 1 else "unsure" if undecided else ""
+
+
+def difference(
+    first: Sequence[Case], other: Sequence[Case], first_name: str, name: str
+) -> Conclusion:
     olds = {point.case.identity: point for point in points_of(first)}
     pairs = [(old, new) for new in points_of(other) if (old := olds.get(new.case.identity))]
     if not pairs:
-        return Conclusion(f"Runs 1 and {number} have no measured case in common")
+        return Conclusion(f"{first_name} and {name} have no measured case in common")
     ratios = {new.case.identity: new.seconds / old.seconds for old, new in pairs}
-    apart = [new.case.identity for old, new in pairs if not is_tie(old.time, new.time)]
+    apart = [new.case.identity for old, new in pairs if not likeness(old, new)]
     common = f"{counted(len(pairs), 'case')} in common"
     if not apart:
-        return Conclusion(f"Runs 1 and {number} tie in each of {common}")
+        return Conclusion(f"{first_name} and {name} do not clearly differ in any of {common}")
     apart.sort(key=ratios.__getitem__)
     ends = dict.fromkeys(f"{times(ratios[name])} ({name})" for name in (apart[0], apart[-1]))
     span = "from " * (len(ends) > 1) + " to ".join(ends)
     return Conclusion(
-        f"Over {common}, run {number} takes a median {times(median(ratios.values()))} the time of"
-        " run 1",
-        f"The ranges lie apart in {len(apart):,}: {span}.",
+        f"Over {common}, {name} takes a median {times(median(ratios.values()))} the time of"
+        f" {first_name}",
+        f"They clearly differ in {len(apart):,}: {span}.",
     )

@@ -25,14 +25,14 @@ def fastest(words: Words, ranking: Ranking, *axes: str) -> Conclusion:
         verb = "reaches" if ranking.by_rate else "takes"
         return Conclusion(capitalised(f"{words.said(leaders[0])} {verb} {best}"))
     if len(leaders) == 1:
-        headline = f"{words.said(leaders[0])} is fastest, at {best}"
+        headline = (
+            f"{words.said(leaders[0])} {'leads' if ranking.undecided else 'is fastest'}, at {best}"
+        )
     elif baseline in leaders:
         own = ranking.figure(named[baseline])
         headline = f"Nothing clearly beats {words.said(baseline)}, at {own}"
     else:
-        span = " to ".join(
-            dict.fromkeys(map(ranking.figure, ends[:: -1 if ranking.by_rate else 1]))
-        )
+        span = units.span(*map(ranking.figure, ends[:: -1 if ranking.by_rate else 1]))
         headline = f"{words.group(leaders)} tie for fastest, at {span}"
         if 2 < len(leaders) == len(named):
             return Conclusion(f"All {len(named)} tie, at {span}")
@@ -45,6 +45,8 @@ def fastest(words: Words, ranking: Ranking, *axes: str) -> Conclusion:
         headline += f"; {words.said(slowest)} {verb} {ranking.figure(named[slowest])}"
     is_vague = len(leaders) > 2 and (baseline in leaders or "kinds of" not in words.group(leaders))
     tied = f"Tied: {words.members(leaders)}." if is_vague else ""
+    if undecided := list(by_series(ranking.undecided, axes)):
+        tied = f"{tied} Not clearly slower: {words.members(undecided)}.".strip()
     aside = [words.said(name) for name in by_series(ranking.points, axes) if name not in named]
     scale = f"For scale only: {units.listed(aside, 3)}." if aside else ""
     return Conclusion(capitalised(headline), tied).adding(_cpu_price(words, ranking, axes), scale)
@@ -85,24 +87,14 @@ def most_often_fastest(
 
 
 def growth(points: Sequence[Point]) -> Conclusion:
-    """How the best rate depends on size."""
+    """The best rate at the smallest size, at the largest, and at a peak between them."""
     by_size = grouped(sorted(points, key=lambda point: point.size), lambda point: point.size)
     best = {size: max(point.rate.value for point in own) for size, own in by_size.items()}
-    peak, smallest, largest = max(best, key=best.__getitem__), min(best), max(best)
-    enough = next(size for size in best if best[size] >= _NEAR_THE_BEST * best[peak])
-
-    def at(size: int) -> str:
-        return f"{units.rate(best[size])} at {units.size_label(size)}"
-
-    if best[largest] < _NEAR_THE_BEST * best[peak]:
-        return Conclusion(f"The best rate peaks at {at(peak)}, and falls to {at(largest)}")
-    if enough == smallest:
-        return Conclusion(f"Size hardly matters: the best rate is {at(smallest)} and {at(largest)}")
-    return Conclusion(
-        f"It takes {units.size_label(enough)} to come within {1 - _NEAR_THE_BEST:.0%} of the best"
-        f" rate, {units.rate(best[peak])}",
-        f"The fastest way gets {at(smallest)}.",
-    )
+    sizes = {min(best), max(best)}
+    if best[max(best)] < _NEAR_THE_BEST * max(best.values()):
+        sizes.add(max(best, key=best.__getitem__))
+    rates = [f"{units.rate(best[size])} at {units.size_label(size)}" for size in sorted(sizes)]
+    return Conclusion(f"The fastest strategy reaches {units.listed(rates, 3)}")
 
 
 def in_context(best: Point, ceiling: Ceiling | None, resident: Sequence[Point]) -> str:

@@ -78,7 +78,6 @@ def _stretches(words: Words, rankings: Mapping[int, Ranking], axes: Sequence[str
     clauses = []
     for lengths, common, is_clear in stretches[:_MOST_STRETCHES]:
         verb = "tie" if len(common) > 1 else "is fastest" if is_clear else "is fastest or tied"
-        first, last = (units.size_label(lengths[end]) for end in (0, -1))
-        where = f"from {first} to {last}" if len(lengths) > 1 else f"at {first}"
-        clauses.append(f"{words.group(sorted(common))} {verb} {where}")
+        where = units.listed(list(map(units.size_label, lengths)), 8)
+        clauses.append(f"{words.group(sorted(common))} {verb} at {where}")
     return "; ".join(clauses) + "; then it changes again" * (len(stretches) > _MOST_STRETCHES)

@@ -130,7 +130,7 @@ def _reasons(view: View, choices: ChoiceMap, rule: Rule) -> Iterator[str]:
         if beats(cost.time, slowest.time):
             yield (
                 f"Getting and releasing an array takes {units.duration(cost.seconds)}, against"
-                f" {units.duration(slowest.seconds)} for {words.with_its_call(slowest.series)}."
+                f" {units.duration(slowest.seconds)} for {words.call(slowest.series)}."
             )
 
 

@@ -52,9 +52,9 @@ def worst_harm(
         f"{' '.join(who)} takes up to {units.factor(slowdown(worst))} as long as alone:"
         f" {units.duration(worst.seconds)} with {words.said(series_of(worst.case, *axes))}"
     )
-    if side:  # without a range there is no telling which remedy is best
+    if side:  # without an interval there is no telling which remedy is best
         return Conclusion(
-            capitalised(headline), "These times have no range: a small factor may be noise."
+            capitalised(headline), "These times have no interval: a small factor may be noise."
         )
     return Conclusion(capitalised(headline)).adding(*_remedies(words, cases, worst, axes))
 
@@ -86,7 +86,7 @@ def _remedies(
         ranking = rank(points_of(peers))
         if worst in ranking.leaders:
             if changed and len(ranking.points) > 1:
-                yield f"No other way to send the {changed} one helps."
+                yield f"Sending the {changed} one differently does not help."
             continue
         shown = [axis for axis in axes if axis != changed]
         best = words.members([series_of(point.case, *shown) for point in ranking.leaders])

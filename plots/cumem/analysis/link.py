@@ -51,10 +51,10 @@ class Link:
         if not one_way or not limit:
             return None
         basis = (
-            f"Link limit: PCIe {self.negotiated} signals {rate(one_way)} each way, before packet"
+            f"The limit: PCIe {self.negotiated} signals {rate(one_way)} each way, before packet"
             " overhead."
         )
-        return Ceiling(limit, f"link limit {rate(limit)}", basis)
+        return Ceiling(limit, f"PCIe limit {rate(limit)}", basis)
 
     @cached_property
     def negotiated(self) -> str | None:
@@ -90,7 +90,7 @@ class Link:
         used = f"{rate(one_way)} to the {'device' if busier == INWARD else 'host'}"
         if fewer and duplex:
             seconds = max(seconds, (fewer + more) / duplex)
-            used += f" and {rate(duplex)} both ways at once"
+            used += f" and {rate(duplex)} in both directions at once"
         limit = point.bytes_moved / seconds
         basis = f"Ceiling: the kernel's bytes each way at this run's best transfer rates, {used}."
         return Ceiling(limit, f"ceiling {rate(limit)}", basis)

@@ -74,7 +74,17 @@ class Point:
 
     @property
     def rate(self) -> Range:
-        time, moved = self.time, self.bytes_moved
+        return self.as_rate(self.time)
+
+    @property
+    def spread(self) -> Range:
+        """The times that were seen: the samples' 10th to 90th percentile, and each repetition."""
+        ends = [self.case.counters.get(key, 0) for key in ("p10_seconds", "p90_seconds")]
+        seen = [self.seconds, *filter(is_time, [*ends, *self.case.times])]
+        return Range(self.seconds, min(seen), max(seen))
+
+    def as_rate(self, time: Range) -> Range:
+        moved = self.bytes_moved
         return Range(moved / time.value, moved / time.high, moved / time.low)
 
 

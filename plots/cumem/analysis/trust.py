@@ -57,7 +57,7 @@ def warnings_of(pooled: PooledRun, whole: PooledRun) -> list[Statement]:
     if noisy := doubtful[NOISY]:
         worst = max(noisy, key=lambda point: point.time.relative_width)
         text = (
-            f"The range is wider than {_NOISY_WIDTH:.0%} of the time in {len(noisy):,} of the"
+            f"The interval is wider than {_NOISY_WIDTH:.0%} of the time in {len(noisy):,} of the"
             f" {len(points_of(pooled.run.cases.values())):,} measured; the widest is"
             f" {worst.case.identity} ({worst.time.relative_width:,.0%}). To list them, filter the"
             f" table for: {NOISY}."
@@ -96,10 +96,10 @@ def repeatability(pooled: PooledRun) -> str:
     if not points:
         return ""
     if not widths:
-        return "These rows do not say how well they repeat: another run may land outside a range."
+        return "These rows do not say how well they repeat: another run may land elsewhere."
     disturbed, rounds = _round_counts(pooled)
     return (
-        f"The median range is {median(widths):.1%} of its case's time, over"
+        f"The median interval is {median(widths):.1%} of its case's time, over"
         f" {units.counted(len(widths), 'case')} and {units.counted(rounds, 'round')}."
         f" Disturbed rounds: {disturbed:,}."
     )

@@ -1,6 +1,6 @@
 """What `plot`, `report` and `advise` use of a run: the cases asked for that can be believed."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -26,6 +26,10 @@ class View:
     """The cases that were asked for; None for all."""
     asked: str = ""
     """The options that chose them."""
+    label: str = ""
+    """What the user calls it."""
+    strategies: Sequence[str] = ()
+    """Those that the user wants in the overview."""
 
     @cached_property
     def chosen(self) -> PooledRun:

@@ -1,6 +1,5 @@
 """Case names in plain words, from the run's catalogue."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -36,11 +35,18 @@ _PARAMETERS = {
     "large:paced": "behind paced chunks",
     "kernel:memory": "a memory-bound kernel",
     "kernel:arithmetic": "an arithmetic kernel",
-    "direction:h2d": "with data going to the device",
-    "direction:d2h": "with data going to the host",
+    "direction:h2d": "beside an H2D transfer",
+    "direction:d2h": "beside a D2H transfer",
     "pool:warm": "already warm",
     "pages:device": "pages on the GPU",
 }
+_CALLS = {
+    PLAIN_COPY: "malloc (pageable) and cudaMemcpy",
+    "pageable": "malloc (pageable)",
+    "managed_host": "cudaMallocManaged (cudaMemAttachHost)",
+    "managed_global": "cudaMallocManaged (cudaMemAttachGlobal)",
+}
+"""Where a title names no call."""
 _LENGTHS = ("row", "block", "read")
 _LONGEST_LABEL = 64
 
@@ -52,6 +58,10 @@ class Label:
     plain: str = ""
     """Empty when the catalogue has no words for it."""
     is_baseline: bool = False
+
+    @property
+    def text(self) -> str:
+        return self.plain or shorten(self.name, _LONGEST_LABEL)
 
 
 @dataclass(frozen=True)
@@ -84,18 +94,20 @@ class Words:
         return Label(series, shorten(plain, _LONGEST_LABEL))
 
     def plain(self, series: str) -> str:
-        return self.label(series).plain or shorten(series, _LONGEST_LABEL)
+        return self.label(series).text
 
     def said(self, series: str) -> str:
         """Within a sentence. A title has commas of its own, so it is quoted."""
         if series in self.catalogue.families:  # its cases have no other name
             return "it"
-        return BASELINES.get(series) or f"“{self.plain(series)}”"
+        plain = self.plain(series)
+        is_one_call = plain.startswith("cuda") and "," not in plain
+        return BASELINES.get(series) or (plain if is_one_call else f"“{plain}”")
 
-    def with_its_call(self, memory: str) -> str:
-        """The call that gets it is the name that a CUDA programmer knows it by."""
-        calls = re.findall(r"\b(cuda\w{1,40})\(", " ".join(self.catalogue.memory(memory).get))
-        return self.said(memory) + (f" ({calls[-1]})" if calls else "")
+    def call(self, strategy: str) -> str:
+        """Its memory kind, by the call that allocates it."""
+        memory = _part(strategy, 0)
+        return _CALLS.get(strategy) or _CALLS.get(memory) or self.plain(memory)
 
     def route(self, name: str) -> str:
         entry = self.catalogue.block_route(name) if self.are_blocks else self.catalogue.route(name)
@@ -108,10 +120,12 @@ class Words:
         pinned = "pinned " * all(kind and kind.pinned for kind in kinds)
         if len(tied) > 2 and all(kinds) and len(memories) == len(tied) and len(routes) == 1:
             route = routes.pop()
-            how = f", {lowered(self.route(route))}," if route else ""
+            how = f" ({lowered(self.route(route))})" if route else ""
             return f"{len(tied)} kinds of {pinned}memory{how}"
         if len(tied) > 2:
-            return f"{len(tied)} ways" + " with pinned memory" * bool(pinned and len(kinds) > 1)
+            return f"{len(tied)} strategies" + " with pinned memory" * bool(
+                pinned and len(kinds) > 1
+            )
         return " and ".join(sorted(map(self.said, tied)))
 
     def members(self, tied: Sequence[str]) -> str:
@@ -119,7 +133,7 @@ class Words:
         parts: list[str] = []
         for route, own in grouped(sorted(tied), lambda series: _part(series, 1)).items():
             is_shared = route in self.catalogue.routes and len(own) > 2
-            shared = f"{len(own)} kinds of memory {lowered(self.route(route))}"
+            shared = f"{len(own)} kinds of memory ({lowered(self.route(route))})"
             parts += [shared] if is_shared else map(self.said, own)
         return listed(parts, 8)
 

@@ -41,11 +41,12 @@ def break_even_charts(words: Words, forecast: Forecast) -> list[Chart]:
         y_most=_HIGHEST_RATIO,
     )
     notes = [
-        "A strategy has paid for its set-up where its curve drops below the dashed line.",
         "The title counts only a gain that is beyond a tie, which may come later.",
         f"The axis stops at {_HIGHEST_RATIO} times the baseline's time.",
         f"Predicted for one pass of {KERNEL}. Drawn: the map's choices, then other routes' best.",
         *sweep.notes,
     ]
     subject = "Break-even: when a set-up has paid off"
-    return [Chart("break_even", "", subject, found.conclusion(words), multiples.body, notes)]
+    footer = "Predicted. A set-up has paid off where its curve drops below the dashed line."
+    title = found.conclusion(words)
+    return [Chart("break_even", "", subject, title, multiples.body, notes, footer=footer)]

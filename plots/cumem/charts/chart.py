@@ -15,6 +15,7 @@ from cumem.analysis.statement import Conclusion
 POINTS_PER_INCH = 72
 SLIDE_WIDTH, MARGIN = 12.8, 0.4
 BODY_WIDTH = SLIDE_WIDTH - 2 * MARGIN
+TEXT_POINTS = 12
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Area:
 
 @dataclass(frozen=True)
 class Body:
-    """What lies between a chart's heading and its notes, and the heights in inches that suit it."""
+    """What lies between heading and footer, and the heights in inches that suit it."""
 
     paint: Callable[[Area], None]
     least_height: float
@@ -76,12 +77,14 @@ class Chart:
     subject: str
     """What is drawn. A family's chart has the catalogue's title put before it."""
     conclusion: Conclusion
+    """Its headline is the slide's title. Its detail is for the report."""
     body: Body
     notes: Sequence[str] = ()
-    width: float = SLIDE_WIDTH
-    """In inches. The default is a 16:9 slide's."""
+    """Definitions and skipped cases, for the report."""
     is_finding: bool = True
     """False when it only adds to another chart of its family."""
+    footer: str = ""
+    """The one line that a slide cannot be read without."""
     summary: str = ""
     """In place of the family's, where that speaks of another time than the one drawn."""
 

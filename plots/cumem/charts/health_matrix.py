@@ -22,7 +22,7 @@ def matrix_chart(survey: Survey) -> Chart:
     columns = [f"{way}\n{printable(place)}" for place, way in matrix.columns]
     body = grid_body(list(map(Label, matrix.rows)), columns, cells)
     found = Conclusion(survey.health.headline.removesuffix("."))
-    return Chart("health", "", "Every GPU from every NUMA node", found, body, notes=[_READING])
+    return Chart("health", "", "Every GPU from every NUMA node", found, body, footer=_READING)
 
 
 def _cell(entry: Entry, best: float) -> Cell:

@@ -1,36 +1,31 @@
-"""The small print under a chart."""
+"""A slide's footer, and the notes that the report prints under it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
 from cumem.analysis.points import Point, grouped, is_drawable, series_of
-from cumem.analysis.ranges import Basis, basis_of
 from cumem.analysis.side_effects import busy_cpus
 from cumem.analysis.view import SET_ASIDE
 from cumem.model import Case, Status
 from cumem.text.units import listed, shorten, size_label
 
-WHISKERS = {
-    Basis.ROUNDS: "where another run on this machine should land nine times in ten",
-    Basis.REPEATS: "the range over repetitions and launches",
-    Basis.SAMPLES: "the 10th to 90th percentile of one repetition's samples",
-}
-BOLD = "Bold: tied for fastest, as no other's whole range is faster than theirs."
+BOLD = "Bold: tied for fastest."
 _MOST_NAMES = 24
 _MOST_REASONS = 4
 
 
-def whisker_note(points: Iterable[Point]) -> list[str]:
-    bases = {basis_of(point.case) for point in points if point.time.low < point.time.high}
-    meanings = [meaning for basis, meaning in WHISKERS.items() if basis in bases]
-    return [f"Whiskers: {'; for a case without that, '.join(meanings)}."] if meanings else []
+def whisker_note(points: Iterable[Point]) -> str:
+    spread = [point.case for point in points if point.spread.low < point.spread.high]
+    parts = {
+        "10th to 90th percentile of the samples": any("p90_seconds" in c.counters for c in spread),
+        "all repetitions": any(len(case.times) > 1 for case in spread),
+    }
+    return f"Whiskers: {', and '.join(filter(parts.get, parts))}." if spread else ""
 
 
 def ranking_note(points: Sequence[Point]) -> str:
     """Says what bold values, whiskers and brackets are."""
-    notes = [BOLD]
-    if any(busy_cpus(point.case) for point in points):
-        notes.append("In brackets: the CPUs that it keeps busy.")
-    return " ".join(notes + whisker_note(points))
+    brackets = "In brackets: busy CPUs." * any(busy_cpus(point.case) for point in points)
+    return " ".join(filter(None, (BOLD, brackets, whisker_note(points))))
 
 
 def absence(case: Case) -> str:

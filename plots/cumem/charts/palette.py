@@ -1,8 +1,11 @@
 """A strategy has its route's colour and marker; its memory kind is always written beside it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 from zlib import crc32
+
+from cumem.analysis.words import PLAIN_COPY
 
 INK = "#1b1f24"
 MUTED = "#59636e"
@@ -40,6 +43,7 @@ _ROUTES = {
 _NO_ROUTE = Look("#66788a", "o")
 _SPARE_COLOURS = ("#332288", "#882255", "#117733", "#8c6d31", "#aa4499")
 _SPARE_MARKERS = "<>p*d"
+_SECOND_LOOKS = list(map(Look, ("#88ccee", "#882255", "#117733", "#332288", "#999933"), "D^p<>*"))
 
 
 def look_of(route: str | None) -> Look:
@@ -49,3 +53,15 @@ def look_of(route: str | None) -> Look:
     marker, colour = divmod(crc32(route.encode(errors="replace")), len(_SPARE_COLOURS))
     spare = Look(_SPARE_COLOURS[colour], _SPARE_MARKERS[marker % len(_SPARE_MARKERS)])
     return _ROUTES.get(route, spare)
+
+
+def distinct_looks(strategies: Sequence[str]) -> dict[str, Look]:
+    """Each has its route's look, unless an earlier one has taken that. The baseline is grey."""
+    looks: dict[str, Look] = {}
+    for name in dict.fromkeys(strategies):
+        own = Look(MUTED, "s") if name == PLAIN_COPY else look_of(name.partition("/")[2])
+        taken = {look.colour for look in looks.values()}
+        looks[name] = next(
+            (look for look in (own, *_SECOND_LOOKS) if look.colour not in taken), own
+        )
+    return looks

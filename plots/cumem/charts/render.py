@@ -1,4 +1,4 @@
-"""From a chart to the bytes of a file: heading, body and notes on one slide."""
+"""From a chart to the bytes of a file: heading, body and footer on one slide."""
 
 import io
 import re
@@ -6,26 +6,28 @@ import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
-from cumem.charts.chart import MARGIN, Area, Chart, text_width
+from cumem.analysis.statement import Conclusion
+from cumem.charts.chart import BODY_WIDTH, MARGIN, SLIDE_WIDTH, TEXT_POINTS, Area, Chart, text_width
 from cumem.charts.palette import ALERT, FAINT, INK, MUTED
 from cumem.text.console import printable
 from cumem.text.units import shorten
 
 _SLIDE_HEIGHT = 7.2
-_TITLE_POINTS = 16
+_TITLE_POINTS = (21, 19, 17, 15)
+_FOOTER_POINTS = 10.5
 _BEFORE_UNIT = re.compile(r"(?<=\d) (?=([KMGT]i?B|[mµn]?s|B)\b)")
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # names come from a file, and `$` must stay a dollar
     "font.family": "sans-serif",
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "text.hinting": "no_hinting",  # or text would be wider than `text_width` says
-    "font.size": 10.5,
+    "font.size": TEXT_POINTS,
     "text.color": INK,
     "axes.labelcolor": MUTED,
     "axes.edgecolor": MUTED,
@@ -37,8 +39,8 @@ _STYLE: dict[Any, Any] = {
     "grid.color": FAINT,
     "xtick.color": MUTED,
     "ytick.color": MUTED,
-    "xtick.labelsize": 9.5,
-    "ytick.labelsize": 9.5,
+    "xtick.labelsize": TEXT_POINTS,
+    "ytick.labelsize": TEXT_POINTS,
     "ytick.major.size": 0,
     "legend.frameon": False,
     "savefig.dpi": 150,
@@ -60,8 +62,12 @@ class Sheet:
     name: str
     """A relative path without a suffix, safe on any file system."""
     chart: Chart
-    captions: Sequence[str]
+    caption: str
+    """The machine."""
     alerts: Sequence[str] = ()
+
+    def titled(self, title: str) -> "Sheet":
+        return replace(self, chart=replace(self.chart, conclusion=Conclusion(title)))
 
 
 @dataclass(frozen=True)
@@ -100,26 +106,33 @@ def drawn(sheet: Sheet, *, live_text: bool = False) -> Iterator[Figure]:
 
 def _draw(sheet: Sheet) -> Figure:
     chart = sheet.chart
-    width = chart.width - 2 * MARGIN
+    width = BODY_WIDTH
     title = shorten(chart.conclusion.headline, 240)
-    fits = text_width(title, _TITLE_POINTS, bold=True) <= 1.8 * width
+    titles = [_wrapped([title], width, points, INK, bold=True) for points in _TITLE_POINTS]
     above = [
-        *_wrapped([shorten(chart.subject, 240)], width, 11, MUTED),
-        *_wrapped([title], width, _TITLE_POINTS if fits else 14, INK, bold=True),
-        *_wrapped([shorten(chart.conclusion.detail, 600)], width, 10.5, INK),
-        *_wrapped(sheet.alerts, width, 10.5, ALERT, bold=True),
+        *_wrapped([shorten(chart.subject, 240)], width, 14, MUTED),
+        *next((lines for lines in titles if len(lines) <= 2), titles[-1]),
+        *_wrapped(sheet.alerts, width, TEXT_POINTS, ALERT, bold=True),
     ]
-    below = _wrapped([*chart.notes, *sheet.captions], width, 8.5, MUTED)
+    below = [_footer(text, width) for text in (chart.footer, sheet.caption) if text]
     head = 0.25 + sum(line.height for line in above) + 0.14
     foot = 0.05 + sum(line.height for line in below) + 0.15
     height = max(chart.body.least_height, min(chart.body.most_height, _SLIDE_HEIGHT - head - foot))
 
-    figure = Figure(figsize=(chart.width, round(head + height + foot, 2)))
+    figure = Figure(figsize=(SLIDE_WIDTH, round(head + height + foot, 2)))
     page = Area(figure, MARGIN, 0, width, head + height + foot)
     _write(page, above, 0.25)
     chart.body.paint(page.inset(top=head, bottom=foot))
     _write(page, below, head + height + 0.05)
     return figure
+
+
+def _footer(text: str, width: float) -> _Line:
+    """One line. The report has whatever is cut from it."""
+    text = shorten(text, 240)
+    while text_width(text, _FOOTER_POINTS) > width:
+        text = f"{text[:-4]}…"
+    return _Line(text, _FOOTER_POINTS, MUTED)
 
 
 def _wrapped(

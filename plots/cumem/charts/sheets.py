@@ -6,8 +6,9 @@ from dataclasses import replace
 from hashlib import sha256
 
 from cumem.analysis.choices import Forecast
-from cumem.analysis.comparison import own_settings
+from cumem.analysis.comparison import own_settings, run_names
 from cumem.analysis.jobs import JOB
+from cumem.analysis.overview import overview_of, streaming_overviews
 from cumem.analysis.points import points_of
 from cumem.analysis.pooling import catalogue_of_all
 from cumem.analysis.race.job import FAMILY as WORKLOAD
@@ -27,6 +28,7 @@ from cumem.charts.families.stall import stall_charts
 from cumem.charts.families.strategies import strategy_charts
 from cumem.charts.families.sweep import sweep_charts
 from cumem.charts.families.workload import workload_charts
+from cumem.charts.overview import overview_chart, streaming_chart
 from cumem.charts.render import Sheet
 from cumem.charts.side_by_side import side_by_side_charts
 from cumem.charts.winner_map import winner_map
@@ -46,6 +48,13 @@ _SHAPE_OF_MEASURE: dict[str, _Shape] = {"waiting": stall_charts, "counters": cou
 _SHAPE_OF_TOPIC: dict[str, _Shape] = {"files": file_charts, "interference": harm_charts}
 
 
+def overview_charts(view: View) -> list[Chart]:
+    main, streaming = overview_of(view), streaming_overviews(view)
+    return ([overview_chart([main])] if main else []) + (
+        [streaming_chart(streaming)] if streaming else []
+    )
+
+
 def measured_charts(view: View) -> list[Chart]:
     return [
         _described(chart, family)
@@ -57,6 +66,13 @@ def measured_charts(view: View) -> list[Chart]:
 def predicted_charts(view: View, forecast: Forecast) -> list[Chart]:
     maps = [winner_map(view.words, choices) for choices in forecast.maps]
     return maps + break_even_charts(view.words, forecast)
+
+
+def is_main(view: View, chart: Chart) -> bool:
+    """A finding of a family that leads its topic, or of any family where none leads."""
+    own, families = view.words.catalogue.family(chart.family), view.words.catalogue.families
+    is_led = any(family.leads and family.topic == own.topic for family in families.values())
+    return chart.is_finding and (own.leads or not is_led)
 
 
 def _family_charts(view: View, family: Family) -> list[Chart]:
@@ -83,41 +99,59 @@ def _described(chart: Chart, family: Family) -> Chart:
     return replace(chart, subject=f"{shorten(family.label, 80)}: {chart.subject}", notes=notes)
 
 
-def all_sheets(forecasts: Mapping[View, Forecast], note: str) -> list[Sheet]:
+def all_sheets(
+    forecasts: Mapping[View, Forecast], note: str, *, brief: bool = False
+) -> list[Sheet]:
     """With several runs, each has a folder, and the charts that compare them lie above those."""
     several = len(forecasts) > 1
     sheets = comparison_sheets(list(forecasts), note) if several else []
     for number, (view, forecast) in enumerate(forecasts.items(), start=1):
-        charts = measured_charts(view) + predicted_charts(view, forecast)
+        measured, predicted = measured_charts(view), predicted_charts(view, forecast)
+        if brief:
+            measured = [chart for chart in measured if is_main(view, chart)]
+        charts = overview_charts(view) + measured + predicted[: 1 if brief else None]
         sheets += run_sheets(charts, view, note, f"run{number}/" * several)
     return sheets
 
 
 def run_sheets(charts: Iterable[Chart], view: View, note: str, prefix: str = "") -> list[Sheet]:
-    return _sheets(charts, prefix, [view.caption], [note, *_alerts(view, "This run")])
+    caption = " · ".join(filter(None, (shorten(view.label, 48), view.whole.caption)))
+    return _sheets(charts, prefix, caption, [note, *_alerts(view, "This run")])
 
 
 def comparison_sheets(views: Sequence[View], note: str) -> list[Sheet]:
-    numbered = list(enumerate(views, start=1))
+    names = run_names(views)
     captions = [
-        " · ".join([f"run {number}: {view.caption}", *settings])
-        for (number, view), settings in zip(numbered, own_settings(views), strict=True)
+        f"{name}: {', '.join([*_hardware(view, name), *settings])}"
+        for name, view, settings in zip(names, views, own_settings(views), strict=True)
     ]
-    alerts = [note, *(text for number, view in numbered for text in _alerts(view, f"Run {number}"))]
+    alerts = [note, *(text for pair in zip(views, names, strict=True) for text in _alerts(*pair))]
     catalogue = catalogue_of_all([view.whole for view in views])
     charts = [_described(c, catalogue.family(c.family)) for c in side_by_side_charts(views)]
-    return _sheets(charts, "", captions, alerts)
+    if first := overview_of(views[0]):
+        runs = [own for view in views if (own := overview_of(view, first.family.name))]
+        charts = [overview_chart(runs, names), *charts] if len(runs) == len(views) else charts
+    return _sheets(charts, "", " · ".join(captions), alerts)
+
+
+def _hardware(view: View, name: str) -> list[str]:
+    """Less than a run's own caption, as all runs share one line."""
+    context = view.whole.context
+    date = f"{context.date:%Y-%m-%d}" if context.date else ""
+    driver = context.get("cumem_driver_version")
+    facts = (view.whole.name, driver and f"driver {driver}", date)
+    return [fact for fact in facts if fact and fact != name]
 
 
 def _sheets(
-    charts: Iterable[Chart], prefix: str, captions: Sequence[str], alerts: Sequence[str]
+    charts: Iterable[Chart], prefix: str, caption: str, alerts: Sequence[str]
 ) -> list[Sheet]:
     sheets: dict[str, Sheet] = {}
     for chart in charts:
         name = "_".join(filter(None, (_file_stem(chart.family), chart.view)))
         while name in sheets:  # a family may be named like another one's chart
             name += "_"
-        sheets[name] = Sheet(prefix + name, chart, captions, [text for text in alerts if text])
+        sheets[name] = Sheet(prefix + name, chart, caption, [text for text in alerts if text])
     return list(sheets.values())
 
 

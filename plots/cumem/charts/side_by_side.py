@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cumem.analysis.comparison import comparable, difference, timed_families
+from cumem.analysis.comparison import comparable, difference, likeness, run_names, timed_families
 from cumem.analysis.conditions import by_condition, conditions_of
 from cumem.analysis.points import Point, is_resident, points_of, series_of
 from cumem.analysis.pooling import catalogue_of_all
-from cumem.analysis.ranges import is_tie
 from cumem.analysis.ranking import is_judged_by_rate, rank
 from cumem.analysis.view import View
 from cumem.analysis.words import Words, condition
 from cumem.charts.chart import Chart
-from cumem.charts.marks.bars import MOST_BARS, Bar, Panel, bars_body, rate_bar, route_keys, time_bar
+from cumem.charts.marks.bars import MOST_BARS, Bar, Panel, bars_body, rate_bar, time_bar
 from cumem.charts.marks.scales import rate_scale, time_scale
 from cumem.charts.notes import absence, absence_notes, whisker_note
 from cumem.charts.palette import look_of
@@ -32,12 +31,12 @@ def side_by_side_charts(views: Sequence[View]) -> list[Chart]:
 
 def _chart(family: Family, views: Sequence[View]) -> Chart | None:
     words = Words(catalogue_of_all([view.whole for view in views])).of(family.name)
-    is_foreign = views[0].whole.is_foreign
+    is_foreign, names = views[0].whole.is_foreign, run_names(views)
     if not (runs := comparable([view.families.get(family.name, []) for view in views])):
         return None
     notes = [
-        f"Run {number}: {note}"
-        for number, cases in enumerate(runs, start=1)
+        f"{name}: {note}"
+        for name, cases in zip(names, runs, strict=True)
         for note in _resident_note(cases) + absence_notes(cases, *family.axes)
     ]
     runs = [[case for case in cases if not is_resident(case)] for cases in runs]
@@ -62,10 +61,10 @@ def _chart(family: Family, views: Sequence[View]) -> Chart | None:
         Panel(
             scale,
             {row(point.case): bar(point) for point in points_of(cases)},
-            title=f"Run {number}" if is_narrow else f"Run {number}: {view.whole.name}",
+            title=name,
             gaps={row(case): absence(case) for case in cases},
         )
-        for number, (view, cases) in enumerate(zip(views, runs, strict=True), start=1)
+        for name, cases in zip(names, runs, strict=True)
     ]
     rows = list(dict.fromkeys(row(p.case) for cases in runs for p in rank(points_of(cases)).points))
     in_runs = Counter(name for cases in runs for name in set(map(row, cases)))
@@ -75,19 +74,18 @@ def _chart(family: Family, views: Sequence[View]) -> Chart | None:
         notes.append(f"Not drawn: {units.counted(alone, 'row')} that only one run has.")
     if len(rows) > MOST_BARS:
         notes.append(f"Only the first {MOST_BARS} of {len(rows)} rows are drawn.")
-    ratio = f"In brackets: the {'rate' if as_rate else 'time'} as a multiple of run 1's."
-    ratio += " It is a tie where their ranges overlap."
+    ratio = f"In brackets: the {'rate' if as_rate else 'time'} relative to the first panel."
     parameters = points[0].case.name.parameters
     parts = [f"{axis}:{parameters[axis]}" for axis in ["size"] * bool(points[0].size) + fixed]
-    found, *others = (difference(runs[0], own, n) for n, own in enumerate(runs[1:], start=2))
-    keys = {} if is_foreign else route_keys(words, (p for p in points if row(p.case) in rows))
+    found, *others = (difference(runs[0], runs[n], names[0], names[n]) for n in range(1, len(runs)))
     return Chart(
         family.name,
         "runs",
         ", ".join(filter(None, ("run against run", condition(parts)))),
         found.adding(*(f"{other.headline}." for other in others)),
-        bars_body(list(map(words.label, rows[:MOST_BARS])), panels, keys),
-        [" ".join([ratio, *whisker_note(points)]), *notes],
+        bars_body(list(map(words.label, rows[:MOST_BARS])), panels),
+        notes,
+        footer=f"{ratio} {whisker_note(points)}",
     )
 
 
@@ -95,7 +93,8 @@ def _bar(point: Point, first: Point | None, as_rate: bool, gap: str) -> Bar:
     suffix = ""
     if first and first.case is not point.case:
         ratio = point.rate.value / first.rate.value if as_rate else point.seconds / first.seconds
-        suffix = f"{gap}({units.times(ratio)}{', tie' * is_tie(point.time, first.time)})"
+        remarks = filter(None, (units.times(ratio), likeness(point, first)))
+        suffix = f"{gap}({', '.join(remarks)})"
     return rate_bar(point, suffix) if as_rate else time_bar(point, suffix)
 
 

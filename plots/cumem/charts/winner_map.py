@@ -7,13 +7,12 @@ from matplotlib.patches import Patch
 from cumem.analysis.choices import ChoiceMap, Spot
 from cumem.analysis.decision import KERNEL, conclusion_of
 from cumem.analysis.words import PLAIN_COPY, Label, Words
-from cumem.charts.chart import MARGIN, Chart
+from cumem.charts.chart import Chart
 from cumem.charts.marks.grid import Cell, grid_body
-from cumem.charts.palette import PHASES, REFERENCE, look_of
+from cumem.charts.palette import distinct_looks
 from cumem.text.units import counted, factor, size_label
 
 WINNER_MAP = "winner"
-_WIDTH = 7.8
 _TIE_TINT = 0.45
 
 
@@ -21,7 +20,7 @@ def winner_map(words: Words, choices: ChoiceMap) -> Chart:
     """A cell's letter is a safe choice. Only a cell without a tie calls it the fastest."""
     strategies = [rule.strategy for rule in choices.rules]
     letters = {strategy: chr(ord("A") + index) for index, strategy in enumerate(strategies)}
-    colours = _colours(strategies)
+    colours = {name: look.colour for name, look in distinct_looks(strategies).items()}
 
     def cell(spot: Spot) -> Cell:
         if not (contest := choices.contests.get(spot)):
@@ -31,7 +30,7 @@ def winner_map(words: Words, choices: ChoiceMap) -> Chart:
         if strategy != PLAIN_COPY and (gain := contest.gain(strategy)):
             head += f": {'~' * contest.options[strategy].extrapolated}{factor(gain)}"
         if ties > 1:
-            return Cell(f"{head}\n{ties} ways tie", _tinted(colours[strategy]))
+            return Cell(f"{head}\n{ties} tie", _tinted(colours[strategy]))
         return Cell(f"{head}\nfastest", colours[strategy], bold=True)
 
     keys: dict[Label, Artist] = {
@@ -43,7 +42,6 @@ def winner_map(words: Words, choices: ChoiceMap) -> Chart:
         [counted(batches, "batch", "batches") for batches in choices.batches],
         [[cell((size, batches)) for batches in choices.batches] for size in choices.sizes],
         keys,
-        _WIDTH - 2 * MARGIN,
     )
     notes = [
         (
@@ -57,20 +55,13 @@ def winner_map(words: Words, choices: ChoiceMap) -> Chart:
         notes.append("~: extrapolated beyond the measured sizes.")
     subject = "What to use, by size of array and number of batches"
     if choices.starts_pageable:
-        subject = "What to use when the data is in ordinary memory already"
+        subject = "What to use when the data is in pageable memory already"
     elif choices.passes > 1:
         subject = f"What to use when the kernel reads each batch {choices.passes} times"
     view = f"{'pageable' if choices.starts_pageable else 'any'}_passes{choices.passes}"
-    return Chart(WINNER_MAP, view, subject, conclusion_of(words, choices), body, notes, _WIDTH)
-
-
-def _colours(strategies: list[str]) -> dict[str, str]:
-    """Its route's, unless an earlier strategy has taken that."""
-    colours: dict[str, str] = {}
-    for name in strategies:
-        own = REFERENCE if name == PLAIN_COPY else look_of(name.partition("/")[2]).colour
-        colours[name] = next((c for c in (own, *PHASES[::-1]) if c not in colours.values()), own)
-    return colours
+    footer = "Predicted. Cells: a safe choice, and its speed over plain cudaMemcpy's. Pale: a tie."
+    found = conclusion_of(words, choices)
+    return Chart(WINNER_MAP, view, subject, found, body, notes, footer=footer)
 
 
 def _tinted(colour: str) -> str:

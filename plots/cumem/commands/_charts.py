@@ -1,17 +1,19 @@
 """What `plot` and `report` share: their inputs, and the part of them to show."""
 
 import argparse
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cumem.errors import InputError
 from cumem.text.console import note, quoted, warn
 from cumem.text.sizes import format_size, parse_array_sizes
-from cumem.text.units import listed, shorten, size_label
+from cumem.text.units import counted, listed, shorten, size_label
 
 if TYPE_CHECKING:
+    from cumem.analysis.pooling import PooledRun
     from cumem.analysis.view import View
+    from cumem.model import Run
 
 _ROUNDING_BYTES = 2  # a typed size becomes a multiple of 4, and a file's need not be one
 
@@ -29,13 +31,22 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--separate",
         action="store_true",
-        help="treat each file as a run of its own, even launches of one machine",
+        help="treat each file as a run of its own, even those of one machine",
+    )
+    parser.add_argument(
+        "--strategy",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a strategy for the overview, such as host_alloc/copy; repeat it for each",
+    )
+    parser.add_argument(
+        "--label", action="append", default=[], metavar="TEXT", help="a run's name; one for each"
     )
     parser.add_argument("--note", default="", metavar="TEXT", help="text to print on every chart")
 
 
 def read_views(args: argparse.Namespace) -> list["View"]:
-    from cumem.analysis.pooling import group_launches
     from cumem.analysis.view import View
     from cumem.reader import read_runs
 
@@ -49,12 +60,39 @@ def read_views(args: argparse.Namespace) -> list["View"]:
         sizes = _of_size(sizes, args.size)
         asked.append(listed([size_label(s) for s in sorted(set(filter(None, sizes.values())))], 3))
     views = [
-        View(pooled, sizes.keys() if asked else None, " at ".join(asked))
-        for pooled in group_launches(runs, separate=args.separate)
+        View(pooled, sizes.keys() if asked else None, " at ".join(asked), label, args.strategy)
+        for pooled, label in _labelled(runs, args)
     ]
+    _check_strategies(views, args.strategy)
     for problem in dict.fromkeys(problem for view in views for problem in view.chosen.problems):
         warn(problem)
     return views
+
+
+def _labelled(runs: Sequence["Run"], args: argparse.Namespace) -> list[tuple["PooledRun", str]]:
+    from cumem.analysis.pooling import group_launches
+    from cumem.reader import read_runs
+
+    groups, labels = group_launches(runs, separate=args.separate), args.label
+    if len(groups) < len(labels) == len(args.runs):  # what has a name of its own is not pooled
+        groups = [group for path in args.runs for group in group_launches(read_runs([path]))]
+    if labels and len(labels) != len(groups):
+        raise InputError(
+            f"give one --label for each run: {len(labels)} for {counted(len(groups), 'run')}"
+        )
+    if len(set(labels)) < len(labels):
+        raise InputError("two runs have the same --label")
+    return list(zip(groups, labels or [""] * len(groups), strict=True))
+
+
+def _check_strategies(views: Sequence["View"], names: Sequence[str]) -> None:
+    from cumem.analysis.overview import drawable_strategies
+
+    known = list(dict.fromkeys(name for view in views for name in drawable_strategies(view)))
+    for name in names:
+        if name not in known:
+            hint = f"choose from {listed(known, 40, 'or')}" if known else "no kernel was"
+            raise InputError(f"--strategy {quoted(name)} was not measured; {hint}")
 
 
 def _matching(sizes: Mapping[str, int | None], pattern: str) -> dict[str, int | None]:

@@ -80,7 +80,7 @@ def _draw(machine: "Machine", path: Path) -> ExitCode:
 
     assert machine.survey
     suffix = path.suffix[1:].lower()
-    sheet = Sheet(path.stem, matrix_chart(machine.survey), [machine.title])
+    sheet = Sheet(path.stem, matrix_chart(machine.survey), machine.title)
     try:
         write_file(path, render(sheet, [suffix])[suffix])
     except OSError as error:

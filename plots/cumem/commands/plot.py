@@ -1,7 +1,7 @@
 """Draw comparison charts of one or more runs.
 
-Launches of one machine are pooled. Other runs get a folder each, run1, run2 and so on, beside
-charts that compare them. Prints the path of each file that it writes.
+The first is the overview. Files from one machine are pooled. Other runs get a folder each, run1,
+run2 and so on, beside charts that compare them. Prints the path of each file that it writes.
 """
 
 import argparse
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cumem.commands._charts import add_inputs, read_views
 from cumem.errors import ExitCode, InputError
-from cumem.text.console import printable, say, warn
+from cumem.text.console import printable, say, show, warn
 
 _FORMATS = ("png", "svg", "pdf")
 
@@ -23,6 +23,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar=",".join(_FORMATS),
         help="one or more file formats (default: png)",
     )
+    parser.add_argument("--title", metavar="TEXT", help="the title of the overview")
+    parser.add_argument("--brief", action="store_true", help="draw only the main charts")
     add_inputs(parser)
 
 
@@ -48,12 +50,14 @@ def run(args: argparse.Namespace) -> ExitCode:
     for number, view in enumerate(views, start=1):
         for note in uncharted_notes(view.families):
             say(f"run {number}: {note}" if len(views) > 1 else note)
-    sheets = all_sheets({view: forecast_of(view) for view in views}, args.note)
+    sheets = all_sheets({view: forecast_of(view) for view in views}, args.note, brief=args.brief)
     if not sheets:
         warn("no case was measured, so there is nothing to draw")
+    elif args.title is not None:
+        sheets[0] = sheets[0].titled(args.title)
     for sheet, files in zip(sheets, render_all(sheets, args.format), strict=True):
         for suffix, data in files.items():
             path = args.output / f"{sheet.name}.{suffix}"
             write_file(path, data)
-            print(printable(str(path)))
+            show(f"{printable(str(path))}\n")
     return ExitCode.OK

@@ -10,7 +10,7 @@ from pathlib import Path
 from cumem.commands._charts import add_inputs, read_views
 from cumem.commands._shared import check_outputs, write_output
 from cumem.errors import ExitCode, InputError
-from cumem.text.console import printable
+from cumem.text.console import printable, show
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +39,5 @@ def run(args: argparse.Namespace) -> ExitCode:
     }
     for path, text in texts.items():
         write_output(path, text)
-    print(printable(str(page)))
-    print(render_summary(review))
+    show(f"{printable(str(page))}\n{render_summary(review)}\n")
     return ExitCode.OK

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from cumem.errors import InputError
 from cumem.model import Run
-from cumem.reader.catalogue import catalogue_of
+from cumem.reader.catalogue import parse_catalogue
 from cumem.reader.context import parse_context
 from cumem.reader.doctor import parse_doctor
 from cumem.reader.document import find_document
+from cumem.reader.migrate import migrated
 from cumem.reader.rows import parse_cases
 from cumem.reader.text import decode, read_bytes
 
@@ -19,8 +20,9 @@ def parse_run(data: bytes, source: str) -> Run:
     """The run in `data`, as `read_bytes` gives it. `source` names it in messages."""
     try:
         document, damage = find_document(decode(data))
+        document = migrated(document)
         context = parse_context(document.get("context", {}))
-        catalogue = catalogue_of(document.get("cumem_catalogue"), context)
+        catalogue = parse_catalogue(document.get("cumem_catalogue"))
         run = Run(
             source=source,
             context=context,

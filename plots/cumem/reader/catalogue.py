@@ -3,12 +3,9 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import fields
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from cumem.errors import InputError
-from cumem.model import Context
 from cumem.model.catalogue import (
     BlockRoute,
     Calls,
@@ -21,9 +18,10 @@ from cumem.model.catalogue import (
     WorkloadStrategy,
     Writer,
 )
+from cumem.reader.migrate import migrated
 from cumem.reader.values import as_text
 
-__all__ = ["Catalogue", "catalogue_of", "parse_description", "released_catalogue"]
+__all__ = ["Catalogue", "parse_catalogue", "parse_description", "released_catalogue"]
 
 _Tables = dict[str, dict[str, dict[str, Any]]]
 """Checked values by table, entry and key."""
@@ -38,7 +36,6 @@ _ENTRY_TYPES = {
     "workload_strategies": WorkloadStrategy,
 }
 _KEY_PARTS = ("name", "source", "buffers")
-_STEPS = {"get", "release", "setup", "batch"}
 
 
 def parse_description(output: str | bytes) -> Catalogue:
@@ -52,32 +49,13 @@ def parse_description(output: str | bytes) -> Catalogue:
     return _catalogue(tables)
 
 
-@cache
+def parse_catalogue(carried: object) -> Catalogue:
+    return _catalogue(_tables(carried))
+
+
 def released_catalogue() -> Catalogue:
     """That of cumem_bench 0.1.0, whose results carry none."""
-    return _catalogue(_released_tables())
-
-
-def catalogue_of(carried: object, context: Context) -> Catalogue:
-    """A result's catalogue. Where cumem_bench's own is silent or damaged, 0.1.0's speaks."""
-    tables = _tables(carried)
-    if not context.is_cumem_bench:
-        return _catalogue(tables)
-    if not any(tables.values()):
-        return released_catalogue()
-    # A recipe in the file is what was timed, so no older calls may stand in for it.
-    own_calls = _STEPS if any("recipe" in s for s in tables["strategies"].values()) else set()
-    for table, released in _released_tables().items():
-        tables[table] = {
-            name: {k: v for k, v in released.get(name, {}).items() if k not in own_calls} | entry
-            for name, entry in (tables[table] or {name: {} for name in released}).items()
-        }
-    return _catalogue(tables)
-
-
-@cache
-def _released_tables() -> _Tables:
-    return _tables(json.loads(files("cumem.reader").joinpath("catalogue-0.1.0.json").read_bytes()))
+    return parse_catalogue(migrated({"context": {"cumem_version": "0.1.0"}})["cumem_catalogue"])
 
 
 def _catalogue(tables: _Tables) -> Catalogue:

@@ -106,10 +106,5 @@ class Machine:
 
 def machine_of(*contexts: Context) -> Machine:
     """For each fact, the value that most of the launches saw."""
-    seen = {key: [v for context in contexts if (v := _fact(context, key))] for key in _LABELS}
+    seen = {key: [v for context in contexts if (v := context.get(key))] for key in _LABELS}
     return Machine({key: mode(values) for key, values in seen.items() if values})
-
-
-def _fact(context: Context, key: str) -> str | None:
-    """The first method had no number."""
-    return context.get(key) or ("1" if key == METHOD and context.is_cumem_bench else None)

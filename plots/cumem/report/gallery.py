@@ -1,18 +1,17 @@
 """Which chart goes where on the page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
-from cumem.analysis.pooling import catalogue_of_all
 from cumem.analysis.ranking import compares_strategies
 from cumem.charts.chart import Chart
 from cumem.charts.render import Sheet
-from cumem.charts.sheets import comparison_sheets, run_sheets
+from cumem.charts.sheets import comparison_sheets, is_main, run_sheets
 from cumem.model.catalogue import Family
 from cumem.report.review import Review, RunReview
 from cumem.text.units import shorten
 
-_RUNS, _CHOOSING, _BANDWIDTH, _OTHER = "Run against run", "Choosing", "Bandwidth", "Other cases"
+_RUNS, _CHOOSING = "Run against run", "Choosing a strategy"
+_BANDWIDTH, _OTHER = "Bandwidth", "Other cases"
 _SECTION_OF_TOPIC = {
     "jobs": _CHOOSING,
     "kernels": _BANDWIDTH,
@@ -21,14 +20,6 @@ _SECTION_OF_TOPIC = {
     "files": "Files",
     "access": "Access",
 }
-_SHOWN_IN_FULL = {"jobs", "kernels"}
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    shown: list[Sheet] = field(default_factory=list)
-    folded: list[Sheet] = field(default_factory=list)
 
 
 def first_sheets(review: Review) -> list[Sheet | None]:
@@ -39,33 +30,25 @@ def first_sheets(review: Review) -> list[Sheet | None]:
     ]
 
 
-def sections_of(review: Review) -> list[Section]:
-    sections = {title: Section(title) for title in (_RUNS, *_SECTION_OF_TOPIC.values())}
+def sections_of(review: Review) -> dict[str, list[Sheet]]:
+    """The other charts, under their headings."""
+    sections: dict[str, list[Sheet]] = {title: [] for title in (_RUNS, *_SECTION_OF_TOPIC.values())}
     several = len(review.runs) > 1
-    catalogue = catalogue_of_all([view.whole for view in review.views])
-    for sheet in comparison_sheets(review.views, review.note) if several else ():
-        leads = catalogue.family(sheet.chart.family).leads
-        (sections[_RUNS].shown if leads else sections[_RUNS].folded).append(sheet)
+    if several:
+        sections[_RUNS] = comparison_sheets(review.views, review.note)
     for run in review.runs:
-        first = run.first_chart if run.decision else None
-        predicted, measured = (
-            [c for c in own if c is not first] for own in (run.predicted, run.measured)
-        )
-        sections[_CHOOSING].shown.extend(_sheets(review, run, predicted))
-        for sheet in _sheets(review, run, measured):
-            family = run.pooled.catalogue.family(sheet.chart.family)
-            title = _section_title(run, family)
-            section = sections.setdefault(title, Section(title))
-            is_wanted = sheet.chart.is_finding or family.topic in _SHOWN_IN_FULL
-            if (run.is_featured(sheet.chart) and is_wanted) or not section.shown:
-                section.shown.append(sheet)
-            elif not several:  # they would multiply the page's size, and the comparisons cover them
-                section.folded.append(sheet)
-    return [section for section in sections.values() if section.shown or section.folded]
+        sections[_CHOOSING] += _sheets(review, run, run.predicted)
+        sections[_BANDWIDTH] += _sheets(review, run, run.overviews[1:])
+        # All charts of several runs would multiply the page's size, and the comparisons cover them.
+        wanted = [c for c in run.measured if not several or is_main(run.view, c)]
+        for sheet in _sheets(review, run, [c for c in wanted if c is not run.first_chart]):
+            title = _section_title(run, run.pooled.catalogue.family(sheet.chart.family))
+            sections.setdefault(title, []).append(sheet)
+    return {title: sheets for title, sheets in sections.items() if sheets}
 
 
 def _sheets(review: Review, run: RunReview, charts: Sequence[Chart]) -> list[Sheet]:
-    prefix = run.label.lower().replace(" ", "") + "_" if run.label else ""
+    prefix = f"run{review.views.index(run.view) + 1}_" if run.label else ""
     return run_sheets(charts, run.view, review.note, prefix)
 
 

@@ -10,8 +10,7 @@ from markupsafe import Markup
 
 from cumem import __version__
 from cumem.analysis.pooling import LAUNCH_WINDOW_HOURS
-from cumem.analysis.ranges import basis_of
-from cumem.charts.notes import WHISKERS
+from cumem.analysis.ranges import Basis, basis_of
 from cumem.charts.parallel import render_all
 from cumem.charts.render import Sheet
 from cumem.report.facts import main_facts, other_facts
@@ -22,11 +21,17 @@ from cumem.report.table import Row
 from cumem.text import units
 from cumem.text.console import printable
 
+_INTERVALS = {
+    Basis.ROUNDS: "where another run on this machine should land nine times in ten",
+    Basis.REPEATS: "from the fastest to the slowest repetition",
+    Basis.SAMPLES: "the 10th to 90th percentile of one repetition's samples",
+}
+
 
 def render_page(review: Review, rows: list[Row]) -> str:
     firsts, sections = first_sheets(review), sections_of(review)
     pooled_runs = [run.pooled for run in review.runs]
-    in_sections = [sheet for section in sections for sheet in section.shown + section.folded]
+    in_sections = [sheet for sheets in sections.values() for sheet in sheets]
     environment = Environment(
         autoescape=True,
         undefined=StrictUndefined,
@@ -50,7 +55,7 @@ def render_page(review: Review, rows: list[Row]) -> str:
         other_facts=other_facts(pooled_runs),
         glossary=glossary(pooled_runs),
         rows=rows,
-        range_meanings=[text for basis, text in WHISKERS.items() if basis in bases],
+        interval_meanings=[text for basis, text in _INTERVALS.items() if basis in bases],
         window_hours=LAUNCH_WINDOW_HOURS,
         version=__version__,
         style=Markup(_asset("review.css")),

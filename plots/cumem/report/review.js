@@ -33,6 +33,10 @@ for (const button of document.querySelectorAll("[data-save]")) {
   });
 }
 
+for (const link of document.querySelectorAll("a[href^='#']")) {
+  link.addEventListener("click", () => (document.querySelector(link.hash).closest("details").open = true));
+}
+
 function enableSorting(table, rows) {
   const headers = [...table.tHead.rows[0].cells];
   const byText = new Intl.Collator("en", { numeric: true }).compare;

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 
 from cumem.advice.grid import forecast_of
 from cumem.analysis.choices import Forecast
-from cumem.analysis.comparison import comparisons_of
+from cumem.analysis.comparison import comparisons_of, run_names
 from cumem.analysis.decision import recommendation_of
 from cumem.analysis.pooling import PooledRun
-from cumem.analysis.stated_jobs import own_races
 from cumem.analysis.statement import Recommendation, Statement
 from cumem.analysis.trust import gaps_of, repeatability, warnings_of
 from cumem.analysis.view import View
 from cumem.charts.chart import Chart
-from cumem.charts.sheets import measured_charts, predicted_charts
+from cumem.charts.sheets import is_main, measured_charts, overview_charts, predicted_charts
 from cumem.health import Health, health_of_view
 from cumem.model.catalogue import Family
 from cumem.report.facts import commands_of
@@ -29,7 +28,7 @@ _TOPIC_ORDER = (
     "interference",
     "access",
 )
-_FIRST_FINDINGS = 5
+_FIRST_FINDINGS = 4
 _SITUATIONS = {"files", "blocks"}
 
 
@@ -37,9 +36,10 @@ _SITUATIONS = {"files", "blocks"}
 class RunReview:
     view: View
     label: str
-    """Such as `Run 2`; empty when it is the only run."""
+    """Empty when it is the only run."""
     forecast: Forecast
     decision: Recommendation | None
+    overviews: Sequence[Chart]
     predicted: Sequence[Chart]
     measured: Sequence[Chart]
     """The families that lead, then the others, each by topic."""
@@ -58,11 +58,12 @@ class RunReview:
     @property
     def findings(self) -> list[Statement]:
         """They are the charts' own titles, so the two cannot disagree."""
-        return [_finding(chart) for chart in self._main_charts if self.is_featured(chart)]
+        featured = [chart for chart in self._main_charts if is_main(self.view, chart)]
+        return list(map(_finding, [*self.overviews, *featured]))
 
     @property
     def lesser_findings(self) -> list[Statement]:
-        return [_finding(chart) for chart in self._main_charts if not self.is_featured(chart)]
+        return [_finding(c) for c in self._main_charts if not is_main(self.view, c)]
 
     @property
     def otherwise(self) -> list[Statement]:
@@ -86,14 +87,7 @@ class RunReview:
 
     @property
     def first_chart(self) -> Chart | None:
-        jobs = [race.job.description for race in own_races(self.view)[:1]]
-        own = [chart for chart in self.measured if chart.subject.endswith(tuple(jobs))]
-        return next(iter((*own, *self.predicted, *self._main_charts)), None)
-
-    def is_featured(self, chart: Chart) -> bool:
-        """A topic in which no family leads has all of them featured."""
-        own, families = self._family(chart), self.view.words.catalogue.families.values()
-        return own.leads or not any(f.leads and f.topic == own.topic for f in families)
+        return next(iter((*self.overviews, *self._main_charts)), None)
 
     def _family(self, chart: Chart) -> Family:
         return self.view.words.catalogue.family(chart.family)
@@ -115,21 +109,22 @@ class Review:
 
     @property
     def title(self) -> str:
-        names = " and ".join(dict.fromkeys(view.whole.name for view in self.views))
+        names = " and ".join(dict.fromkeys(view.label or view.whole.name for view in self.views))
         is_foreign = all(view.whole.is_foreign for view in self.views)
         return f"{'Benchmarks' if is_foreign else 'Getting data to the GPU'}: {shorten(names, 200)}"
 
 
 def review_of(views: Sequence[View], note: str) -> Review:
     runs = []
-    for number, view in enumerate(views, start=1):
+    for name, view in zip(run_names(views), views, strict=True):
         forecast = forecast_of(view)
         runs.append(
             RunReview(
                 view=view,
-                label=f"Run {number}" if len(views) > 1 else "",
+                label=name if len(views) > 1 else "",
                 forecast=forecast,
                 decision=recommendation_of(view, forecast),
+                overviews=overview_charts(view),
                 predicted=predicted_charts(view, forecast),
                 measured=_in_order(view, measured_charts(view)),
                 warnings=warnings_of(view.chosen, view.whole),

@@ -1,15 +1,20 @@
 """The findings as Markdown, and the first screen for a terminal."""
 
+import math
 import textwrap
 from collections.abc import Iterable
 
+from cumem.analysis.overview import Overview, overview_of
 from cumem.analysis.statement import Statement
 from cumem.analysis.trust import gaps_of
 from cumem.report.review import Review, RunReview
 from cumem.text.console import printable
 from cumem.text.markdown import escape
+from cumem.text.plain import paragraph, table
+from cumem.text.units import GIGA, number, size_label
 
 _TERMINAL_WIDTH = 96
+_MOST_COLUMNS = 5
 
 
 def render_markdown(review: Review) -> str:
@@ -18,7 +23,7 @@ def render_markdown(review: Review) -> str:
         blocks.append(f"**Note:** {escape(review.note)}")
     blocks.append(_bullets(review.comparisons))
     for run in review.runs:
-        blocks += [f"## {run.label or 'Findings'}", f"Machine: {escape(run.view.caption)}"]
+        blocks += [f"## {escape(run.label or 'Findings')}", f"Machine: {escape(run.view.caption)}"]
         blocks.append(_bullets(_health(run)))
         if run.decision:
             blocks += [f"**{escape(run.decision.headline)}.**", _bullets(run.opening)]
@@ -46,14 +51,27 @@ def render_summary(review: Review) -> str:
     lines += _wrapped(review.comparisons)
     for run in review.runs:
         if run.label:
-            lines.append(f"{run.label}: {run.view.caption}")
+            lines.append(printable(f"{run.label}: {run.view.caption}"))
+        if overview := overview_of(run.view):
+            lines += ["", *_overview_table(overview), ""]
         if run.decision:
-            lines += textwrap.wrap(printable(f"{run.decision.headline}."), _TERMINAL_WIDTH)
+            lines += paragraph(f"{run.decision.headline}.")
         lines += _wrapped([*run.opening, *_health(run)])
         if run.warnings:
             topics = dict.fromkeys(warning.topic for warning in run.warnings)
             lines += _wrapped([Statement("Warnings on the page", f"{', '.join(topics)}.")])
     return "\n".join(lines)
+
+
+def _overview_table(overview: Overview) -> list[str]:
+    step = math.ceil(len(overview.sizes) / _MOST_COLUMNS)
+    sizes = overview.sizes[::-step][::-1]
+    rows = [[f"{overview.family.label}, GB/s", *map(size_label, sizes)]]
+    for strategy, points in overview.lines.items():
+        rates = {point.size: number(point.rate.value / GIGA) for point in points}
+        title = overview.view.words.catalogue.strategy(strategy).title or strategy
+        rows.append([title, *(rates.get(size, "-") for size in sizes)])
+    return table(rows, "<" + ">" * len(sizes))
 
 
 def _health(run: RunReview) -> list[Statement]:

@@ -51,6 +51,12 @@ def factors(ratios: list[float]) -> str:
     return " to ".join(dict.fromkeys(map(factor, (min(ratios), max(ratios)))))
 
 
+def span(low: str, high: str) -> str:
+    """Two figures, with a unit that they share written once."""
+    value, _, unit = low.partition(" ")
+    return low if low == high else f"{value if high.endswith(f' {unit}') else low} to {high}"
+
+
 def amount(size: float) -> str:
     """A measured number of bytes, rounded."""
     scale, unit = next((u for u in _BYTE_UNITS if abs(size) >= u[0]), _BYTE_UNITS[-1])
@@ -76,8 +82,8 @@ def shorten(text: str, limit: int) -> str:
     return f"{line[: limit - tail - 1]}…{line[-tail:]}"
 
 
-def listed(names: list[str], most: int) -> str:
+def listed(names: list[str], most: int, word: str = "and") -> str:
     shown = [shorten(name, 80) for name in names[:most]]
     if len(names) > most:
         shown.append(f"{len(names) - most} more")
-    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+    return f" {word} ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from cumem.analysis.link import Ceiling
 from cumem.analysis.points import Point, grouped, is_drawable, is_resident, points_of, series_of
+from cumem.analysis.ranges import Range
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.words import BASELINES, Label, Words
 from cumem.charts.chart import Chart
@@ -33,11 +34,12 @@ def by_size_chart(
     by_memory = grouped((g for g in series if g not in resident), lambda g: g[0].name.memory or "")
     variants = list(dict.fromkeys(["", *(_variant(group[0]) for group in series)]))
 
+    def reading(point: Point) -> Range:
+        return point.as_rate(point.spread) if as_rate else point.spread
+
     def line(group: list[Case], label: Label, dashes: int) -> Line:
         readings = {
-            case.name.size or 0: (Point(case).rate if as_rate else Point(case).time)
-            if is_drawable(case)
-            else None
+            case.name.size or 0: reading(Point(case)) if is_drawable(case) else None
             for case in group
         }
         return Line(label, look_of(group[0].name.route), readings, DASHES[dashes % len(DASHES)])
@@ -65,8 +67,9 @@ def by_size_chart(
     )
     family = cases[0].name.family
     subject = "bandwidth against size" if as_rate else "time against size"
-    notes += whisker_note(points) + absence_notes(cases)
-    return [Chart(family, "by_size", subject, conclusion, multiples.body, notes)]
+    notes += absence_notes(cases)
+    footer = whisker_note(points)
+    return [Chart(family, "by_size", subject, conclusion, multiples.body, notes, footer=footer)]
 
 
 def _label(words: Words, case: Case) -> Label:

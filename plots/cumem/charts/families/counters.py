@@ -80,7 +80,6 @@ def _footprint(words: Words, points: Sequence[Point], held: Sequence[str]) -> Ch
         f"held_{f}_bytes": h.replace("\n", " ") for f, h in zip(figures, headings, strict=True)
     }
     notes = [
-        "Cells: growth of each figure while the memory is held. Not returned: what remains after.",
         "RSS is the sum of RssAnon, RssFile and RssShmem.",
         "A dark cell is a figure that sees the memory; an alarm on any other misses it.",
         "Pinned pages and Mlocked are system-wide, so other processes add noise to them.",
@@ -92,6 +91,7 @@ def _footprint(words: Words, points: Sequence[Point], held: Sequence[str]) -> Ch
         who_sees(words, points, names),
         grid_body([words.label(p.series) for p in points], [*headings, "not\nreturned"], cells),
         notes,
+        footer="Cells: growth while the memory is held. Not returned: what remains after.",
     )
 
 

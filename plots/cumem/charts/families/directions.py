@@ -6,7 +6,7 @@ from cumem.analysis.directions import DIRECTIONS, balance, rates_each_way
 from cumem.analysis.points import Point
 from cumem.analysis.words import Words, capitalised
 from cumem.charts.chart import Chart
-from cumem.charts.marks.bars import MOST_BARS, Panel, bars_body, plain_bar, route_keys
+from cumem.charts.marks.bars import MOST_BARS, Panel, bars_body, plain_bar
 from cumem.charts.marks.scales import rate_scale
 from cumem.charts.palette import look_of
 from cumem.text.units import GIGA, number, size_label
@@ -42,7 +42,7 @@ def direction_charts(words: Words, points: Sequence[Point]) -> list[Chart]:
             "directions",
             f"each direction at {size_label(points[0].size)}",
             balance(words, points),
-            bars_body([words.label(p.series) for p in points], panels, route_keys(words, points)),
+            bars_body([words.label(p.series) for p in points], panels),
             [note],
         )
     ]

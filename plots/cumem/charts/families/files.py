@@ -39,8 +39,9 @@ def file_charts(view: View, cases: Sequence[Case]) -> list[Chart]:
         panels.append(Panel(bytes_scale(), added, "RAM added, besides\nthe page cache", gaps=gaps))
     notes = [*_setup_note(ranked.points), *ranked.notes, *unreached_note(cases, shown)]
     notes += [ceiling.basis for ceiling in ceilings if ceiling]
-    notes += ["Each panel has its own scale."] * (len(panels) > 1)
-    return [replace(ranked.chart(""), body=bars_body(ranked.rows, panels), notes=notes)]
+    chart, body = ranked.chart(""), bars_body(ranked.rows, panels)
+    footer = "Each panel has its own scale. " * (len(panels) > 1) + chart.footer
+    return [replace(chart, body=body, notes=notes, footer=footer)]
 
 
 def _setup_note(points: Sequence[Point]) -> list[str]:

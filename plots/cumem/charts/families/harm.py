@@ -66,14 +66,14 @@ def _chart(
         Label("Longest call" if quantiles else "Beside the other"): dot_key(look_of(None).colour),
     }
     at = f", at {size_label(points[0].size)}" if points[0].size else ""
-    notes = ["In brackets: the time over the time alone.", *whisker_note(points)]
     return Chart(
         cases[0].name.family,
         view,
         f"the {side}'s own time{at}" if side else f"time against the time alone{at}",
         worst_harm(words, cases, axes, side),
         bars_body(list(map(words.label, rows)), panels, keys),
-        [" ".join(notes), *absence_notes(cases, *axes)],
+        absence_notes(cases, *axes),
+        footer=f"In brackets: the time over the time alone. {whisker_note(points)}",
         summary=side and f"The same cases as in its main chart, but the time is the {side}'s.",
     )
 

@@ -17,7 +17,7 @@ from cumem.analysis.view import View
 from cumem.analysis.words import Label, Words
 from cumem.charts.chart import Body, Chart
 from cumem.charts.families.ranked import MOST_PANELS
-from cumem.charts.marks.bars import Panel, bars_body, ranked_bars, route_keys, time_bar
+from cumem.charts.marks.bars import Panel, bars_body, ranked_bars, time_bar
 from cumem.charts.marks.grid import Cell, grid_body, shade
 from cumem.charts.marks.scales import time_scale
 from cumem.charts.notes import BOLD, absence, absence_notes, whisker_note
@@ -43,26 +43,27 @@ def _chart(words: Words, source: str, size: int, cases: Sequence[Case]) -> Chart
         workload: {strategy_of(case): absence(case) for case in own}
         for workload, own in grouped(cases, workload_of).items()
     }
-    notes = ["A batch is new input, a pass one kernel over it."]
     if len(jobs.by_workload) <= MOST_PANELS:
         panels = [
             Panel(time_scale("time"), ranked_bars(own, *axes, bar=time_bar), name, gaps=gaps[name])
             for name, own in jobs.by_workload.items()
         ]
-        body = bars_body(rows, panels, route_keys(words, points))
-        notes += ["Each panel has its own scale.", BOLD, *whisker_note(points)]
+        body = bars_body(rows, panels)
+        footer = f"Each panel has its own scale. {BOLD} {whisker_note(points)}"
     else:
         body = _table(jobs, rows, gaps)
-        notes.append(
-            "The darker a cell, the nearer it is to its column's fastest. Bold ties with it."
-        )
+        footer = f"The darker a cell, the nearer it is to its column's fastest. {BOLD}"
     return Chart(
         cases[0].name.family,
         "_".join(filter(None, (source, format_size(size)))),
         f"time at {size_label(size)} per array" + (f", inputs {SOURCES[source]}" if source else ""),
         most_often_fastest(words, list(jobs.by_workload.values()), "job", *axes),
         body,
-        [" ".join(notes), *absence_notes(cases, "batches", "passes")],
+        [
+            "A batch is new input, a pass one kernel over it.",
+            *absence_notes(cases, "batches", "passes"),
+        ],
+        footer=footer,
     )
 
 

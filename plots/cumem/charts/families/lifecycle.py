@@ -39,10 +39,7 @@ def lifecycle_charts(view: View, cases: Sequence[Case]) -> list[Chart]:
         Label(phase): Patch(color=colour)
         for phase, colour in zip(_PHASES.values(), PHASES, strict=False)
     }
-    notes = [
-        "A call that allocates and pins in one step counts as allocate, its release as free.",
-        " ".join([BOLD, *whisker_note(ranking.points)]),
-    ]
+    notes = ["A call that allocates and pins in one step counts as allocate, its release as free."]
     found = fastest(words, ranking)
     chart = Chart(
         cases[0].name.family,
@@ -51,6 +48,7 @@ def lifecycle_charts(view: View, cases: Sequence[Case]) -> list[Chart]:
         Conclusion(found.headline, "Each bar is paid once for an array, however often it is used."),
         bars_body(list(map(words.label, panel.bars)), [panel], keys),
         notes + absence_notes(shown) + unreached_note(cases, shown),
+        footer=f"{BOLD} {whisker_note(ranking.points)}",
     )
     at_largest = Conclusion(found.headline).under(f"at {size_label(size)}")
     by_size = by_size_chart(words, cases, at_largest, as_rate=False)

@@ -11,7 +11,7 @@ from cumem.analysis.ranking import Ranking, rank_rivals
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.words import Label, Words, capitalised, condition
 from cumem.charts.chart import Chart
-from cumem.charts.marks.bars import MOST_BARS, Panel, bars_body, ranked_bars, route_keys
+from cumem.charts.marks.bars import MOST_BARS, Panel, bars_body, ranked_bars
 from cumem.charts.marks.scales import Scale, rate_scale, time_scale
 from cumem.charts.notes import absence, absence_notes, ranking_note
 from cumem.model import Case
@@ -60,10 +60,12 @@ class Ranked:
 
     @property
     def notes(self) -> list[str]:
-        notes = [ranking_note(self.points), *absence_notes(self.cases, *self.axes)]
-        if len(self._series) > MOST_BARS:
-            notes.append(f"Only the fastest {MOST_BARS} of {len(self._series)} are drawn.")
-        return notes
+        return absence_notes(self.cases, *self.axes)
+
+    @property
+    def footer(self) -> str:
+        cut = f"Only the fastest {MOST_BARS} of {len(self._series)} are drawn. "
+        return cut * (len(self._series) > MOST_BARS) + ranking_note(self.points)
 
     def panels(self, scale: Scale | None = None) -> list[Panel]:
         seconds = [point.seconds for point in self.points]
@@ -86,8 +88,9 @@ class Ranked:
             view,
             ("bandwidth" if self.by_rate else "time") + at,
             self.conclusion,
-            bars_body(self.rows, self.panels(), route_keys(self.words, self.points)),
+            bars_body(self.rows, self.panels()),
             self.notes,
+            footer=self.footer,
         )
 
     @cached_property

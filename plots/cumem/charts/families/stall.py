@@ -49,7 +49,8 @@ def stall_charts(view: View, cases: Sequence[Case]) -> list[Chart]:
             "who waits",
             who_waits(view.words, measured, *axes),
             bars_body(list(map(view.words.label, rows)), panels, keys),
-            whisker_note(points) + absence_notes(cases, *axes),
+            absence_notes(cases, *axes),
+            footer=whisker_note(points),
         )
     ]
 

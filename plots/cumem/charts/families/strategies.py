@@ -12,7 +12,7 @@ from cumem.charts.chart import Chart
 from cumem.charts.families.by_size import by_size_chart
 from cumem.charts.families.directions import direction_charts
 from cumem.charts.families.ranked import Ranked
-from cumem.charts.marks.bars import bars_body, route_keys
+from cumem.charts.marks.bars import bars_body
 from cumem.charts.marks.scales import rate_scale
 from cumem.charts.notes import unreached_note
 from cumem.model import Case
@@ -37,7 +37,7 @@ def strategy_charts(view: View, cases: Sequence[Case]) -> list[Chart]:
 
 
 def _ranked(view: View, cases: Sequence[Case], ranked: Ranked, ceiling: Ceiling | None) -> Chart:
-    """Resident data is many times faster, so it is written above the bars and not drawn."""
+    """Resident data is many times faster, so the report states it and it is not drawn."""
     family, best = cases[0].name.family, ranked.points[0]
     is_transfer, shown = view.link.is_transfer(family), at_size(cases, best.size)
     what = "payload" if is_transfer else "arrays read and written"
@@ -57,12 +57,9 @@ def _ranked(view: View, cases: Sequence[Case], ranked: Ranked, ceiling: Ceiling 
         "ranked",
         f"bandwidth by strategy at {units.size_label(best.size)} per array",
         ranked.conclusion.adding(in_context(best, ceiling, resident)),
-        bars_body(
-            ranked.rows,
-            [replace(panel, limit=limit) for panel in panels],
-            route_keys(view.words, ranked.points),
-        ),
+        bars_body(ranked.rows, [replace(panel, limit=limit) for panel in panels]),
         [*notes, *ranked.notes, *unreached_note(cases, shown), *_migration_note(ranked.points)],
+        footer=ranked.footer,
     )
 
 

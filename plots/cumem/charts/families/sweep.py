@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cumem.analysis.conditions import by_condition, conditions_of, swept_axis
 from cumem.analysis.crossovers import crossovers
-from cumem.analysis.points import Point, grouped, is_drawable, points_of, series_of
+from cumem.analysis.points import Point, grouped, points_of, series_of
 from cumem.analysis.side_effects import busy_cpus
 from cumem.analysis.view import View
 from cumem.analysis.words import Label, Words, capitalised, condition
@@ -32,10 +32,8 @@ def sweep_charts(view: View, cases: Sequence[Case]) -> list[Chart]:
     dashes = dashes_of(by_series)
 
     def line(series: str, own: Sequence[Case]) -> Line:
-        readings = {
-            case.name.size_parameter(swept) or 0: Point(case).rate if is_drawable(case) else None
-            for case in own
-        }
+        rates = {p.case.identity: p.as_rate(p.spread) for p in points_of(own)}
+        readings = {case.name.size_parameter(swept) or 0: rates.get(case.identity) for case in own}
         return Line(
             _label(words, series, by_series[series]),
             look_of(own[0].name.route),
@@ -61,12 +59,15 @@ def sweep_charts(view: View, cases: Sequence[Case]) -> list[Chart]:
             f"bandwidth against the length of a {swept}",
             found,
             Multiples(facets, f"length of a {swept} (log scale)", rate_scale()).body,
-            whisker_note(points) + absence_notes(cases, *axes),
+            absence_notes(cases, *axes),
+            footer=whisker_note(points),
         )
     ]
 
 
 def _label(words: Words, series: str, points: Sequence[Point]) -> Label:
     label = words.label(series)
+    if words.catalogue.block_route(points[0].case.name.route or "").needs_even_rows:
+        return replace(label, plain=f"{label.text} (not ranked)")
     cpus = max(busy_cpus(point.case) for point in points)
     return replace(label, plain=f"{words.plain(series)} (up to {cpus} CPUs)") if cpus else label

@@ -11,7 +11,7 @@ from cumem.analysis.stated_jobs import conclusion_of
 from cumem.analysis.view import View
 from cumem.analysis.words import Label, Words, capitalised
 from cumem.charts.chart import Chart
-from cumem.charts.marks.bars import MOST_BARS, Bar, Panel, bars_body, plain_bar, route_keys
+from cumem.charts.marks.bars import MOST_BARS, Bar, Panel, bars_body, plain_bar
 from cumem.charts.marks.scales import Scale, bytes_scale, time_scale
 from cumem.charts.notes import whisker_note
 from cumem.charts.palette import look_of
@@ -30,7 +30,8 @@ def _chart(words: Words, race: Decision, cases: Sequence[Case]) -> Chart:
     contenders = race.contenders[:MOST_BARS]
     identities = {contender.identity for contender in contenders}
     points = points_of(case for case in cases if case.identity in identities)
-    times = {contender.way.name: _bar(race, contender) for contender in contenders}
+    spreads = {point.case.identity: point.spread for point in points}
+    times = {c.way.name: replace(_bar(race, c), reading=spreads[c.identity]) for c in contenders}
     scale = time_scale("time", [contender.time.value for contender in contenders])
     panels = [
         Panel(scale, times, capitalised(measure(race.job))),
@@ -42,9 +43,6 @@ def _chart(words: Words, race: Decision, cases: Sequence[Case]) -> Chart:
     ]
     rows = [_label(words, contender) for contender in contenders]
     notes = [
-        " ".join(
-            ["Bold: the fastest that does the job on time, and its ties.", *whisker_note(points)]
-        ),
         *["Stalls: every batch makes a call that waits for all running kernels."]
         * any(contender.way.stalls for contender in contenders),
         *(
@@ -58,8 +56,9 @@ def _chart(words: Words, race: Decision, cases: Sequence[Case]) -> Chart:
         sha256(repr(sorted(stated.items())).encode(errors="replace")).hexdigest()[:8],
         race.job.description,
         conclusion_of(race),
-        bars_body(rows, panels, route_keys(words, points)),
+        bars_body(rows, panels),
         notes,
+        footer=f"Bold: tied for fastest, of those that are on time. {whisker_note(points)}",
     )
 
 

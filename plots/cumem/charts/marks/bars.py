@@ -1,19 +1,18 @@
 """Named rows with a bar in each panel. On a log axis a bar has no length, so it is a dot."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 
 from cumem.analysis.points import Point, series_of
 from cumem.analysis.ranges import Range
 from cumem.analysis.ranking import Ranking
 from cumem.analysis.side_effects import busy_cpus
-from cumem.analysis.words import Label, Words
-from cumem.charts.chart import Area, Body, text_width
+from cumem.analysis.words import Label
+from cumem.charts.chart import TEXT_POINTS, Area, Body, text_width
 from cumem.charts.marks.labels import draw_row_labels
 from cumem.charts.marks.legend import Keys, draw_legend, legend_height
 from cumem.charts.marks.scales import Scale
@@ -21,11 +20,10 @@ from cumem.charts.palette import INK, LIMIT_STYLE, MUTED, REFERENCE, look_of
 from cumem.text import units
 
 MOST_BARS = 80
-_LEAST_ROW, _MOST_ROW = 0.185, 0.5
-_AXIS_HEIGHT, _TITLE_LINE = 0.55, 0.2
-_POINTS = 9.5
+_LEAST_ROW, _MOST_ROW = 0.205, 0.85
+_AXIS_HEIGHT, _TITLE_LINE = 0.6, 0.23
 _MARK_SIZE = 4.5
-_THICKNESS = 0.72
+_THICKNESS, _THICKEST = 0.72, 0.4  # of a row, and in inches
 _BEFORE_TEXT = 0.1
 _LAST_TICK = 0.2  # inches from the end, to keep clear of the next panel's first
 
@@ -69,16 +67,16 @@ class Panel:
 
 def rate_bar(point: Point, suffix: str = "") -> Bar:
     text = units.number(point.rate.value / units.GIGA) + suffix
-    return Bar(point.rate, text, look_of(point.case.name.route).colour)
+    return Bar(point.as_rate(point.spread), text, look_of(point.case.name.route).colour)
 
 
 def time_bar(point: Point, suffix: str = "") -> Bar:
     text = units.duration(point.seconds) + suffix
-    return Bar(point.time, text, look_of(point.case.name.route).colour)
+    return Bar(point.spread, text, look_of(point.case.name.route).colour)
 
 
 def plain_bar(value: float, text: str, colour: str = REFERENCE) -> Bar:
-    """For a counter, which has no range."""
+    """For a counter, which has no whisker."""
     return Bar(Range(value, value, value), text, colour)
 
 
@@ -97,15 +95,6 @@ def ranked_bars(
             bold=point in ranking.leaders,
         )
         for point in ranking.points[:MOST_BARS]
-    }
-
-
-def route_keys(words: Words, points: Iterable[Point]) -> dict[Label, Artist]:
-    """What the colours mean; nothing when there is only one."""
-    routes = dict.fromkeys(point.case.name.route or "" for point in points)
-    return {
-        Label(words.route(route) or "Others"): Patch(color=look_of(route or None).colour)
-        for route in list(routes)[: 12 if len(routes) > 1 else 0]
     }
 
 
@@ -135,7 +124,8 @@ def bars_body(rows: Sequence[Label], panels: Sequence[Panel], keys: Keys | None 
             peers = [other for other in panels if other.scale is panel.scale]
             _draw_panel(column, rows, panel, peers)
 
-    lines = max((bar.text.count("\n") + 1 for p in panels for bar in p.bars.values()), default=1)
+    texts = [*(row.text for row in rows), *(b.text for p in panels for b in p.bars.values())]
+    lines = max((text.count("\n") + 1 for text in texts), default=1)
     least = _LEAST_ROW * max(len(rows) * lines, 2)
     return Body(paint, fixed + least, fixed + _MOST_ROW * len(rows))
 
@@ -147,17 +137,17 @@ def _draw_panel(area: Area, rows: Sequence[Label], panel: Panel, peers: Sequence
     if scale.log:
         axes.set_xscale("log")
         axes.minorticks_off()
-    ticks = scale.ticks(left, right, most=max(2, min(9, int(area.width / 0.7))))
+    ticks = scale.ticks(left, right, most=max(2, min(9, int(area.width / 0.85))))
     ticks = [t for t in ticks if area.width * (1 - scale.share(t, left, right)) > _LAST_TICK]
     axes.set_xticks(ticks, [scale.tick(tick) for tick in ticks])
     axes.set(xlim=(left, right), ylim=(len(rows) - 0.5, -0.5), yticks=[])
     label = (
         scale.label
-        if text_width(scale.label, 8) < area.width
+        if text_width(scale.label, 11) < area.width
         else scale.label.partition(" (")[0] + " (log)" * scale.log
     )
-    axes.set_xlabel(label, size=_fitting(label, 10, area.width + 0.15))
-    size = _fitting(panel.title, 10.5, area.width / 1.05)
+    axes.set_xlabel(label, size=_fitting(label, TEXT_POINTS, area.width + 0.15))
+    size = _fitting(panel.title, 13, area.width / 1.05)
     axes.set_title(panel.title, loc="left", weight="bold", size=size)
     if panel.limit:
         axes.axvline(panel.limit[0], zorder=2, **LIMIT_STYLE)
@@ -167,15 +157,13 @@ def _draw_panel(area: Area, rows: Sequence[Label], panel: Panel, peers: Sequence
 
     def write(band: Area, start: float, text: str, *, bold: bool = False, **style: object) -> None:
         line = inches(panel.limit[0]) if panel.limit else -1
-        if start - _BEFORE_TEXT < line < start + text_width(text, _POINTS, bold=bold) + 0.04:
+        if start - _BEFORE_TEXT < line < start + text_width(text, TEXT_POINTS, bold=bold) + 0.04:
             start = line + _BEFORE_TEXT
-        band.write(
-            start, band.height / 2, text, size=_POINTS, weight="bold" if bold else "normal", **style
-        )
+        band.write(start, band.height / 2, text, weight="bold" if bold else "normal", **style)
 
     for y, (row, band) in enumerate(zip(rows, area.rows(len(rows)), strict=True)):
         if bar := panel.bars.get(row.name):
-            _draw_bar(axes, y, bar, dot=scale.log)
+            _draw_bar(axes, y, bar, min(_THICKNESS, _THICKEST / band.height), dot=scale.log)
             write(band, inches(bar.end) + _BEFORE_TEXT, bar.text, bold=bar.bold)
         else:
             write(band, 0.05, panel.gaps.get(row.name, "not run"), color=MUTED, style="italic")
@@ -193,13 +181,13 @@ def _range(area: Area, peers: Sequence[Panel]) -> tuple[float, float]:
     left = min([*lows, *limits], default=1) / 1.6 if scale.log else 0
     right = max([*limits, left * 2], default=0) * 1.02
     for bar in bars:
-        room = text_width(bar.text, _POINTS, bold=bar.bold) + _BEFORE_TEXT
+        room = text_width(bar.text, TEXT_POINTS, bold=bar.bold) + _BEFORE_TEXT
         stretch, end = 1 / max(1 - room / area.width, 0.3), max([bar.end, *limits])
         right = max(right, left * (end / left) ** stretch if scale.log else end * stretch)
     return left, right or scale.unit
 
 
-def _draw_bar(axes: Axes, y: int, bar: Bar, *, dot: bool) -> None:
+def _draw_bar(axes: Axes, y: int, bar: Bar, thickness: float, *, dot: bool) -> None:
     reading = bar.reading
     if bar.start:
         axes.plot([bar.start, reading.value], [y, y], color=REFERENCE, linewidth=2.5)
@@ -210,7 +198,7 @@ def _draw_bar(axes: Axes, y: int, bar: Bar, *, dot: bool) -> None:
     else:
         left = 0.0
         for length, colour in bar.parts or [(reading.value, bar.colour)]:
-            axes.barh(y, length, _THICKNESS, left, color=colour, linewidth=0)
+            axes.barh(y, length, thickness, left, color=colour, linewidth=0)
             left += length
     for value, marker in bar.marks:
         axes.plot(value, y, marker, color=INK, markersize=_MARK_SIZE)

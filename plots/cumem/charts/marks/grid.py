@@ -8,13 +8,13 @@ from matplotlib.colors import to_hex, to_rgb
 from matplotlib.patches import Rectangle
 
 from cumem.analysis.words import Label
-from cumem.charts.chart import BODY_WIDTH, Area, Body, text_width
+from cumem.charts.chart import TEXT_POINTS, Area, Body, text_width
 from cumem.charts.marks.labels import draw_row_labels
 from cumem.charts.marks.legend import Keys, draw_legend, legend_height
 from cumem.charts.palette import INK, MUTED, SHADES
 
 BLANK = "#f6f7f9"
-_LINE_HEIGHT = 0.19
+_LINE_HEIGHT = 0.21
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,6 @@ def grid_body(
     columns: Sequence[str],
     cells: Sequence[Sequence[Cell]],
     keys: Keys | None = None,
-    body_width: float = BODY_WIDTH,
 ) -> Body:
     """`columns` may hold line breaks, so the caller makes them printable."""
     head = _LINE_HEIGHT * _most_lines(columns) + 0.15
@@ -58,7 +57,7 @@ def grid_body(
                 weight = "bold" if cell.bold else "normal"
                 label.set(color=_ink_on(cell.colour), size=cell_size, weight=weight)
 
-    fixed = head + 0.1 + legend_height(keys or {}, body_width)
+    fixed = head + 0.1 + legend_height(keys or {})
     return Body(paint, fixed + row_height * len(rows), fixed + (row_height + 0.2) * len(rows))
 
 
@@ -67,8 +66,8 @@ def _most_lines(texts: Sequence[str]) -> int:
 
 
 def _fitting_size(texts: Sequence[str], width: float) -> float:
-    widest = max(text_width(text, 10.5) for text in texts)
-    return max(4, 10.5 * min(1, width / max(widest, 0.01)))
+    widest = max(text_width(text, TEXT_POINTS) for text in texts)
+    return max(4, TEXT_POINTS * min(1, width / max(widest, 0.01)))
 
 
 def _ink_on(colour: str) -> str:

@@ -1,8 +1,9 @@
-"""Small multiples of a value against a size or a count, a few lines in each."""
+"""A value against a size or a count: a few lines on one axis, or in each of several facets."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any
 
 from matplotlib.artist import Artist
@@ -12,8 +13,9 @@ from matplotlib.lines import Line2D
 from cumem.analysis.points import grouped
 from cumem.analysis.ranges import Range
 from cumem.analysis.words import Label
-from cumem.charts.chart import Area, Body, text_width
+from cumem.charts.chart import TEXT_POINTS, Area, Body, text_width
 from cumem.charts.marks.legend import draw_legend, legend_height
+from cumem.charts.marks.line_ends import END_HEIGHT, End, draw_ends, ends_width
 from cumem.charts.marks.scales import Scale
 from cumem.charts.palette import LIMIT_STYLE, MUTED, REFERENCE, Look
 from cumem.model.names import parse_name
@@ -23,6 +25,8 @@ DASHES = ("-", "--", ":", "-.")
 MOST_FACETS = 32
 _MOST_COLUMNS = 4
 _MOST_KEYS = 24
+_SAME_HEIGHT = 0.008  # of the axis
+_EDGE_POINTS = 4
 _REFERENCE_STYLE: dict[str, Any] = {"color": REFERENCE, "linewidth": 4.5, "zorder": 1}
 
 
@@ -34,15 +38,17 @@ class Line:
     """None breaks the line."""
     dashes: str = "-"
     marked: bool = True
+    end: tuple[str, str] | None = None
+    """Written where it ends, in place of a key. For a chart of one facet."""
 
     @property
     def style(self) -> dict[str, Any]:
         return {
             "color": self.look.colour,
             "marker": self.look.marker if self.marked else "",
-            "markersize": 5,
+            "markersize": 7 if self.end else 5,
             "linestyle": self.dashes,
-            "linewidth": 3.2 if self.label.is_baseline else 1.8,
+            "linewidth": 3 if self.end or self.label.is_baseline else 2,
         }
 
 
@@ -71,7 +77,12 @@ class Multiples:
     @property
     def body(self) -> Body:
         rows, legend = self._shape[0], legend_height(self._keys())
-        return Body(self._paint, legend + 0.4 + max(1.35 * rows, 3), legend + 2.3 + 2 * rows)
+        least = max(1.2 * rows, 3, END_HEIGHT * len(self._ends))
+        return Body(self._paint, legend + 0.4 + least, legend + 4 + 2 * rows)
+
+    @property
+    def _ends(self) -> list[tuple[str, str]]:
+        return [line.end for facet in self.facets for line in facet.lines if line.end]
 
     @property
     def _shape(self) -> tuple[int, int]:
@@ -80,14 +91,16 @@ class Multiples:
 
     def _paint(self, area: Area) -> None:
         rows, columns = self._shape
-        area = draw_legend(area, self._keys()).inset(left=0.25, bottom=0.25)
-        x, y = area.place(area.width / 2, area.height + 0.15)
-        area.figure.text(x, y, self.x_label, ha="center", color=MUTED, size=10)
+        area = draw_legend(area, self._keys()).inset(left=0.25, bottom=0.3)
+        area = area.inset(right=ends_width(self._ends) if self._ends else 0)
+        x, y = area.place(area.width / 2, area.height + 0.2)
+        area.figure.text(x, y, self.x_label, ha="center", color=MUTED, size=13)
         x, y = area.place(-0.25, area.height / 2)
-        area.figure.text(x, y, self.scale.label, va="center", rotation=90, color=MUTED, size=10)
+        area.figure.text(x, y, self.scale.label, va="center", rotation=90, color=MUTED, size=13)
         cells = [cell for band in area.rows(rows) for cell in band.columns([1] * columns, gap=0.12)]
         for facet, cell in zip(self.facets, cells, strict=False):
-            self._draw(cell.inset(left=0.55, top=0.3, right=0.05, bottom=0.3), facet)
+            top, left = 0.3 if facet.title else 0.1, 0.75 if self.scale.log else 0.5
+            self._draw(cell.inset(left=left, top=top, right=0.05, bottom=0.3), facet)
 
     def _keys(self) -> dict[Label, Artist]:
         lines = {line.label: line for f in self.facets for line in f.lines if line.label.name}
@@ -103,12 +116,16 @@ class Multiples:
     def _draw(self, area: Area, facet: Facet) -> None:
         axes = area.axes()
         title = shorten(facet.title, 40)
-        size = 10.5 * min(1, area.width / max(text_width(title, 10.5, bold=True), 0.01))
+        size = TEXT_POINTS * min(
+            1, area.width / max(text_width(title, TEXT_POINTS, bold=True), 0.01)
+        )
         axes.set_title(title, loc="left", weight="bold", size=size, pad=7)
         self._set_x(axes, area.width)
         self._set_y(axes, facet, area.height)
-        for line in facet.lines:
-            _draw_line(axes, line)
+        for index, line in enumerate(facet.lines):
+            later = facet.lines[index + 1 :] if line.end else []
+            _draw_line(axes, line, sum(_coincide(axes, line, other) for other in later))
+        draw_ends(area, [_end(axes, area, line, line.end) for line in facet.lines if line.end])
         if facet.apart:
             axes.set_facecolor("#f4f5f7")
             return
@@ -124,12 +141,12 @@ class Multiples:
         small = width < 3.5
         ticks: list[int] = []
         for x in reversed(self.x_ticks or xs):
-            if not ticks or math.log2(ticks[-1] / x) / span * width >= (0.55 if small else 0.8):
+            if not ticks or math.log2(ticks[-1] / x) / span * width >= (0.7 if small else 0.9):
                 ticks.append(x)
         labels = [self.x_tick(x) for x in ticks]
         if small:
             labels = [label.replace(" ", "") for label in labels]
-        axes.set_xticks([math.log2(x) for x in ticks], labels, size=8 if small else 9.5)
+        axes.set_xticks([math.log2(x) for x in ticks], labels, size=10 if small else 13)
         axes.set_xlim(math.log2(xs[0]) - 0.05 * span, math.log2(xs[-1]) + 0.05 * span)
 
     def _set_y(self, axes: Axes, facet: Facet, height: float) -> None:
@@ -144,8 +161,8 @@ class Multiples:
             low, high = min(values) / margin, max(values) * margin
             axes.set_yscale("log")
             axes.minorticks_off()
-        ticks = self.scale.ticks(low, high, most=max(4, int(height / 0.4)))
-        axes.set_yticks(ticks, [self.scale.tick(t) for t in ticks], size=8.5 if height < 2 else 9.5)
+        ticks = self.scale.ticks(low, high, most=max(4, int(height / 0.5)))
+        axes.set_yticks(ticks, [self.scale.tick(t) for t in ticks], size=10 if height < 2 else 13)
         axes.set_ylim(low, high)
         axes.grid(axis="y")
 
@@ -160,10 +177,30 @@ def dashes_of(strategies: Iterable[str]) -> dict[str, str]:
     }
 
 
-def _draw_line(axes: Axes, line: Line) -> None:
+def _coincide(axes: Axes, line: Line, other: Line) -> bool:
+    """Whether one would hide most of the other."""
+    gaps = [
+        abs(own.value - reading.value)
+        for x, own in line.readings.items()
+        if own and (reading := other.readings.get(x))
+    ]
+    return bool(gaps) and fmean(gaps) < _SAME_HEIGHT * axes.get_ylim()[1]
+
+
+def _end(axes: Axes, area: Area, line: Line, texts: tuple[str, str]) -> End:
+    x, value = max((x, reading.value) for x, reading in line.readings.items() if reading)
+    across, up = axes.transLimits.transform((math.log2(x), value))
+    return End(texts, line.look, across * area.width, (1 - up) * area.height)
+
+
+def _draw_line(axes: Axes, line: Line, covered_by: int) -> None:
+    """A line is wider for each that will be drawn over it, so that its edges stay visible."""
+    style = line.style
+    style["linewidth"] += _EDGE_POINTS * covered_by
+    style["markersize"] += 1.5 * _EDGE_POINTS * covered_by
     readings = [(math.log2(x), line.readings[x]) for x in sorted(line.readings)]
     values = [reading.value if reading else math.nan for _, reading in readings]
-    axes.plot([x for x, _ in readings], values, **line.style)
+    axes.plot([x for x, _ in readings], values, **style)
     if spreads := [(x, r.low, r.high) for x, r in readings if r and r.low < r.high]:
         xs, lows, highs = zip(*spreads, strict=True)
         axes.vlines(xs, lows, highs, color=line.look.colour, linewidth=1)

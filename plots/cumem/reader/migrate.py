@@ -1,0 +1,69 @@
+"""The one place that knows the result files of earlier versions. It makes them today's."""
+
+import json
+from importlib.resources import files
+from typing import Any
+
+_Document = dict[str, Any]
+# A strategy's title is its memory kind's and its route's, joined by a comma.
+_NEW_WORDS = {
+    "Ordinary memory": "Pageable",
+    "Pinned": "cudaHostAlloc",
+    "Write-combined": "cudaHostAlloc (write-combined)",
+    "Through a pinned buffer": "Through a cudaHostAlloc buffer",
+    "Pinned pool": "cudaMallocFromPoolAsync (host)",
+    "Registered": "cudaHostRegister (mmap)",
+    "Registered huge pages": "cudaHostRegister (huge pages)",
+    "Registered hugetlbfs pages": "cudaHostRegister (hugetlbfs)",
+    "Registered shared memory": "cudaHostRegister (shared memory)",
+    "Registered file": "cudaHostRegister (file)",
+    "Registered copy of a file": "cudaHostRegister (file copy)",
+    "Registered in place": "cudaHostRegister (heap)",
+    "Pinned in steps": "cudaHostRegister (in steps)",
+    "Managed": "Managed (attach global)",
+    "Managed on one stream": "Managed (attach host)",
+    "Read in place": "Zero-copy",
+    "read in place": "zero-copy",
+    "Copied to ordinary memory and written": "Copied to pageable memory and written",
+    "Host to device": "Host to device (H2D)",
+    "Device to host": "Device to host (D2H)",
+    "Both ways at once": "H2D and D2H at once",
+}
+_NEW_PHRASES = {
+    "Ordinary heap memory": "Pageable memory from the heap",
+    "in place, over the link": "directly, with no copy",
+    "crosses the link": "moves H2D or D2H",
+}
+
+
+def migrated(document: _Document) -> _Document:
+    """Another project's document, or a malformed one, comes back as it is."""
+    context = document.get("context")
+    if not (isinstance(context, dict) and any(key.startswith("cumem_") for key in context)):
+        return document
+    catalogue = document.get("cumem_catalogue")
+    if not isinstance(catalogue, dict):  # 0.1.0 wrote none
+        catalogue = _stored_catalogue()
+    elif context.get("cumem_method") == "2":  # 0.2.0 had other words, and fewer strategies
+        workloads = _stored_catalogue()["workload_strategies"]
+        catalogue = _reworded(catalogue | {"workload_strategies": workloads})
+    # 0.1.0 did not number its method.
+    return document | {"context": {"cumem_method": "1"} | context, "cumem_catalogue": catalogue}
+
+
+def _stored_catalogue() -> _Document:
+    """0.1.0's entries in today's words, with the strategies that the advice chooses from."""
+    return dict(json.loads(files("cumem.reader").joinpath("catalogue-0.1.0.json").read_bytes()))
+
+
+def _reworded(value: object, key: str = "") -> object:
+    if isinstance(value, dict):
+        return {name: _reworded(part, name) for name, part in value.items()}
+    if isinstance(value, list):
+        return list(map(_reworded, value))
+    if isinstance(value, str) and key == "title":
+        return ", ".join(_NEW_WORDS.get(part, part) for part in value.split(", "))
+    if isinstance(value, str) and key == "summary":
+        for old, new in _NEW_PHRASES.items():
+            value = value.replace(old, new)
+    return value

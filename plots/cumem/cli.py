@@ -10,6 +10,7 @@ import sys
 from collections.abc import Sequence
 
 from cumem import __version__, commands
+from cumem.commands._outputs import protect_inputs
 from cumem.errors import CumemError, ExitCode
 from cumem.text.console import note, say
 
@@ -60,6 +61,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # cron's locale may be ASCII
     try:
         args = build_parser().parse_args(argv)
+        protect_inputs(args)
         return int(args.run_command(args))
     except CumemError as error:
         say(f"error: {error}")

@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cumem.commands._shared import add_json_option, deliver
+from cumem.commands._outputs import add_output, deliver
+from cumem.commands._shared import add_json_option
 from cumem.errors import ExitCode
 from cumem.text.console import printable, warn
 
@@ -23,8 +24,8 @@ def add_history_option(parser: argparse.ArgumentParser) -> None:
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
     add_json_option(parser)
-    parser.add_argument("--markdown", type=Path, metavar="FILE", help="write a CI summary")
-    parser.add_argument("--junit", type=Path, metavar="FILE", help="write JUnit XML")
+    add_output(parser, "--markdown", metavar="FILE", help="write a CI summary")
+    add_output(parser, "--junit", metavar="FILE", help="write JUnit XML")
     parser.set_defaults(html=None)
 
 
@@ -43,7 +44,7 @@ def add_tracking_options(parser: argparse.ArgumentParser) -> None:
         "--require-baseline", action="store_true", help="exit 4 when no case could be judged"
     )
     add_output_options(parser)
-    parser.add_argument("--html", type=Path, metavar="FILE", help="write the trend page")
+    add_output(parser, "--html", metavar="FILE", help="write the trend page")
 
 
 def tracking_options(args: argparse.Namespace) -> "TrackOptions":

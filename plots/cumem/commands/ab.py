@@ -12,7 +12,8 @@ import shlex
 import signal
 
 from cumem.commands._gate import add_output_options, publish
-from cumem.commands._shared import check_outputs, positive_number
+from cumem.commands._outputs import check_writable
+from cumem.commands._shared import positive_number
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
     from cumem.ab.verdicts import judgement_of
     from cumem.system.process import stop_signals_as_interrupts
 
-    check_outputs(args.markdown, args.junit)
+    check_writable(args.markdown, args.junit)
     progress, interrupted = Progress(), False
     with stop_signals_as_interrupts():
         experiment = plan((args.a, args.b), args.filter, args.threshold, args.time_budget)

@@ -24,13 +24,8 @@ from cumem.analysis.pooling import PooledRun, check_one_machine
 from cumem.analysis.race import Decision, decisions_of
 from cumem.analysis.view import View
 from cumem.commands import _job
-from cumem.commands._shared import (
-    check_outputs,
-    deliver,
-    positive_integer,
-    positive_number,
-    program_command,
-)
+from cumem.commands._outputs import add_output, check_writable, deliver
+from cumem.commands._shared import positive_integer, positive_number, program_command
 from cumem.errors import CumemError, ExitCode, InputError
 from cumem.launcher import Bench
 from cumem.reader import read_runs
@@ -49,7 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
     race = parser.add_argument_group("racing")
     race.add_argument("--bench", metavar="PATH", help="race the job with this cumem_bench")
-    race.add_argument("--save", type=Path, metavar="FILE", help="keep the race's JSON")
+    add_output(race, "--save", is_result=True, metavar="FILE", help="keep the race's JSON")
     race.add_argument(
         "--time-budget", type=positive_number, metavar="SECONDS", help=f"default: {_RACE_SECONDS}"
     )
@@ -126,7 +121,7 @@ def _race(args: argparse.Namespace) -> ExitCode:
     budget = args.time_budget or _RACE_SECONDS
     flags = [*_job.race_flags(args, _job.job_from(args)), f"--cumem_time_budget={budget:g}"]
     command = program_command(args.bench, args.runs)
-    check_outputs(args.save)
+    check_writable(args.save)
     say(f"racing, for about {budget:g} s at most")
     with stop_signals_as_interrupts():
         raced = Bench(command, budget + _SPARE_SECONDS).measure("the race", *flags)

@@ -8,7 +8,8 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cumem.commands._shared import add_json_option, check_outputs, deliver, program_command
+from cumem.commands._outputs import add_output, check_writable, deliver
+from cumem.commands._shared import add_json_option, program_command
 from cumem.errors import ExitCode, InputError
 from cumem.text.console import say
 
@@ -23,10 +24,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "runs", nargs="*", metavar="RUN.json", help="results files, or folders of them"
     )
     parser.add_argument("--bench", metavar="PATH", help="measure first, with this cumem_bench")
-    parser.add_argument("--save", type=Path, metavar="DIR", help="keep the runs of --bench")
-    parser.add_argument(
+    add_output(parser, "--save", metavar="DIR", help="keep the runs of --bench")
+    add_output(
+        parser,
         "--chart",
-        type=Path,
         metavar="FILE",
         help=f"draw what --bench measured, as {', '.join(_FORMATS)}",
     )
@@ -39,7 +40,7 @@ def run(args: argparse.Namespace) -> ExitCode:
 
     if args.chart and args.chart.suffix.lower() not in _FORMATS:
         raise InputError(f"--chart: {args.chart} does not end in one of {', '.join(_FORMATS)}")
-    check_outputs(args.chart, args.save and args.save / "run.json")
+    check_writable(args.chart, args.save and args.save / "run.json")
     machines, problems = _read(args) if args.bench is None else _measure(args)
     problems += [p for machine in machines for run in machine.runs for p in run.problems]
     summary = (render_json if args.json else render_text)(machines, problems)

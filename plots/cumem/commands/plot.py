@@ -5,9 +5,9 @@ run2 and so on, beside charts that compare them. Prints the path of each file th
 """
 
 import argparse
-from pathlib import Path
 
 from cumem.commands._charts import add_inputs, read_views
+from cumem.commands._outputs import add_output
 from cumem.errors import ExitCode, InputError
 from cumem.text.console import printable, say, show, warn
 
@@ -15,7 +15,7 @@ _FORMATS = ("png", "svg", "pdf")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+    add_output(parser, "-o", "--output", required=True, metavar="DIR")
     parser.add_argument(
         "--format",
         type=_formats,

@@ -8,22 +8,25 @@ import argparse
 from pathlib import Path
 
 from cumem.commands._charts import add_inputs, read_views
-from cumem.commands._shared import check_outputs, write_output
+from cumem.commands._outputs import add_output, check_writable
 from cumem.errors import ExitCode, InputError
+from cumem.system.files import write_output
 from cumem.text.console import printable, show
+
+_BESIDE = (".findings.md", ".cases.csv")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE.html")
+    add_output(parser, "-o", "--output", beside=_BESIDE, required=True, metavar="FILE.html")
     add_inputs(parser)
 
 
 def run(args: argparse.Namespace) -> ExitCode:
     page: Path = args.output
-    if page.suffix.lower() not in {".html", ".htm"}:  # which also keeps an input from being lost
+    if page.suffix.lower() not in {".html", ".htm"}:
         raise InputError(f"{page}: the page's name must end in .html")
-    findings, cases = page.with_suffix(".findings.md"), page.with_suffix(".cases.csv")
-    check_outputs(page, findings, cases)
+    findings, cases = map(page.with_suffix, _BESIDE)
+    check_writable(page, findings, cases)
     views = read_views(args)
 
     from cumem.report.page import render_page

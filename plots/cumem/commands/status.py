@@ -6,10 +6,10 @@ has stopped reporting.
 
 import argparse
 from datetime import datetime, timedelta, timezone
-from pathlib import Path
 
 from cumem.commands._gate import add_history_option
-from cumem.commands._shared import add_json_option, deliver, positive_number
+from cumem.commands._outputs import add_output, deliver
+from cumem.commands._shared import add_json_option, positive_number
 from cumem.errors import ExitCode
 
 
@@ -23,9 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="how old a machine's last night may be (default: %(default)s)",
     )
     add_json_option(parser)
-    parser.add_argument(
-        "--prometheus", type=Path, metavar="FILE", help="write gauges for node_exporter"
-    )
+    add_output(parser, "--prometheus", metavar="FILE", help="write gauges for node_exporter")
 
 
 def run(args: argparse.Namespace) -> ExitCode:

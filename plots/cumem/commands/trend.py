@@ -1,16 +1,17 @@
 """Write one page with the trends of every machine in a history."""
 
 import argparse
-from pathlib import Path
 
 from cumem.commands._gate import NIGHTS_SHOWN, add_history_option, trend_page
-from cumem.commands._shared import check_outputs, positive_integer, write_output
+from cumem.commands._outputs import add_output, check_writable
+from cumem.commands._shared import positive_integer
 from cumem.errors import ExitCode
+from cumem.system.files import write_output
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_history_option(parser)
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE.html")
+    add_output(parser, "-o", "--output", required=True, metavar="FILE.html")
     parser.add_argument(
         "--nights",
         type=positive_integer,
@@ -21,6 +22,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> ExitCode:
-    check_outputs(args.output)
+    check_writable(args.output)
     write_output(args.output, trend_page(args.history, args.nights))
     return ExitCode.OK

@@ -12,6 +12,14 @@ _TEMPORARY = ".tmp-"
 _ABANDONED_SECONDS = 24 * 3600
 
 
+def write_output(path: Path, text: str) -> None:
+    data = text.encode(errors="replace")
+    if path.is_symlink() or (path.exists() and not path.is_file()):
+        path.write_bytes(data)  # such as /dev/stdout, which must not be replaced
+    else:
+        write_file(path, data)
+
+
 def write_file(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = _temporary_beside(path)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cumem.errors import InputError
+from cumem.gate.history import ACCEPTED, NIGHTS
 from cumem.gate.history.acceptance import Acceptance
 from cumem.gate.history.night_id import digest, is_night_id
 from cumem.gate.history.raw import RawRun, summarise_raw
@@ -59,7 +60,7 @@ class Series:
         return night is not None and night.machine.gpu_uuid is not None
 
     def night_ids(self) -> list[str]:
-        return list(filter(is_night_id, names_in(self.path / "nights")))
+        return list(filter(is_night_id, names_in(self.path / NIGHTS)))
 
     def raw_files(self, night_id: str) -> list[Path]:
         return sorted(self._folder(night_id).glob("[!.]*.json.gz"))
@@ -105,7 +106,7 @@ class Series:
             path.unlink(missing_ok=True)
 
     def read_acceptances(self) -> list[Acceptance]:
-        acceptances, folder = [], self.path / "accepted"
+        acceptances, folder = [], self.path / ACCEPTED
         for path in (folder / name for name in names_in(folder) if name.endswith(".json")):
             try:
                 acceptances.append(Acceptance.decode(path.read_bytes()))
@@ -115,10 +116,10 @@ class Series:
 
     def write_acceptance(self, acceptance: Acceptance) -> None:
         data = acceptance.encode()
-        write_file(self.path / "accepted" / f"{acceptance.night}-{digest(data)}.json", data)
+        write_file(self.path / ACCEPTED / f"{acceptance.night}-{digest(data)}.json", data)
 
     def _folder(self, night_id: str) -> Path:
-        return self.path / "nights" / night_id
+        return self.path / NIGHTS / night_id
 
     def _rebuild(self, night_id: str) -> Night | None:
         folder, paths, runs = self._folder(night_id), self.raw_files(night_id), []

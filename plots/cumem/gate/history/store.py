@@ -7,14 +7,13 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from cumem.errors import InputError
-from cumem.gate.history import FORMAT_VERSION
+from cumem.gate.history import FORMAT_VERSION, MARKER
 from cumem.gate.history.night_id import content_of, start_of
 from cumem.gate.history.series import DAMAGE, NO_GPU, Series, gpu_folder, names_in
 from cumem.reader.machine import Machine
 from cumem.system.files import write_file
 from cumem.text.console import warn
 
-_MARKER = "cumem-history.json"
 _MAX_FOLDER_NAME = 200
 
 
@@ -24,11 +23,11 @@ class History:
         if path.exists() and not path.is_dir():
             raise InputError(f"{path}: a history is a folder, and this is not one")
         try:
-            version = json.loads((path / _MARKER).read_bytes())["format"]
+            version = json.loads((path / MARKER).read_bytes())["format"]
         except FileNotFoundError:
             return
         except DAMAGE as error:
-            warn(f"{path / _MARKER} is damaged ({error}); taking the format as {FORMAT_VERSION}")
+            warn(f"{path / MARKER} is damaged ({error}); taking the format as {FORMAT_VERSION}")
             return
         if version != FORMAT_VERSION:
             raise InputError(
@@ -38,8 +37,8 @@ class History:
 
     def prepare_for_writing(self) -> None:
         try:
-            if not (self.path / _MARKER).exists():
-                write_file(self.path / _MARKER, b'{"format": %d}\n' % FORMAT_VERSION)
+            if not (self.path / MARKER).exists():
+                write_file(self.path / MARKER, b'{"format": %d}\n' % FORMAT_VERSION)
         except OSError as error:
             raise InputError(f"{self.path}: cannot write there ({error.strerror})") from None
         if not os.access(self.path, os.W_OK):

@@ -57,7 +57,7 @@ def test_every_part_selects_cases_with_flags_that_the_program_takes(record, tmp_
     ]
     assert len(cases_in(out / "tenth" / "after-3.json.gz")) == 24
     assert (out / "repeat" / "first.json.gz").samefile(out / "run.json.gz")
-    assert (out / "vector_add_ranked.png").exists()
+    assert (out / "overview.png").exists()
     assert (out / "gate" / "nights.txt").read_text().count("--- commit") == 13
 
 

@@ -1,12 +1,14 @@
+import errno
 import gzip
 import json
+import os
 import subprocess
 import sys
 
 import pytest
 
 from documents import write
-from gate_nights import ENVIRONMENT, Lab
+from gate_nights import ENVIRONMENT, Lab, judged
 
 
 def test_the_raw_runs_are_kept_byte_for_byte(lab):
@@ -123,3 +125,34 @@ def test_many_writers_at_once(lab, tmp_path, cumem):
     assert [writer.wait(60) for writer in writers] == [0] * 4
     assert len(list(lab.history.glob("*/*/nights/*"))) == 3
     assert len(list(lab.history.rglob("*.json.gz"))) == 9
+
+
+@pytest.fixture
+def fill_disk(monkeypatch):
+    def no_space(_descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    return lambda: monkeypatch.setattr(os, "fsync", no_space)
+
+
+@pytest.mark.parametrize(("time", "code", "verdict"), [(1, 4, "same"), (2, 1, "slower")])
+def test_a_full_disk_is_named_and_the_night_is_still_judged(lab, fill_disk, time, code, verdict):
+    lab.settle({"a": 1})
+    night, before = lab.launches({"a": time}), lab.snapshot()
+    fill_disk()
+    finished = lab.track(night, "--json")
+    assert judged(finished) == (code, {"a": verdict})
+    (problem,) = json.loads(finished.out)["problems"]
+    assert str(lab.history) in problem
+    assert os.strerror(errno.ENOSPC) in problem
+    assert lab.snapshot() == before
+
+
+def test_other_commands_name_the_file_that_a_full_disk_refused(lab, cumem, fill_disk, tmp_path):
+    lab.night()
+    page = tmp_path / "trend.html"
+    page.write_text("earlier")
+    fill_disk()
+    accepted, drawn = lab.accept("a"), cumem("trend", "--history", lab.history, "-o", page)
+    assert (accepted.code, str(lab.history) in accepted.err) == (4, True)
+    assert (drawn.code, str(page) in drawn.err, page.read_text()) == (4, True, "earlier")

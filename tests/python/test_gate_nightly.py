@@ -1,3 +1,4 @@
+import errno
 import os
 import shlex
 import signal
@@ -105,6 +106,17 @@ def test_a_history_of_damaged_nights_keeps_tonight(mock):
         path.write_text("x")
     assert mock.nightly({"a": 2}).code == 2
     assert len(list(mock.folder.rglob("nights/*"))) == 2
+
+
+def test_a_night_that_cannot_be_stored_keeps_its_verdict(mock, monkeypatch):
+    def no_space(_descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    mock.nightly({"a": 1})
+    monkeypatch.setattr(os, "fsync", no_space)
+    finished = mock.nightly({"a": 2}, "--no-doctor")
+    assert (finished.code, judged(finished)[1]["a"]) == (1, "slower")
+    assert str(mock.folder / "history") in finished.err
 
 
 def test_a_family_that_only_the_program_knows_is_selected_and_gated(mock):

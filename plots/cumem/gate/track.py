@@ -71,10 +71,15 @@ class Tonight:
                     " give only the runs of one new night"
                 )
 
-    def record(self) -> None:
+    def record(self) -> list[str]:
+        """Why the night could not be stored, if so. A full disk must not cost its verdict too."""
         if self._id not in self._lineage.nights:
             self._history.prepare_for_writing()
-            self._series.write_night(self._id, self._night, self._runs, self._options.commit)
+            try:
+                self._series.write_night(self._id, self._night, self._runs, self._options.commit)
+            except OSError as error:
+                return [f"the night could not be stored in {self._series.path}: {error.strerror}"]
+        return []
 
     def judge(self) -> Judgement:
         nights = {key: night for key, night in self._lineage.nights.items() if key <= self._id}
@@ -128,8 +133,10 @@ class Tonight:
 def track(history: History, runs: Sequence[RawRun], options: TrackOptions) -> Judgement:
     tonight = Tonight(history, runs, options)
     tonight.recognise_earlier_tracking()
-    tonight.record()
-    return tonight.judge()
+    problems = tonight.record()
+    judgement = tonight.judge()
+    judgement.problems += problems
+    return judgement
 
 
 def _host(runs: Sequence[RawRun]) -> str:

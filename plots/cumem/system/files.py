@@ -3,8 +3,8 @@
 import os
 import time
 import uuid
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from shutil import rmtree
 
@@ -15,7 +15,8 @@ _ABANDONED_SECONDS = 24 * 3600
 def write_output(path: Path, text: str) -> None:
     data = text.encode(errors="replace")
     if path.is_symlink() or (path.exists() and not path.is_file()):
-        path.write_bytes(data)  # such as /dev/stdout, which must not be replaced
+        with _naming(path):
+            path.write_bytes(data)  # such as /dev/stdout, which must not be replaced
     else:
         write_file(path, data)
 
@@ -24,8 +25,9 @@ def write_file(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = _temporary_beside(path)
     try:
-        _write_through(temporary, data)
-        temporary.replace(path)
+        with _naming(path):
+            _write_through(temporary, data)
+            temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
     _sync_folder(path.parent)
@@ -50,6 +52,15 @@ def write_folder(path: Path, files: Mapping[str, bytes]) -> None:
         rmtree(temporary, ignore_errors=True)
     _sync_folder(path.parent)
     _remove_abandoned(path.parent)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """A failed write names no file, or only a temporary one."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def _temporary_beside(path: Path) -> Path:

@@ -46,7 +46,8 @@ class Nightly:
             if rechecks := self._recheck(suspects, names, measured):
                 tonight = Tonight(self.history, measured + rechecks, self.options)
         finally:
-            tonight.record()  # neither a damaged history nor an interruption may cost the night
+            # Neither a damaged history nor an interruption may cost the night.
+            self._problems += tonight.record()
         if rechecks:
             judgement = tonight.judge()
             cleared = len(suspects - {case.name for case in judgement.regressions})

@@ -196,6 +196,23 @@ def test_a_sick_first_night_fails_everywhere_with_one_verdict(cumem, tmp_path):
     assert "SICK MACHINE" in (tmp_path / "m.md").read_text()
 
 
+def flip_a_bit(path):
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 1
+    path.write_bytes(data)
+
+
+@pytest.mark.parametrize("damage", [flip_a_bit, Path.unlink])
+def test_a_damaged_run_of_a_sick_night_is_not_taken_for_health(cumem, tmp_path, damage):
+    track(cumem, tmp_path, 1, **GEN3)
+    (stored,) = tmp_path.glob("history/*/*/nights/*/*.json.gz")
+    damage(stored)
+    finished = status(cumem, tmp_path, "--json")
+    (node,) = json.loads(finished.out)["nodes"]
+    assert (finished.code, node["state"]) == (2, "unreadable")
+    assert str(stored) in node["troubles"]["unreadable"]
+
+
 def test_a_recovered_machine_passes_again(cumem, tmp_path):
     track(cumem, tmp_path, 1, **GEN3)
     night = track(cumem, tmp_path, 2, "--json", only=TRANSFERS)

@@ -1,13 +1,13 @@
 """Takes an intended change as the new baseline."""
 
 import socket
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timezone
 
 from cumem.errors import InputError
 from cumem.gate.health import PREFIX, stored_health
 from cumem.gate.history.acceptance import Acceptance
-from cumem.gate.history.lineage import in_service, read_lineage
+from cumem.gate.history.lineage import Lineage, in_service, read_lineage
 from cumem.gate.history.series import Series
 from cumem.gate.history.store import History
 from cumem.gate.replay import Replay
@@ -52,7 +52,7 @@ def plan_resets(history: History, chosen: list[Series], pattern: str) -> list[Re
             continue
         cases = Replay(lineage.nights, lineage.acceptances).verdicts()
         if PREFIX in pattern:  # so that a broad pattern, meant for times, excuses no sickness
-            cases += _sick_checks(series, max(lineage.nights))
+            cases += _sick_checks(series, lineage)
         tracked.update(case.name for case in cases)
         if names := matching([case.name for case in cases], pattern):
             matches = [case for case in cases if case.name in names]
@@ -63,7 +63,7 @@ def plan_resets(history: History, chosen: list[Series], pattern: str) -> list[Re
     return resets
 
 
-def _sick_checks(series: Series, night_id: str) -> list[CaseVerdict]:
-    health = stored_health(series, night_id, ())
+def _sick_checks(series: Series, lineage: Lineage) -> list[CaseVerdict]:
+    health = stored_health(series, replace(lineage, acceptances=[]))
     sick = health.having(State.SICK) if health else []
     return [CaseVerdict(PREFIX + check.name, Verdict.FAILED) for check in sick]

@@ -1,12 +1,11 @@
 """A night's health. It is judged from the runs, so a history holds nothing for it."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from cumem.analysis.pooling import PooledRun
-from cumem.errors import InputError
 from cumem.gate.history.acceptance import Acceptance
+from cumem.gate.history.lineage import Lineage
 from cumem.gate.history.raw import RawRun
 from cumem.gate.history.series import Series
 from cumem.health import Check, Health, State, health_of
@@ -26,15 +25,11 @@ def health_of_night(runs: Sequence[RawRun], acceptances: Sequence[Acceptance]) -
     return Health(tuple(_excused(check, reasons.get(PREFIX + check.name)) for check in checks))
 
 
-def stored_health(
-    series: Series, night_id: str, acceptances: Sequence[Acceptance]
-) -> Health | None:
-    """`prune` keeps the runs of a last night. Reading its summary names any damaged ones."""
-    runs = []
-    for path in series.raw_files(night_id):
-        with suppress(InputError):
-            runs.append(RawRun.read_stored(path))
-    return health_of_night(runs, acceptances)
+def stored_health(series: Series, lineage: Lineage) -> Health | None:
+    """Of the last night, whose runs `prune` keeps. Raises if one is damaged or missing."""
+    night_id = max(lineage.nights)
+    runs = series.read_runs(night_id, lineage.nights[night_id])
+    return health_of_night(runs, lineage.acceptances)
 
 
 def _excused(check: Check, reason: str | None) -> Check:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import Enum
 
-from cumem.errors import ExitCode
+from cumem.errors import ExitCode, InputError
 from cumem.gate.health import stored_health
 from cumem.gate.history.lineage import in_service, read_lineage
 from cumem.gate.history.night_id import CLOCK_SLACK, date_label, time_of
@@ -69,9 +69,12 @@ def _node(history: History, series: Series) -> NodeStatus:
         reason = {Trouble.UNREADABLE: f"its last night in {series.path} is damaged"}
         return NodeStatus(series, None, time_of(last_id), Judgement("", [], 0), reason)
     replay, night = Replay(lineage.nights, lineage.acceptances), lineage.nights[last_id]
-    health = stored_health(series, last_id, lineage.acceptances)
+    troubles, health = {}, None
+    try:
+        health = stored_health(series, lineage)
+    except InputError as error:
+        troubles[Trouble.UNREADABLE] = str(error)
     judgement = Judgement(series.machine, replay.verdicts(), replay.baseline_nights, health=health)
-    troubles = {}
     if lineage.damaged and len(lineage.nights) == 1:
         troubles[Trouble.UNREADABLE] = f"all earlier nights in {series.path} are damaged"
     if regressed := [case.name for case in judgement.regressions]:

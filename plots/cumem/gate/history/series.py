@@ -80,6 +80,14 @@ class Series:
                     warn(f"{folder / name} is damaged or missing; using its summary")
         return night
 
+    def read_runs(self, night_id: str, night: Night) -> list[RawRun]:
+        """All of them, or an error that names a damaged one. A pruned night has none."""
+        folder = self._folder(night_id)
+        if (folder / _SUMMARY_COPY).exists():
+            return []
+        paths = {*self.raw_files(night_id), *(folder / name for name in night.file_bytes)}
+        return [RawRun.read_stored(path) for path in sorted(paths)]
+
     def write_night(
         self, night_id: str, night: Night, runs: Sequence[RawRun], commit: str = ""
     ) -> None:

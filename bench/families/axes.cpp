@@ -39,7 +39,8 @@ AxisValue axis_value(const Strategy& strategy) {
           strategy.needs,
           true,
           strategy.memory.migrates_at_launch,
-          ring_flags(strategy.route.uses_ring)};
+          ring_flags(strategy.route.uses_ring),
+          strategy.memory.pinned || !strategy.route.crosses_link};
 }
 
 Axis memory_axis(const std::function<bool(const MemoryKind&)>& keep) {

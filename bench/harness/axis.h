@@ -21,6 +21,8 @@ struct AxisValue {
   bool runs_last = false;
   // Flags that matter only to the cases whose values name them.
   FlagNames obeys = {};
+  // In a kernel or a transfer with this strategy, the CPU only enqueues and waits.
+  bool gpu_does_the_work = false;
 };
 
 struct Axis {

@@ -39,11 +39,14 @@ class Walk {
              .name = name,
              .needs = family_.needs,
              .needs_gpu = !family_.works_without_gpu};
+    const bool times_a_route =
+        family_.topic == Topic::kKernels || family_.topic == Topic::kTransfers;
     for (std::size_t i = 0; i < axes_.size(); ++i) {
       const AxisValue& value = *values_[i];
       one.needs = one.needs + value.needs;
       one.needs_gpu |= value.needs_gpu;
       one.runs_last |= value.runs_last;
+      if (value.gpu_does_the_work && times_a_route) one.bound = Bound::kGpu;
       one.obeys.insert(one.obeys.end(), value.obeys.begin(), value.obeys.end());
       if (!axes_[i].holds_rivals) {
         one.conditions += name_part(axes_[i], value);
@@ -56,7 +59,7 @@ class Walk {
     one.shares_memory = static_cast<bool>(family_.shares);
     one.group = shared.group;
     one.memory_key = shared.key;
-    one.kin = family_.shares ? shared.group + " " + shared.key : shared.group;
+    one.pool = family_.shares ? shared.group + " " + shared.key : shared.group;
     return one;
   }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/harness/estimate.h"
 #include "bench/harness/family.h"
 
 namespace cumem {
@@ -26,8 +27,9 @@ struct Case {
   std::string group;
   // Cases with the same key follow each other, and only the first pays for their memory.
   std::string memory_key;
-  // Cases with the same key are bound by the same things, so their rounds scatter alike.
-  std::string kin;
+  // Cases with the same key are similar, so the variance of their rounds is pooled.
+  std::string pool;
+  Bound bound = Bound::kCpu;
   // Those of its axis values.
   FlagNames obeys;
 };

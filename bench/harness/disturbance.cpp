@@ -26,6 +26,10 @@ Figure quantile_of(const std::vector<const Conditions*>& all, Figure Conditions:
   return known[static_cast<std::size_t>(share * static_cast<double>(known.size()))];
 }
 
+bool is_slow(double during, double usual, double factor) {
+  return usual > 0 && during > factor * usual;
+}
+
 }  // namespace
 
 Conditions usual_conditions(const std::vector<const Conditions*>& all) {
@@ -37,17 +41,16 @@ Conditions usual_conditions(const std::vector<const Conditions*>& all) {
 }
 
 bool is_disturbed(const Conditions& during, const Conditions& usual) {
-  const auto slow = [&](double Conditions::*reference, double factor) {
-    return usual.*reference > 0 && during.*reference > factor * usual.*reference;
-  };
-  // A GPU that is always at its power cap is not disturbed by it, and an idle one not throttled.
-  const bool held_back =
-      during.gpu_throttled && during.gpu_megahertz < kSlowClock * usual.gpu_megahertz;
-  return held_back || during.queued_share > kMostQueuedShare ||
+  return is_gpu_disturbed(during, usual) || during.queued_share > kMostQueuedShare ||
          during.stolen_share > kMostStolenShare ||
-         slow(&Conditions::loop_seconds, CoreFinder::kTolerance) ||
-         slow(&Conditions::memory_seconds, kSlowMemory) ||
-         slow(&Conditions::launch_seconds, kSlowLaunch);
+         is_slow(during.loop_seconds, usual.loop_seconds, CoreFinder::kTolerance) ||
+         is_slow(during.memory_seconds, usual.memory_seconds, kSlowMemory);
+}
+
+bool is_gpu_disturbed(const Conditions& during, const Conditions& usual) {
+  // A GPU that is always at its power cap is not disturbed by it, and an idle one not throttled.
+  return (during.gpu_throttled && during.gpu_megahertz < kSlowClock * usual.gpu_megahertz) ||
+         is_slow(during.launch_seconds, usual.launch_seconds, kSlowLaunch);
 }
 
 }  // namespace cumem

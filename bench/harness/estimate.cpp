@@ -9,25 +9,28 @@
 namespace cumem {
 namespace {
 
-// The constants were fitted to the rounds of whole runs on four shared hosts.
-constexpr double kLeastHalfWidth = 0.01;
-// The squared half-width in spreads: one part that more rounds average out, and one, the drift that
-// all rounds of a run share, that they do not.
-constexpr double kAveragedPart = 7;
-constexpr double kSharedPart = 0.4;
-// A crowded host changes more from run to run than within one.
-constexpr double kCrowding = 3;
-// So does one whose other guests load its memory.
-constexpr double kWandering = 7;
-// The kin's spread counts as so many rounds.
-constexpr double kKinRounds = 3;
-// What is assumed until so many rounds have told otherwise.
-constexpr double kAssumedSpread = 0.07;
-constexpr double kRoundsToTell = 4;
-// A round slower than this does not enter the time, so how much slower says nothing.
+// docs/method.md explains the interval, and tests/gate_study/fit_interval.py fits these constants.
+// Widths are in the logarithm of the time.
+constexpr double kLeastHalfWidth = 0.005;
+// The sampling error that the interval allows for, in standard errors.
+constexpr double kStandardErrors = 2;
+// The host drifts between runs, which more rounds do not average out. The drift is a multiple of
+// the spread, up to a limit.
+constexpr double kGpuDriftInSpreads = 1.35;
+constexpr double kCpuDriftInSpreads = 2.5;
+constexpr double kMostDrift = 0.12;
+// Added when all rounds were disturbed, and in part when more than half were.
+constexpr double kDisturbedHalfWidth = 0.35;
+
+// A few rounds can agree by luck, so a case's variance is pooled with that of similar cases, which
+// is weighted as this many rounds.
+constexpr double kPooledRounds = 3;
+// The spread that is assumed without evidence. It fades out over this many degrees of freedom.
+constexpr double kAssumedGpuSpread = 0.028;
+constexpr double kAssumedCpuSpread = 0.1;
+constexpr double kDegreesToTrust = 4;
+// A round this much slower than the case's time is an outlier, and is counted as no slower.
 constexpr double kSlowestRound = 1.28;
-// What disturbances do to a time that rests on nothing else.
-constexpr double kDisturbedHalfWidth = 0.4;
 
 constexpr double kShortestSeconds = 1e-15;
 
@@ -56,44 +59,30 @@ std::vector<double> round_weights(const RoundTimes& rounds) {
   return weights;
 }
 
-double typical_spread(const std::vector<const RoundTimes*>& kin) {
+double typical_spread(const std::vector<const RoundTimes*>& cases, Bound bound) {
   std::vector<double> spreads;
-  double untold = kRoundsToTell;
-  for (const RoundTimes* rounds : kin) {
+  double degrees = 0;
+  for (const RoundTimes* rounds : cases) {
     if (rounds->size() < 2) continue;
     spreads.push_back(spread_of(*rounds));
-    untold -= static_cast<double>(rounds->size() - 1);
+    degrees += static_cast<double>(rounds->size() - 1);
   }
-  const double assumed = kAssumedSpread * std::sqrt(std::max(0.0, untold) / kRoundsToTell);
+  const double assumed = (bound == Bound::kGpu ? kAssumedGpuSpread : kAssumedCpuSpread) *
+                         std::sqrt(std::max(0.0, 1 - degrees / kDegreesToTrust));
   return spreads.empty() ? assumed : std::max(assumed, median(spreads));
 }
 
-double drift_of(const std::vector<double>& readings) {
-  constexpr std::ptrdiff_t kMostWindows = 12;
-  // With fewer, a window's median would scatter as much as a calm host drifts.
-  constexpr std::ptrdiff_t kFewestInAWindow = 50;
-  const std::ptrdiff_t windows = std::min(kMostWindows, std::ssize(readings) / kFewestInAWindow);
-  if (windows < 2) return 0;
-  const auto start = [&](std::ptrdiff_t window) {
-    return readings.begin() + window * std::ssize(readings) / windows;
-  };
-  std::vector<double> levels;
-  for (std::ptrdiff_t window = 0; window < windows; ++window) {
-    levels.push_back(std::log(median(std::vector(start(window), start(window + 1)))));
-  }
-  return standard_deviation(levels);
-}
-
-Estimate estimate_from(const RoundTimes& rounds, const RunNoise& noise, double calm_share) {
+Estimate estimate_from(const RoundTimes& rounds, const RunNoise& noise, double undisturbed_share) {
   const auto count = static_cast<double>(rounds.size());
-  const double variance =
-      (kKinRounds * std::pow(noise.kin_spread, 2) + (count - 1) * std::pow(spread_of(rounds), 2)) /
-      (kKinRounds + count - 1);
+  const double spread = std::sqrt((kPooledRounds * std::pow(noise.similar_spread, 2) +
+                                   (count - 1) * std::pow(spread_of(rounds), 2)) /
+                                  (kPooledRounds + count - 1));
+  const double drift = (noise.bound == Bound::kGpu ? kGpuDriftInSpreads : kCpuDriftInSpreads) *
+                       std::sqrt(spread * noise.run_spread);
   const double half_width =
       kLeastHalfWidth +
-      std::sqrt(variance * (kAveragedPart / count + kSharedPart)) *
-          (1 + kCrowding * noise.shared_core_share + kWandering * noise.memory_drift) +
-      kDisturbedHalfWidth * std::max(0.0, 1 - 2 * calm_share);
+      std::hypot(std::min(drift, kMostDrift), kStandardErrors * spread / std::sqrt(count)) +
+      kDisturbedHalfWidth * std::max(0.0, 1 - 2 * undisturbed_share);
   const double seconds = time_of(rounds);
   return {seconds, seconds * std::exp(-half_width), seconds * std::exp(half_width)};
 }

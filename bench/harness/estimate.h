@@ -4,7 +4,7 @@
 
 namespace cumem {
 
-// A case's time, and the range in which an independent run's should land nine times in ten.
+// A case's time, and the interval in which another run's should land nine times in ten.
 struct Estimate {
   double seconds = 0;
   double low_seconds = 0;
@@ -16,27 +16,27 @@ struct Estimate {
 // The times of a case's rounds.
 using RoundTimes = std::vector<double>;
 
-// Each round's share in the case's time, which is the mean of the faster half: whatever else the
+// What a case waits for. A busy host slows a CPU far more than a copy engine or a kernel.
+enum class Bound { kCpu, kGpu };
+
+// Each round's weight in the case's time, which is the mean of the faster half: whatever else the
 // machine does can only slow a round.
 std::vector<double> round_weights(const RoundTimes& rounds);
 
-// How far rounds typically lie apart, as a fraction, among cases of one kind. A few rounds can
-// agree by luck, so each case borrows from this.
-double typical_spread(const std::vector<const RoundTimes*>& kin);
+// The median spread of these cases, where a spread is the relative standard deviation of one case's
+// rounds. While they have few rounds, it is at least what is usual for their bound.
+double typical_spread(const std::vector<const RoundTimes*>& cases, Bound bound);
 
-// How far a reference's level moved over the run, from its readings in the order taken.
-double drift_of(const std::vector<double>& readings);
-
-// What the rest of the run says of a case's noise.
+// What the rest of the run says about a case's noise.
 struct RunNoise {
-  double kin_spread = typical_spread({});
-  // The mean share of a round's samples that had a shared core.
-  double shared_core_share = 0;
-  // How far the host's memory wandered in speed, as a fraction.
-  double memory_drift = 0;
+  Bound bound = Bound::kCpu;
+  // The typical spread of similar cases, and of all cases with the same bound.
+  double similar_spread = typical_spread({}, bound);
+  double run_spread = similar_spread;
 };
 
-// `calm_share` is the share of the rounds, at least one, that were not disturbed.
-Estimate estimate_from(const RoundTimes& rounds, const RunNoise& noise, double calm_share = 1);
+// There must be a round. `undisturbed_share` is the share of them that nothing disturbed.
+Estimate estimate_from(const RoundTimes& rounds, const RunNoise& noise,
+                       double undisturbed_share = 1);
 
 }  // namespace cumem

@@ -26,7 +26,7 @@ std::vector<Flag> own_flags() {
   return {
       {"cumem_sizes", "LIST", "sizes of each array, binary: 4k,1.5MiB,1M..1G",
        [](Options& o, Text text) { o.settings.sizes = parse_array_sizes(text, o.notes); }},
-      {"cumem_rounds", "N", "rounds of each case (default: 3 to 12, until it settles)",
+      {"cumem_rounds", "N", "rounds of each case (default: 3 to 12, to convergence)",
        [](Options& o, Text text) { o.plan.rounds = parse_whole(text, 1, kMostAskedRounds); }},
       {"cumem_time_budget", "SECONDS", "the best answer in that time; each case gets a round",
        [](Options& o, Text text) { o.plan.budget_seconds = parse_positive_seconds(text); }},

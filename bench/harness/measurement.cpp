@@ -76,6 +76,14 @@ Counters typical_counters(const std::vector<Round>& rounds) {
   return typical;
 }
 
+double busier_direction_bytes(const Counters& counters) {
+  double most = 0;
+  for (const char* name : {"bytes_to_device", "bytes_to_host"}) {
+    if (counters.contains(name)) most = std::max(most, counters.at(name));
+  }
+  return most;
+}
+
 }  // namespace
 
 void Measurement::add(Round round, const Conditions& usual) {
@@ -90,11 +98,13 @@ void Measurement::choose_rounds(const Conditions& usual) {
   const auto first_disturbed = std::stable_partition(
       counted_.begin(), counted_.end(),
       [&](std::size_t round) { return !is_disturbed(rounds_[round].conditions, usual); });
-  calm_ = static_cast<int>(first_disturbed - counted_.begin());
+  undisturbed_ = static_cast<int>(first_disturbed - counted_.begin());
+  gpu_undisturbed_ = static_cast<int>(std::ranges::count_if(
+      rounds_, [&](const Round& round) { return !is_gpu_disturbed(round.conditions, usual); }));
 
   // Disturbed rounds count only where there are too few others.
-  const int counted =
-      std::min(taken(), most_counted_.value_or(calm_ >= kFewestRounds ? calm_ : taken()));
+  const int counted = std::min(
+      taken(), most_counted_.value_or(undisturbed_ >= kFewestRounds ? undisturbed_ : taken()));
   counted_.resize(counted);
   counted_seconds_.clear();
   for (const std::size_t round : counted_) counted_seconds_.push_back(rounds_[round].seconds);
@@ -103,10 +113,12 @@ void Measurement::choose_rounds(const Conditions& usual) {
 void Measurement::estimate_with(const RunNoise& noise) {
   noise_ = noise;
   if (rounds_.empty()) return;
-  estimate_ = estimate_from(counted_seconds_, noise, calm_ / static_cast<double>(counted_.size()));
+  const int undisturbed = noise.bound == Bound::kGpu ? gpu_undisturbed_ : undisturbed_;
+  estimate_ =
+      estimate_from(counted_seconds_, noise, undisturbed / static_cast<double>(counted_.size()));
 }
 
-Row Measurement::row(Row named) const {
+Row Measurement::row(Row named, std::optional<double> pcie_bytes_per_second) const {
   Row row = std::move(named);
   row.real_seconds = estimate_.seconds;
   double shared_core_samples = 0;
@@ -127,9 +139,13 @@ Row Measurement::row(Row named) const {
     row.counters["bytes_per_second"] = bytes / estimate_.seconds;
   }
   row.counters["rounds"] = static_cast<double>(counted_.size());
-  row.counters["disturbed_rounds"] = taken() - calm_;
+  row.counters["disturbed_rounds"] = taken() - undisturbed_;
   row.counters["shared_core_share"] = shared_core_samples / static_cast<double>(row.iterations);
-  row.counters["low_seconds"] = estimate_.low_seconds;
+  const double shortest =
+      pcie_bytes_per_second ? busier_direction_bytes(row.counters) / *pcie_bytes_per_second : 0;
+  // A time below that is a fault for the reader to report, so it is left as it is.
+  row.counters["low_seconds"] =
+      std::max(estimate_.low_seconds, shortest <= estimate_.seconds ? shortest : 0);
   row.counters["high_seconds"] = estimate_.high_seconds;
   return row;
 }

@@ -125,7 +125,7 @@ fs::path default_scratch() {
   return folder != nullptr && *folder != '\0' ? folder : "/var/tmp";  // /tmp is often in memory.
 }
 
-void settle_round_count(Options& options) {
+void choose_round_count(Options& options) {
   RoundPlan& plan = options.plan;
   if (options.dry_run) plan = {.min_seconds = 0, .exact_samples = 1};
   // In one process, a case that slows later launches would reach the second round of every other.
@@ -158,7 +158,7 @@ Options parse_options(const std::vector<std::string>& arguments) {
   }
   note_repeated_flags(typed, options.notes);
   options.program = arguments.at(0);
-  settle_round_count(options);
+  choose_round_count(options);
   return options;
 }
 

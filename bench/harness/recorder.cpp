@@ -7,6 +7,7 @@
 
 #include "bench/harness/output/ranking.h"
 #include "bench/harness/signals.h"
+#include "bench/platform/gpu_context.h"
 #include "bench/platform/text.h"
 
 namespace cumem {
@@ -79,8 +80,9 @@ void Recorder::gather_rows() {
   document_->context["cumem_reference_seconds"] = as_text(results_.usual().loop_seconds);
   document_->context["cumem_reference_memory_seconds"] = as_text(results_.usual().memory_seconds);
   document_->rows.clear();
+  const std::optional<double> ceiling = pcie_bytes_per_second(document_->context);
   for (std::size_t index = 0; index < results_.cases().size(); ++index) {
-    document_->rows.push_back(results_.rows(index));
+    document_->rows.push_back(results_.rows(index, ceiling));
   }
 }
 
@@ -132,7 +134,7 @@ void Recorder::sum_up() const {
   };
   if (isatty(STDERR_FILENO) != 0 || options_.format == FormatName::kConsole) {
     std::cerr << fmt::format("{}\n{} measured, {} skipped, {} failed, in {}\n",
-                             rank_rivals(results_.cases(), rows), count(Status::kMeasured),
+                             rank_strategies(results_.cases(), rows), count(Status::kMeasured),
                              count(Status::kSkipped), count(Status::kFailed),
                              format_seconds(watch_.seconds()));
   }
@@ -150,8 +152,8 @@ void Recorder::sum_up() const {
   constexpr double kCrowdedShare = 0.25;
   if (results_.shared_core_share() > kCrowdedShare) {
     std::cerr << fmt::format(
-        "cumem_bench: the host is crowded ({:.0f}% of samples shared their core), so the intervals "
-        "are wide\n",
+        "cumem_bench: the host is crowded ({:.0f}% of samples shared their core), so "
+        "CPU-bound times will repeat less well\n",
         100 * results_.shared_core_share());
   }
   if (first_pass_seconds_ > options_.plan.budget_seconds.value_or(first_pass_seconds_)) {

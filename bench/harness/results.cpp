@@ -35,9 +35,11 @@ double variation(const std::vector<double>& values) {
 
 }  // namespace
 
-Results::Results(const Cases& cases, const RoundPlan& plan)
-    : cases_(cases),
-      by_case_(cases.size(), {std::vector(plan.repetitions, Measurement(plan.rounds))}) {}
+Results::Results(const Cases& cases, const RoundPlan& plan) : cases_(cases) {
+  for (const Case& one : cases) {
+    by_case_.push_back({std::vector(plan.repetitions, Measurement(plan.rounds, one.bound))});
+  }
+}
 
 void Results::add(Slot slot, Outcome outcome) {
   if (closed(slot.case_index)) return;
@@ -45,8 +47,6 @@ void Results::add(Slot slot, Outcome outcome) {
   one.status = outcome.status;
   one.message = outcome.message;
   if (outcome.status != Status::kMeasured) return;
-  const double memory_seconds = outcome.round.conditions.memory_seconds;
-  if (memory_seconds > 0) memory_references_.push_back(memory_seconds);
   one.repetitions[slot.repetition].add(std::move(outcome.round), usual_);
 }
 
@@ -72,23 +72,27 @@ void Results::survey_rounds() {
 
 void Results::judge_again() {
   survey_rounds();
-  std::map<std::string_view, std::vector<Measurement*>> by_kin;
+  // The pools of similar cases, and under an empty name all cases, by their bound.
+  using Pool = std::pair<Bound, std::string_view>;
+  std::map<Pool, std::vector<const RoundTimes*>> pools;
   for (std::size_t index = 0; index < by_case_.size(); ++index) {
+    const Case& one = cases_[index];
     for (Measurement& measurement : by_case_[index].repetitions) {
       measurement.choose_rounds(usual_);
-      by_kin[cases_[index].kin].push_back(&measurement);
+      pools[{one.bound, one.pool}].push_back(&measurement.counted_seconds());
+      pools[{one.bound, ""}].push_back(&measurement.counted_seconds());
     }
   }
-  const double memory_drift = drift_of(memory_references_);
-  for (const auto& [key, kin] : by_kin) {
-    std::vector<const RoundTimes*> times;
-    for (const Measurement* measurement : kin) times.push_back(&measurement->counted_seconds());
-    const RunNoise noise{typical_spread(times), shared_core_share_, memory_drift};
-    for (Measurement* measurement : kin) measurement->estimate_with(noise);
+  std::map<Pool, double> spreads;
+  for (const auto& [pool, times] : pools) spreads[pool] = typical_spread(times, pool.first);
+  for (std::size_t index = 0; index < by_case_.size(); ++index) {
+    const Case& one = cases_[index];
+    const RunNoise noise{one.bound, spreads[{one.bound, one.pool}], spreads[{one.bound, ""}]};
+    for (Measurement& measurement : by_case_[index].repetitions) measurement.estimate_with(noise);
   }
 }
 
-Rows Results::rows(std::size_t case_index) const {
+Rows Results::rows(std::size_t case_index, std::optional<double> pcie_bytes_per_second) const {
   const OfCase& one = by_case_[case_index];
   Row named{.case_name = cases_[case_index].name,
             .case_index = case_index,
@@ -101,7 +105,7 @@ Rows Results::rows(std::size_t case_index) const {
       if (measurement.taken() == 0) continue;
       named.repetitions = std::ssize(one.repetitions);
       named.repetition_index = &measurement - one.repetitions.data();
-      rows.push_back(measurement.row(named));
+      rows.push_back(measurement.row(named, pcie_bytes_per_second));
     }
   }
   if (rows.empty() && closed(case_index)) {

@@ -21,7 +21,7 @@ class Results {
   Results(const Cases& cases, const RoundPlan& plan);
 
   void add(Slot slot, Outcome outcome);
-  // After a pass: judges every round and range anew, by all that the run has seen.
+  // After a pass: judges every round and interval anew, by all that the run has seen.
   void judge_again();
 
   [[nodiscard]] const Conditions& usual() const { return usual_; }
@@ -38,7 +38,8 @@ class Results {
   }
   // A row for each repetition that has a round, and their statistics; or one row with the reason
   // why there is no number; or none yet.
-  [[nodiscard]] Rows rows(std::size_t case_index) const;
+  [[nodiscard]] Rows rows(std::size_t case_index,
+                          std::optional<double> pcie_bytes_per_second) const;
 
  private:
   struct OfCase {
@@ -51,8 +52,6 @@ class Results {
 
   const Cases& cases_;
   std::vector<OfCase> by_case_;
-  // In the order taken.
-  std::vector<double> memory_references_;
   Conditions usual_;
   double disturbed_share_ = 0;
   double shared_core_share_ = 0;

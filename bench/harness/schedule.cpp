@@ -10,23 +10,24 @@ namespace {
 
 constexpr int kMostRounds = 12;
 constexpr int kMostRoundsInABudget = 100;
-// Fewer can agree by luck.
-constexpr int kRoundsToSettle = 5;
-constexpr double kSettledWidth = 0.05;
+// A case has converged when its interval is this narrow. Fewer rounds can agree by luck.
+constexpr int kRoundsToConverge = 5;
+constexpr double kConvergedWidth = 0.05;
 constexpr int kMostRetakes = 2;
+// Above this share of disturbed rounds, a retake would probably be disturbed too.
 constexpr double kUsualDisturbance = 0.15;
-// The wall time that a case may use for rounds beyond the fewest; in a small run, its share of
-// the second figure.
+// The wall time that a case may spend on extra rounds is the larger of two: this multiple of
+// --benchmark_min_time, and its share of this many seconds.
 constexpr double kCaseAllowanceInMinTimes = 5;
 constexpr double kRunAllowanceSeconds = 10;
 
-// Not where it would double the cost of a slow case, and made no difference in the first round.
+// A warm-up doubles the cost of a slow case, so it is left out if the first round did not need it.
 bool needs_warm_up(const Round& first) {
   constexpr double kNoDifference = 1.25;
   return first.seconds < kSlowSampleSeconds || first.first_seconds > kNoDifference * first.seconds;
 }
 
-// The position that `key` has in `list`, which grows if the key is new.
+// The element of `list` that belongs to `key`. A new key gets a new element.
 template <class Element>
 Element& element_for(const std::string& key, std::vector<Element>& list,
                      std::map<std::string, std::size_t>& positions) {
@@ -64,49 +65,49 @@ double Schedule::round_seconds(Slot slot) const {
     const auto bytes = static_cast<double>(results_.cases()[slot.case_index].point.bytes());
     return plan_.min_seconds + bytes / kGuessedBytesPerSecond;
   }
-  // The first round also checks, which takes about as long again.
+  // The first round also checks the result, which takes about as long again.
   return rounds.back().wall_seconds / (rounds.size() == 1 ? 2 : 1);
 }
 
-int Schedule::affordable_rounds(const Sharers& sharers) const {
+int Schedule::affordable_rounds(const MemoryGroup& slots) const {
   if (plan_.budget_seconds) return kMostRoundsInABudget;
   double seconds = 0;
-  for (const Slot slot : sharers) seconds += round_seconds(slot);
+  for (const Slot slot : slots) seconds += round_seconds(slot);
   const double allowance =
       std::max(kCaseAllowanceInMinTimes * plan_.min_seconds, kRunAllowanceSeconds / slots_);
-  const double rounds = allowance * static_cast<double>(sharers.size()) / seconds;
+  const double rounds = allowance * static_cast<double>(slots.size()) / seconds;
   return static_cast<int>(std::clamp<double>(rounds, kFewestRounds, kMostRounds));
 }
 
 int Schedule::wanted_rounds(Slot slot, int affordable) const {
   if (plan_.rounds) return *plan_.rounds;
   const Measurement& measurement = results_.at(slot);
-  const bool settled =
-      measurement.calm() > 1 && measurement.estimate().relative_width() <= kSettledWidth;
-  return settled ? std::min(affordable, kRoundsToSettle) : affordable;
+  const bool converged =
+      measurement.undisturbed() > 1 && measurement.estimate().relative_width() <= kConvergedWidth;
+  return converged ? std::min(affordable, kRoundsToConverge) : affordable;
 }
 
 int Schedule::most_rounds(int wanted, int affordable) const {
   if (!plan_.retakes) return wanted;
-  // Where disturbance is the rule, a retake would meet it too, and is not worth a longer run.
   const bool worth_time = plan_.rounds || results_.disturbed_share() <= kUsualDisturbance;
   return worth_time ? wanted + kMostRetakes : std::min(wanted + kMostRetakes, affordable);
 }
 
-// A dear case that a rival beats by far would use the time that those in the running need.
-bool Schedule::has_lost(Slot slot, const Group& group) const {
-  constexpr double kDearShareOfBudget = 0.05;
+// Under a time budget, an expensive case that takes twice as long as another strategy gets no more
+// rounds, so that the time goes to the candidates.
+bool Schedule::is_far_behind(Slot slot, const Group& group) const {
+  constexpr double kExpensiveShareOfBudget = 0.05;
   constexpr double kFarBehind = 2;
   const Measurement& own = results_.at(slot);
-  // A group that shares memory holds more than rivals.
+  // A group that shares memory mixes families, whose times cannot be compared.
   if (!plan_.budget_seconds || plan_.rounds || own.taken() == 0 ||
       results_.cases()[slot.case_index].shares_memory ||
-      round_seconds(slot) < kDearShareOfBudget * *plan_.budget_seconds) {
+      round_seconds(slot) < kExpensiveShareOfBudget * *plan_.budget_seconds) {
     return false;
   }
-  return std::ranges::any_of(group.by_memory, [&](const Sharers& rival) {
-    const Measurement& other = results_.at(rival.front());
-    return !results_.closed(rival.front().case_index) && other.taken() > 0 &&
+  return std::ranges::any_of(group.by_memory, [&](const MemoryGroup& strategy) {
+    const Measurement& other = results_.at(strategy.front());
+    return !results_.closed(strategy.front().case_index) && other.taken() > 0 &&
            kFarBehind * other.estimate().seconds < own.estimate().seconds;
   });
 }
@@ -116,14 +117,15 @@ bool Schedule::is_due(Slot slot, int affordable, double phase) const {
   const Measurement& measurement = results_.at(slot);
   const int wanted = wanted_rounds(slot, affordable);
   if (measurement.taken() >= most_rounds(wanted, affordable)) return false;
-  if (plan_.rounds || plan_.budget_seconds) return measurement.calm() < wanted;
-  // A process of its own is too dear for a retake that only adds to enough rounds.
-  if (passes_ >= kMostRounds) return measurement.calm() < kFewestRounds;
+  if (plan_.rounds || plan_.budget_seconds) return measurement.undisturbed() < wanted;
+  // Each further pass starts a process, which is only worth it for a case with too few rounds.
+  if (passes_ >= kMostRounds) return measurement.undisturbed() < kFewestRounds;
   // A case with few rounds has them spread over the whole run.
   const double progress = passes_ / (kMostRounds - 1.0);
   const int by_now = 1 + static_cast<int>(progress * (wanted - 1) + phase);
   const int spare = most_rounds(wanted, affordable) - wanted;
-  return measurement.calm() < std::min(wanted, by_now) && measurement.taken() < by_now + spare;
+  return measurement.undisturbed() < std::min(wanted, by_now) &&
+         measurement.taken() < by_now + spare;
 }
 
 Sampling Schedule::sampling_for(Slot slot, bool gets_memory) const {
@@ -135,7 +137,8 @@ Sampling Schedule::sampling_for(Slot slot, bool gets_memory) const {
                     .round = round};
   if (round > 0) {
     sampling.expected_seconds = measurement.estimate().seconds;
-    // In its first round a neighbour may have borne the first use of their memory.
+    // New memory needs a warm-up, even if the first round did not: another case may have used the
+    // shared arrays before that round.
     const Case& one = results_.cases()[slot.case_index];
     const bool meets_new_memory = one.runs_last || (gets_memory && one.shares_memory);
     sampling.warms_up = plan_.warm_up_seconds > 0 || meets_new_memory ||
@@ -143,8 +146,8 @@ Sampling Schedule::sampling_for(Slot slot, bool gets_memory) const {
   }
   if (plan_.exact_samples) sampling.exact_samples = (*plan_.exact_samples + round) / shares;
   if (plan_.budget_seconds) {
-    // Shorter rounds, so that several fit. About half of a round is timed.
-    const double share = *plan_.budget_seconds / slots_ / kRoundsToSettle / 2;
+    // Rounds are shortened so that several fit the budget. About half of a round is timed.
+    const double share = *plan_.budget_seconds / slots_ / kRoundsToConverge / 2;
     sampling.min_seconds = std::min(sampling.min_seconds, share);
   }
   return sampling;
@@ -153,11 +156,11 @@ Sampling Schedule::sampling_for(Slot slot, bool gets_memory) const {
 std::vector<Task> Schedule::due_tasks() const {
   std::vector<Task> tasks;
   for (const Group& group : groups_) {
-    for (const Sharers& sharers : group.by_memory) {
-      const int affordable = affordable_rounds(sharers);
+    for (const MemoryGroup& slots : group.by_memory) {
+      const int affordable = affordable_rounds(slots);
       const std::size_t first = tasks.size();
-      for (const Slot slot : sharers) {
-        if (!is_due(slot, affordable, group.phase) || has_lost(slot, group)) continue;
+      for (const Slot slot : slots) {
+        if (!is_due(slot, affordable, group.phase) || is_far_behind(slot, group)) continue;
         tasks.push_back({slot, sampling_for(slot, tasks.size() == first)});
       }
     }
@@ -172,7 +175,7 @@ void Schedule::shuffle() {
   std::ranges::shuffle(groups_, random_);
   for (Group& group : groups_) {
     std::ranges::shuffle(group.by_memory, random_);
-    for (Sharers& sharers : group.by_memory) std::ranges::shuffle(sharers, random_);
+    for (MemoryGroup& slots : group.by_memory) std::ranges::shuffle(slots, random_);
   }
 }
 
@@ -188,9 +191,9 @@ std::vector<Task> Schedule::next_pass() {
 double Schedule::seconds_left() const {
   double seconds = 0;
   for (const Group& group : groups_) {
-    for (const Sharers& sharers : group.by_memory) {
-      const int affordable = std::min(kMostRounds, affordable_rounds(sharers));
-      for (const Slot slot : sharers) {
+    for (const MemoryGroup& slots : group.by_memory) {
+      const int affordable = std::min(kMostRounds, affordable_rounds(slots));
+      for (const Slot slot : slots) {
         const int rounds = wanted_rounds(slot, affordable) - results_.at(slot).taken();
         seconds += std::max(0, rounds) * round_seconds(slot);
       }

@@ -20,29 +20,29 @@ class Schedule {
  public:
   Schedule(const Results& results, const RoundPlan& plan, std::uint32_t seed);
 
-  // The first holds every case. Empty when the run is complete.
+  // The first pass holds every case. An empty one means that the run is complete.
   std::vector<Task> next_pass();
 
   [[nodiscard]] int passes_begun() const { return passes_; }
-  // Roughly, and without the starting of processes.
+  // A rough figure, which leaves out the time to start processes.
   [[nodiscard]] double seconds_left() const;
 
  private:
   // Slots that share their memory, and so their cost.
-  using Sharers = std::vector<Slot>;
+  using MemoryGroup = std::vector<Slot>;
   struct Group {
-    std::vector<Sharers> by_memory;
+    std::vector<MemoryGroup> by_memory;
     // From 0 to 1: staggers the groups that are not in every pass.
     double phase;
   };
 
   [[nodiscard]] double round_seconds(Slot slot) const;
-  // How many rounds fit the time that each of them is allowed.
-  [[nodiscard]] int affordable_rounds(const Sharers& sharers) const;
+  // How many rounds fit the wall time that these slots are allowed.
+  [[nodiscard]] int affordable_rounds(const MemoryGroup& slots) const;
   [[nodiscard]] int wanted_rounds(Slot slot, int affordable) const;
-  // With its retakes.
+  // Including the retakes of disturbed rounds.
   [[nodiscard]] int most_rounds(int wanted, int affordable) const;
-  [[nodiscard]] bool has_lost(Slot slot, const Group& group) const;
+  [[nodiscard]] bool is_far_behind(Slot slot, const Group& group) const;
   [[nodiscard]] bool is_due(Slot slot, int affordable, double phase) const;
   [[nodiscard]] Sampling sampling_for(Slot slot, bool gets_memory) const;
   [[nodiscard]] std::vector<Task> due_tasks() const;

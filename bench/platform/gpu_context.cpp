@@ -1,5 +1,6 @@
 #include "bench/platform/gpu_context.h"
 
+#include <array>
 #include <future>
 #include <thread>
 
@@ -133,6 +134,19 @@ Context context_of_busy_link(const Nvml& nvml) {
   }
   return {{"cumem_pcie_link_under_load", link_or_unknown(nvml.link())},
           {"cumem_gpu_throttle_reasons", throttling}};
+}
+
+std::optional<double> pcie_bytes_per_second(const Context& context) {
+  // For one lane of each generation, after line coding.
+  constexpr std::array kLaneRates = {0.25e9, 0.5e9, 0.9846e9, 1.9692e9, 3.9385e9, 7.5625e9};
+  if (context.at("cumem_gpu_attachment") != "pcie") return std::nullopt;
+  const std::string& link = context.at("cumem_pcie_link_max");
+  for (std::size_t generation = 1; generation <= kLaneRates.size(); ++generation) {
+    const std::string prefix = fmt::format("Gen{} x", generation);
+    if (link.starts_with(prefix))
+      return kLaneRates[generation - 1] * std::stoi(link.substr(prefix.size()));
+  }
+  return std::nullopt;
 }
 
 }  // namespace cumem

@@ -24,7 +24,8 @@ class RankingTest : public testing::Test {
                                    {"bytes_to_device", bytes_to_device}}});
     }
   }
-  [[nodiscard]] std::string text() const { return rank_rivals(cases_, rows_); }
+  [[nodiscard]] std::string text() const { return rank_strategies(cases_, rows_); }
+  void widen_last() { rows_.back()[0].counters["low_seconds"] /= 10; }
   void add_blocks(const std::string& rival, int count, double rate) {
     add(rival, 0, {rate}, count);
     cases_.back().conditions = "/count:" + std::to_string(count);
@@ -44,8 +45,8 @@ TEST_F(RankingTest, OrdersTheLargestSizeByMedianAndLeavesResidentDataOut) {
   add("device/resident", kMiB, {4000}, 0);
   EXPECT_TRUE(
       text().starts_with("\nadd/size:1MiB\n"
-                         "      1  b/copy                          20.0 GB/s  (19.0 to 21.0)\n"
-                         "      2  a/copy                          10.0 GB/s  (8.00 to 12.0)\n\n"))
+                         "     1   b/copy                          20.0 GB/s  (19.0 to 21.0)\n"
+                         "     2   a/copy                          10.0 GB/s  (8.00 to 12.0)\n\n"))
       << text();
 }
 
@@ -54,20 +55,30 @@ TEST_F(RankingTest, CasesWithoutASizeAreRankedWhereTheyMoveMost) {
   add_blocks("kernel", 16, 1);
   add_blocks("loop", 4096, 3);
   add_blocks("kernel", 4096, 40);
-  EXPECT_TRUE(text().starts_with("\nadd/count:4096\n      1  kernel ")) << text();
+  EXPECT_TRUE(text().starts_with("\nadd/count:4096\n     1   kernel ")) << text();
   EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "count:16", text());
 }
 
-TEST_F(RankingTest, RivalsWhoseRangesOverlapShareTheirPlaces) {
+TEST_F(RankingTest, OnlyTimesWithinFivePercentShareAPlace) {
   add("a", kMiB, {100});
-  add("b", kMiB, {94});
-  add("c", kMiB, {88});
+  add("b", kMiB, {96});
+  add("c", kMiB, {93});
   add("d", kMiB, {20});
   add("e", kMiB, {10});
-  for (const char* line : {"  1-2  a ", "  1-3  b ", "  2-3  c ", "    5  e "}) {
+  for (const char* line : {" 1   a ", " 1   b ", " 3?  c ", " 5   e "}) {
     EXPECT_PRED_FORMAT2(testing::IsSubstring, line, text());
   }
   EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "  d ", text());
+}
+
+TEST_F(RankingTest, NoiseLiftsNoCaseAboveAFasterOne) {
+  add("fast", kMiB, {79});
+  add("steady", kMiB, {54});
+  add("noisy", kMiB, {50});
+  widen_last();
+  for (const char* line : {" 1   fast ", " 2   steady ", " 3   noisy "}) {
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, line, text());
+  }
 }
 
 }  // namespace

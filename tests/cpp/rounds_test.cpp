@@ -3,8 +3,9 @@
 #include <random>
 
 #include "bench/harness/disturbance.h"
-#include "bench/harness/measurement.h"
+#include "bench/harness/results.h"
 #include "bench/platform/core_finder.h"
+#include "bench/platform/gpu_context.h"
 #include "memory/thread_team.h"
 
 namespace cumem {
@@ -28,10 +29,11 @@ Conditions crowded() {
   return conditions;
 }
 
-Row row_of(const std::vector<Round>& rounds, std::optional<int> most_counted = {}) {
-  Measurement measurement(most_counted);
+Row row_of(const std::vector<Round>& rounds, std::optional<int> most_counted = {},
+           Bound bound = Bound::kCpu) {
+  Measurement measurement(most_counted, bound);
   for (const Round& round : rounds) measurement.add(round, kUsual);
-  measurement.estimate_with({0});
+  measurement.estimate_with({bound, 0});
   return measurement.row({});
 }
 
@@ -68,9 +70,33 @@ TEST(Measurement, DisturbedRoundsGiveWayToTheirRetakesAndAreCounted) {
   EXPECT_EQ(row_of(rounds, 4).counters["rounds"], 4);
 }
 
-TEST(Measurement, DisturbedRoundsThatAgreeStillWidenTheRange) {
+TEST(Measurement, DisturbedRoundsThatAgreeStillWidenTheInterval) {
   EXPECT_GT(width(row_of(std::vector(3, round_taking(3, crowded())))), 1.5);
   EXPECT_LT(width(row_of(std::vector(3, round_taking(3)))), 1.1);
+}
+
+TEST(Measurement, OnlyWhatDisturbsTheGpuWidensAGpuBoundCase) {
+  Conditions shared_gpu = kUsual;
+  shared_gpu.launch_seconds = 2e-3;
+  EXPECT_LT(width(row_of(std::vector(3, round_taking(3, crowded())), {}, Bound::kGpu)), 1.02);
+  EXPECT_GT(width(row_of(std::vector(3, round_taking(3, shared_gpu)), {}, Bound::kGpu)), 1.5);
+}
+
+TEST(Measurement, AnIntervalDoesNotPassWhatPcieCanCarry) {
+  Measurement measurement({}, Bound::kCpu);
+  Round round = round_taking(1);
+  round.counters = {{"bytes_to_device", 60e9}, {"bytes_to_host", 30e9}};
+  measurement.add(round, kUsual);
+  const auto low = [&](const char* attachment, const char* link) {
+    const Context context{{"cumem_gpu_attachment", attachment}, {"cumem_pcie_link_max", link}};
+    return measurement.row({}, pcie_bytes_per_second(context)).counters.at("low_seconds");
+  };
+  const double unlimited = measurement.estimate().low_seconds;
+  EXPECT_LT(unlimited, 0.9);
+  EXPECT_NEAR(60 / low("pcie", "Gen5 x16"), 63, 0.1);
+  EXPECT_EQ(low("pcie", "unknown"), unlimited);
+  EXPECT_EQ(low("coherent", "Gen5 x16"), unlimited);
+  EXPECT_EQ(low("pcie", "Gen3 x16"), unlimited);
 }
 
 TEST(Disturbance, EachSignIsEnoughAlone) {
@@ -102,10 +128,10 @@ TEST(Estimate, HoldsAnIndependentRunAboutNineTimesInTen) {
     // The rounds of one run share a part of their noise.
     const auto run = [&] {
       std::normal_distribution noise(0.0, 0.05);
-      const double drift = noise(random) / 3;
+      const double drift = noise(random) / 2;
       std::vector<double> seconds(rounds);
       for (double& one : seconds) one = std::exp(drift + noise(random));
-      return estimate_from(seconds, {0.05});
+      return estimate_from(seconds, {Bound::kGpu, 0.05});
     };
     int inside = 0;
     for (int pair = 0; pair < 1000; ++pair) {
@@ -118,26 +144,13 @@ TEST(Estimate, HoldsAnIndependentRunAboutNineTimesInTen) {
   }
 }
 
-TEST(Estimate, WidensWhenTheHostsMemoryWandersButNotWhenItJitters) {
-  std::vector<double> jittering;
-  std::vector<double> wandering;
-  for (int reading = 0; reading < 600; ++reading) {
-    jittering.push_back(reading % 3 == 0 ? 20 : 15);
-    wandering.push_back(reading < 200 ? 20 : 15);
-  }
-  const auto width = [](const std::vector<double>& readings) {
-    return estimate_from({1, 1.05, 1.1}, {.memory_drift = drift_of(readings)}).relative_width();
-  };
-  EXPECT_EQ(width(jittering), width({}));
-  EXPECT_GT(width(wandering), 1.5 * width({}));
-}
-
-TEST(Estimate, FewRoundsClaimLittleUnlessTheirKinAgreeToo) {
+TEST(Estimate, FewRoundsClaimLittleUnlessSimilarCasesAgreeToo) {
   const RoundTimes one = {1};
   const RoundTimes three = {1, 1, 1};
   const RoundTimes scattered = {1, 1.1, 1.2};
-  const auto width = [](const RoundTimes& rounds, const std::vector<const RoundTimes*>& kin) {
-    return estimate_from(rounds, {typical_spread(kin)}).relative_width();
+  const auto width = [](const RoundTimes& rounds, const std::vector<const RoundTimes*>& similar) {
+    return estimate_from(rounds, {Bound::kCpu, typical_spread(similar, Bound::kCpu)})
+        .relative_width();
   };
   EXPECT_GT(width(one, {&one, &one}), 0.3);
   EXPECT_GT(width(three, {&three}), 0.1);
@@ -145,11 +158,22 @@ TEST(Estimate, FewRoundsClaimLittleUnlessTheirKinAgreeToo) {
   EXPECT_LT(width(three, {&three, &three, &three}), 0.03);
 }
 
-TEST(Estimate, ACrowdedHostWidensWhatScattersAndNothingElse) {
-  const RoundTimes scattered = {1, 1.1, 1.2};
-  EXPECT_GT(estimate_from(scattered, {0.1, 0.5}).relative_width(),
-            2 * estimate_from(scattered, {0.1, 0}).relative_width());
-  EXPECT_LT(estimate_from({1, 1, 1}, {0, 0.5}).relative_width(), 0.03);
+TEST(Estimate, OneRoundOfAPinnedCopyClaimsAtMostFifteenPercentBesideNoisyCpuCases) {
+  const Cases cases = cases_of(all_families(), {.sizes = {16 * kMiB}}, [](const std::string& name) {
+    return name.starts_with("transfer_h2d/host_alloc/copy/") || name.starts_with("cpu_read/") ||
+           name.starts_with("transfer_h2d/pageable/copy/");
+  });
+  Results results(cases, {});
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    results.add({index, 0}, {.round = round_taking(1, crowded())});
+    if (cases[index].name.starts_with("cpu_")) results.add({index, 0}, {.round = round_taking(2)});
+  }
+  results.judge_again();
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    const bool is_pinned_copy = cases[index].name.starts_with("transfer_h2d/host_alloc/");
+    EXPECT_EQ(results.at({index, 0}).estimate().relative_width() <= 0.15, is_pinned_copy)
+        << cases[index].name;
+  }
 }
 
 TEST(CoreFinder, LeavesTheAffinityAsItWas) {

@@ -20,7 +20,7 @@ class ScheduleTest : public testing::Test {
       cases_.push_back({.runs_last = i == 1,
                         .group = std::to_string(i / 4),
                         .memory_key = std::to_string(i / 2),
-                        .kin = std::to_string(i / 4)});
+                        .pool = std::to_string(i / 4)});
     }
   }
 
@@ -55,7 +55,7 @@ class ScheduleTest : public testing::Test {
   Cases cases_;
 };
 
-TEST_F(ScheduleTest, EachPassHasAnotherOrderThatKeepsRivalsTogether) {
+TEST_F(ScheduleTest, EachPassHasAnotherOrderThatKeepsGroupsTogether) {
   const std::vector<Pass> passes = run({.rounds = 4});
   ASSERT_EQ(passes.size(), 4);
   EXPECT_EQ(std::set(passes.begin(), passes.end()).size(), 4);
@@ -70,7 +70,7 @@ TEST_F(ScheduleTest, EachPassHasAnotherOrderThatKeepsRivalsTogether) {
   }
 }
 
-TEST_F(ScheduleTest, FurtherRoundsGoToCasesThatAreUnsettledAndCheap) {
+TEST_F(ScheduleTest, FurtherRoundsGoToCasesThatAreCheapAndHaveNotConverged) {
   const std::vector<Pass> passes = run({}, [](std::size_t index, int round) {
     const double seconds = index >= 100 && round % 2 == 1 ? 2e-3 : 1e-3;
     return Round{.samples = 1, .seconds = seconds, .wall_seconds = index >= 200 ? 1 : 1e-3};
@@ -78,8 +78,8 @@ TEST_F(ScheduleTest, FurtherRoundsGoToCasesThatAreUnsettledAndCheap) {
   EXPECT_EQ(passes[0].size(), kCases);
   EXPECT_EQ(passes_with(50, passes).size(), 5);
   EXPECT_EQ(passes_with(150, passes).size(), 12);
-  for (std::size_t dear = 200; dear < kCases; ++dear) {
-    const std::vector<std::size_t> numbers = passes_with(dear, passes);
+  for (std::size_t expensive = 200; expensive < kCases; ++expensive) {
+    const std::vector<std::size_t> numbers = passes_with(expensive, passes);
     ASSERT_EQ(numbers.size(), 3);
     EXPECT_GE(numbers[2] - numbers[1], 5);
   }
@@ -96,7 +96,7 @@ TEST_F(ScheduleTest, ADisturbedRoundIsTakenAgainButNotForEver) {
   EXPECT_EQ(passes_with(10, passes).size(), 3);
 }
 
-TEST_F(ScheduleTest, DearCasesAreTakenAgainOnlyWhereDisturbanceIsRare) {
+TEST_F(ScheduleTest, ExpensiveCasesAreTakenAgainOnlyWhereDisturbanceIsRare) {
   for (const std::size_t disturbed_cases : {std::size_t{10}, kCases}) {
     const std::vector<Pass> passes = run({}, [&](std::size_t index, int /*round*/) {
       return Round{.samples = 1,
@@ -116,9 +116,9 @@ TEST_F(ScheduleTest, WithinABudgetEveryCaseGetsARoundBeforeAnyGetsAnother) {
   for (const Pass& pass : passes) EXPECT_EQ(pass.size(), 2 * kCases);
 }
 
-TEST_F(ScheduleTest, UnderABudgetADearCaseThatHasLostGetsNoMoreRounds) {
+TEST_F(ScheduleTest, UnderABudgetAnExpensiveCaseThatIsFarBehindGetsNoMoreRounds) {
   const auto passes = run({.budget_seconds = 20}, [](std::size_t index, int round) -> Round {
-    // Case 2 is dear and slow, 3 is dear and fast, and 6 is cheap and slow.
+    // Case 2 is expensive and slow, 3 is expensive and fast, and 6 is cheap and slow.
     Round one = steady(index, round);
     if (index == 2 || index == 6) one.seconds *= 3;
     if (index == 2 || index == 3) one.wall_seconds = 5;

@@ -115,7 +115,7 @@ TEST(Pacing, AnImpossibleRateDoesNotMakeAnEndlessSample) {
 }
 
 Counters counters_after(int rounds) {
-  Measurement measurement(std::nullopt);
+  Measurement measurement(std::nullopt, Bound::kCpu);
   for (int round = 0; round < rounds; ++round) {
     Samples samples{.seconds = {1}, .parts = {{}}, .on_free_core = {0}};
     for (int batch = 1; batch <= 25; ++batch) samples.latencies.push_back(25 * round + batch);

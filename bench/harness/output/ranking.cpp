@@ -10,15 +10,16 @@
 namespace cumem {
 namespace {
 
-constexpr std::ptrdiff_t kLeaders = 3;
+constexpr std::size_t kPlacesShown = 3;
+constexpr double kTieMargin = 0.05;
 
-struct Rival {
+struct Entry {
   std::string name;
   Estimate time;
   // 0 where the time is what counts.
   double bytes;
 };
-using Rivals = std::vector<Rival>;
+using Entries = std::vector<Entry>;
 
 double counter_of(const Rows& rows, const char* name) {
   return !rows.empty() && rows[0].counters.contains(name) ? rows[0].counters.at(name) : 0;
@@ -39,8 +40,8 @@ double size_of(const Case& one, const Rows& rows) {
   return one.point.bytes() != 0 ? static_cast<double>(one.point.bytes()) : payload_of(rows);
 }
 
-// The median of its repetitions, with a range that also holds each of them.
-Rival rival_of(const Case& one, const Rows& rows) {
+// The median of its repetitions, with an interval that also holds each of them.
+Entry entry_of(const Case& one, const Rows& rows) {
   std::vector<double> times;
   std::vector<double> lows;
   std::vector<double> highs;
@@ -56,55 +57,58 @@ Rival rival_of(const Case& one, const Rows& rows) {
           runs_batches(rows) ? 0 : rows[0].counters.at("bytes_per_second") * rows[0].real_seconds};
 }
 
-std::string figure_of(const Rival& rival) {
-  const Estimate& time = rival.time;
-  if (rival.bytes == 0) {
+std::string figure_of(const Entry& entry) {
+  const Estimate& time = entry.time;
+  if (entry.bytes == 0) {
     return fmt::format("{:>11}  ({} to {})", format_seconds(time.seconds),
                        format_seconds(time.low_seconds), format_seconds(time.high_seconds));
   }
-  return fmt::format("{:>11}  ({} to {})", format_rate(rival.bytes / time.seconds),
-                     format_rounded(rival.bytes / time.high_seconds / 1e9),
-                     format_rounded(rival.bytes / time.low_seconds / 1e9));
+  return fmt::format("{:>11}  ({} to {})", format_rate(entry.bytes / time.seconds),
+                     format_rounded(entry.bytes / time.high_seconds / 1e9),
+                     format_rounded(entry.bytes / time.low_seconds / 1e9));
 }
 
-std::string ranked(Rivals rivals) {
-  std::ranges::sort(rivals, {}, [](const Rival& rival) { return rival.time.seconds; });
+// Each place goes to the fastest entry that is left, and to those that tie with it.
+std::string ranked(Entries entries) {
+  std::ranges::sort(entries, {}, [](const Entry& entry) { return entry.time.seconds; });
+  const Estimate& best = entries.front().time;
   std::string text;
-  for (const Rival& rival : rivals) {
-    const Estimate& time = rival.time;
-    const auto best = 1 + std::ranges::count_if(rivals, [&time](const Rival& other) {
-                        return other.time.high_seconds < time.low_seconds;
-                      });
-    const auto worst = std::ranges::count_if(rivals, [&time](const Rival& other) {
-      return other.time.low_seconds <= time.high_seconds;
-    });
-    if (best > kLeaders && &rival != &rivals.back()) continue;
-    const std::string place =
-        best == worst ? std::to_string(best) : fmt::format("{}-{}", best, worst);
-    text += fmt::format("{:>7}  {:<30}{}\n", place, rival.name, figure_of(rival));
+  std::size_t place = 0;
+  // It ends at the first entry that is clearly slower, so that noise lifts none above a faster one.
+  bool may_be_best = true;
+  for (std::size_t at = 0; at < entries.size(); ++at) {
+    const Estimate& time = entries[at].time;
+    if (time.seconds > (1 + kTieMargin) * entries[place].time.seconds) place = at;
+    may_be_best &= place == 0 || time.low_seconds <= best.high_seconds;
+    if (place >= kPlacesShown && at + 1 < entries.size()) continue;
+    text += fmt::format("{:>6}{}  {:<30}{}\n", place + 1, place > 0 && may_be_best ? '?' : ' ',
+                        entries[at].name, figure_of(entries[at]));
   }
   return text;
 }
 
 }  // namespace
 
-std::string rank_rivals(const Cases& cases, const std::vector<Rows>& rows) {
+std::string rank_strategies(const Cases& cases, const std::vector<Rows>& rows) {
   // The families lie in one array, so their addresses keep their order.
-  using Comparisons = std::map<std::string, Rivals>;
+  using Comparisons = std::map<std::string, Entries>;
   std::map<const Family*, std::map<double, Comparisons>> by_family_and_size;
   for (std::size_t index = 0; index < cases.size(); ++index) {
     const Case& one = cases[index];
     if (!crosses_link(rows[index]) && !runs_batches(rows[index])) continue;
     by_family_and_size[one.family][size_of(one, rows[index])][one.conditions].push_back(
-        rival_of(one, rows[index]));
+        entry_of(one, rows[index]));
   }
   std::string text;
   for (const auto& [family, by_size] : by_family_and_size) {
-    for (const auto& [conditions, rivals] : by_size.rbegin()->second) {
-      if (rivals.size() > 1) text += "\n" + wrapped(family->name + conditions) + ranked(rivals);
+    for (const auto& [conditions, entries] : by_size.rbegin()->second) {
+      if (entries.size() > 1) text += "\n" + wrapped(family->name + conditions) + ranked(entries);
     }
   }
-  return text.empty() ? text : text + "\nA span of places is a tie: those intervals overlap.\n";
+  return text.empty() ? text
+                      : text +
+                            "\nTimes within 5% share a place. A ? marks one that cannot yet be "
+                            "told from the first.\n";
 }
 
 }  // namespace cumem

@@ -7,9 +7,8 @@
 
 namespace cumem {
 
-// For each family whose data crosses the link, at its largest size: the best rivals and the worst.
-// Rivals whose ranges overlap tie, so each gets the span of places that it may have. `rows` holds
-// those of each case.
-std::string rank_rivals(const Cases& cases, const std::vector<Rows>& rows);
+// For each family that moves data, at its largest size: the fastest strategies and the slowest.
+// Those within 5% of each other share a place. `rows` holds the rows of each case.
+std::string rank_strategies(const Cases& cases, const std::vector<Rows>& rows);
 
 }  // namespace cumem

@@ -24,7 +24,8 @@ struct Row {
   double real_seconds = 0;
   double cpu_seconds = 0;
   Counters counters;
-  // The first part of the case's name, and the last parts, which it shares with its rivals.
+  // The first part of the case's name, and the last parts, which it shares with the other
+  // strategies.
   std::string family = {};
   std::string conditions = {};
 

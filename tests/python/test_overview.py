@@ -166,3 +166,11 @@ def test_the_report_prints_it_as_a_table(cumem, tmp_path):
     rows = [line.split() for line in done.out.splitlines()]
     assert ["cudaHostAlloc,", "zero-copy", "32.8", "52.4"] in rows
     assert ["Pageable,", "copied", "4.10", "6.55"] in rows
+
+
+def test_a_strategy_that_cannot_yet_be_told_from_the_fastest_is_not_called_slower():
+    noisy = link_row("vector_add/pageable/zero_copy", 0.003, **ranged(0.003, 0.5))
+    headline = sheets_of(run_of(extra=[noisy]))["overview"].chart.conclusion.headline
+    assert "fastest" not in headline
+    assert "1.5" not in headline  # its ratio to the noisy one
+    assert "10" in headline.partition("GB/s")[2]

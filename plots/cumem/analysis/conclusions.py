@@ -115,7 +115,7 @@ def in_context(best: Point, ceiling: Ceiling | None, resident: Sequence[Point]) 
 
 
 def spread(points: Sequence[Point]) -> Conclusion:
-    """For cases that need not be rivals."""
+    """For cases that may do different work."""
     least, most = (pick(points, key=lambda point: point.seconds) for pick in (min, max))
     ends = [
         f"{units.duration(point.seconds)} ({units.shorten(point.case.identity, 48)})"

@@ -47,14 +47,14 @@ def crossovers(
 def _at_stake(words: Words, ranking: Ranking, where: str, axes: Sequence[str]) -> str:
     """The best against the baseline, or else the slowest."""
     named = by_series(ranking.rivals, axes)
-    rival = next((series for series in named if series in BASELINES), list(named)[-1])
-    if named[rival] in ranking.leaders:
+    other = next((series for series in named if series in BASELINES), list(named)[-1])
+    if named[other] in ranking.leaders:
         return ""
     text = (
-        f"{where}, the best gets {ranking.figure(ranking.best)} and {words.said(rival)}"
-        f" {ranking.figure(named[rival])}"
+        f"{where}, the best gets {ranking.figure(ranking.best)} and {words.said(other)}"
+        f" {ranking.figure(named[other])}"
     )
-    calls = [point.case.counters.get("submit_seconds", 0) for point in (ranking.best, named[rival])]
+    calls = [point.case.counters.get("submit_seconds", 0) for point in (ranking.best, named[other])]
     if all(map(is_time, calls)):
         text += f"; submitting takes them {' and '.join(map(units.duration, calls))}"
     return f"{text}."

@@ -1,4 +1,4 @@
-"""The comparison that a run opens with: the main ways to allocate host memory, under one kernel."""
+"""The comparison that a run opens with: the main kinds of host memory, under one kernel."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -75,18 +75,17 @@ class Overview:
     @property
     def conclusion(self) -> Conclusion:
         ranking = self.ranking
-        rest = [point for point in ranking.points if point not in ranking.leaders]
         who, best = self._named([p.series for p in ranking.leaders]), ranking.figure(ranking.best)
-        if len(ranking.points) == 1:
-            headline = f"{who} reaches {best}"
-        elif not rest:
-            headline = f"{self._all(ranking.points)} tie, at up to {best}"
-        else:
+        slower = ranking.points[len(ranking.leaders) + len(ranking.undecided) :]
+        if slower:
+            verb, rest = ("leads", slower[-1:]) if ranking.undecided else ("is fastest", slower)
             gains = units.factors([ranking.gain(ranking.best, point) for point in rest])
-            others = self._rest(rest)
-            headline = f"{who} is fastest: {best}, {gains} as fast as {others}"
-            if ranking.undecided:
-                headline = f"{who} leads with {best}, but not clearly"
+            others = self.view.words.said(rest[0].series) if len(rest) == 1 else "the others"
+            headline = f"{who} {verb}: {best}, {gains} as fast as {others}"
+        elif len(ranking.points) == 1:
+            headline = f"{who} reaches {best}"
+        else:
+            headline = f"no strategy is clearly faster than the others; the best reaches {best}"
         return Conclusion(f"At {units.size_label(ranking.best.size)}, {headline}")
 
     def conclusion_over(self, kernels: Sequence["Overview"]) -> Conclusion:
@@ -128,26 +127,12 @@ class Overview:
         """In the singular, as alternatives."""
         words = self.view.words
         ordered = [name for name in self.strategies if name in strategies] or strategies
-        if len(ordered) > 1 and all(name.endswith("/zero_copy") for name in ordered):
-            memories = [lowered(words.plain(name.partition("/")[0])) for name in ordered]
-            return f"zero-copy from {units.listed(memories, 3, 'or')}"
-        return units.listed(list(map(words.said, ordered)), 3, "or")
-
-    def _rest(self, points: Sequence[Point]) -> str:
-        """By their kind of memory, where that sets them apart from the leaders."""
-        if len(points) == 1:
-            return self.view.words.said(points[0].series)
-        kinds, leading = (
-            {point.series.partition("/")[0].partition("_")[0] for point in own}
-            for own in (points, self.ranking.leaders)
-        )
-        if kinds <= {"managed", "pageable"} - leading:
-            return f"{' or '.join(sorted(kinds))} memory"
-        return "the others"
-
-    def _all(self, points: Sequence[Point]) -> str:
-        names = [self.view.words.said(point.series) for point in points]
-        return " and ".join(names) if len(names) == 2 else f"all {len(names)} strategies"
+        memories, routes = zip(*(name.partition("/")[::2] for name in ordered), strict=True)
+        if len(ordered) == 1 or len(set(routes)) > 1:
+            return units.listed(list(map(words.said, ordered)), 3, "or")
+        kinds = units.listed([lowered(words.plain(memory)) for memory in memories], 3, "or")
+        how = lowered(words.route(routes[0]))
+        return f"{how} from {kinds}" if routes[0] == "zero_copy" else f"{kinds}, {how},"
 
 
 def overview_of(view: View, family: str = "") -> Overview | None:

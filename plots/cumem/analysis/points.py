@@ -1,4 +1,4 @@
-"""Measured cases: a value, its range and the series that it belongs to."""
+"""Measured cases: a value, its interval and the series that it belongs to."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass

@@ -13,7 +13,7 @@ from cumem.errors import InputError
 from cumem.model import Case, Context, Run, pool_launches
 from cumem.model.catalogue import Catalogue
 from cumem.reader.machine import SETTINGS, Difference, machine_of
-from cumem.text.units import counted, shorten
+from cumem.text.units import shorten
 
 LAUNCH_WINDOW_HOURS = 6
 
@@ -77,7 +77,7 @@ class PooledRun:
         launches = sum(1 for launch in self.launches if launch.cases)
         parts.append(context.get("cumem_cpu_name") or "")
         parts.append(f"{context.date:%Y-%m-%d}" if context.date else "")
-        parts.append(counted(launches, "launch", "launches") if launches > 1 else "")
+        parts.append(f"{launches} runs pooled" if launches > 1 else "")
         return " · ".join(shorten(part, 48) for part in parts if part)
 
     def _rate_from_time(self, case: Case) -> Case:

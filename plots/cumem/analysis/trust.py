@@ -111,7 +111,7 @@ def _is_noisy(pooled: PooledRun, point: Point) -> bool:
 
 
 def _launched(pooled: PooledRun) -> list[Case]:
-    """Not pooled, since a median would hide one disturbed launch among three."""
+    """Not pooled, since a median would hide one disturbed run among three."""
     return [case for launch in pooled.launches for case in launch.cases.values()]
 
 

@@ -30,7 +30,7 @@ _DEFINING = {
     "cumem_version": "cumem_bench",
     **SETTINGS,
 }
-# These can explain a change, but may come and go between two launches on one machine.
+# These can explain a change, but may come and go between two runs on one machine.
 _CIRCUMSTANCES = {
     "cumem_pcie_link": "PCIe link",
     "cumem_gpu_other_processes": "other GPU processes",
@@ -105,6 +105,6 @@ class Machine:
 
 
 def machine_of(*contexts: Context) -> Machine:
-    """For each fact, the value that most of the launches saw."""
+    """For each fact, the value that most of the runs saw."""
     seen = {key: [v for context in contexts if (v := context.get(key))] for key in _LABELS}
     return Machine({key: mode(values) for key, values in seen.items() if values})

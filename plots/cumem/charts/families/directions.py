@@ -1,4 +1,4 @@
-"""A transfer both ways at once, a direction at a time: the sum hides that one of them starves."""
+"""A duplex transfer, a direction at a time: the sum hides that one of them starves."""
 
 from collections.abc import Sequence
 

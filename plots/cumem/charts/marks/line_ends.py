@@ -1,13 +1,13 @@
 """Labels to the right of a plot, each joined to the end of its line."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
 from matplotlib.lines import Line2D
 
 from cumem.charts.chart import Area, text_width
-from cumem.charts.palette import Look
 from cumem.text.units import shorten
 
 END_HEIGHT = 0.5
@@ -20,7 +20,8 @@ _LONGEST = 64
 class End:
     texts: tuple[str, str]
     """A name, and a line under it."""
-    look: Look
+    style: Mapping[str, Any]
+    """Its line's."""
     x: float
     y: float
     """Where its line ends, in inches from the plot's top left."""
@@ -43,8 +44,8 @@ def draw_ends(plot: Area, ends: Sequence[End]) -> None:
         upper, lower = middle - 0.11, middle + 0.11
         spots = [(end.x, end.y), (plot.width, end.y), (left - 0.16, upper)]
         xs, ys = zip(*(plot.place(*spot) for spot in spots), strict=True)
-        leader = Line2D(xs, ys, color=end.look.colour, linewidth=1, linestyle=":")
-        leader.set(marker=end.look.marker, markevery=[-1], markersize=10)
+        leader = Line2D(xs, ys, markevery=[-1], **end.style)
+        leader.set(linewidth=1, linestyle=":", markersize=10)
         plot.figure.add_artist(leader)
         plot.write(left, upper, name, size=_POINTS, weight="bold")
         plot.write(left, lower, detail, size=_POINTS)

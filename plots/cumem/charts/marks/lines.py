@@ -47,6 +47,7 @@ class Line:
             "color": self.look.colour,
             "marker": self.look.marker if self.marked else "",
             "markersize": 7 if self.end else 5,
+            "markerfacecolor": "white" if self.end and self.dashes != "-" else self.look.colour,
             "linestyle": self.dashes,
             "linewidth": 3 if self.end or self.label.is_baseline else 2,
         }
@@ -190,7 +191,7 @@ def _coincide(axes: Axes, line: Line, other: Line) -> bool:
 def _end(axes: Axes, area: Area, line: Line, texts: tuple[str, str]) -> End:
     x, value = max((x, reading.value) for x, reading in line.readings.items() if reading)
     across, up = axes.transLimits.transform((math.log2(x), value))
-    return End(texts, line.look, across * area.width, (1 - up) * area.height)
+    return End(texts, line.style, across * area.width, (1 - up) * area.height)
 
 
 def _draw_line(axes: Axes, line: Line, covered_by: int) -> None:

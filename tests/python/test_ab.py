@@ -11,7 +11,10 @@ from xml.etree import ElementTree as ET
 import pytest
 
 from bench_program import BENCH, FAULTY, NO_GPU, ROOT, built, is_gone, launch, wait_until
+from cumem.charts.changes import changes_chart
+from cumem.charts.render import Sheet, drawn
 from cumem.cli import main
+from cumem.gate.verdicts import CaseVerdict, Judgement, Verdict
 from cumem.turns import comparison
 
 pytestmark = built
@@ -63,6 +66,20 @@ def test_the_table_has_every_case_and_a_faster_one_passes(capsys):
     rows = {line.split()[0]: line for line in capsys.readouterr().out.splitlines() if line}
     assert all(part in rows["turn/changed"] for part in ("1.20 ms", "1.00 ms", "-16.7%", "faster"))
     assert rows["turn/steady"].endswith("same")
+
+
+def test_the_chart_shows_each_change_with_its_interval(capsys, tmp_path):
+    assert ab(capsys, PLAIN, having("slower"), *TWO_CASES, "--chart", tmp_path / "a.png")[0] == 1
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+    cases = [
+        CaseVerdict("a", Verdict.SLOWER, 0.2, interval=(0.1, 0.3)),
+        CaseVerdict("b", Verdict.LOST),
+    ]
+    with drawn(Sheet("ab", changes_chart(Judgement("", cases, in_turns=True), 0.03), "")) as figure:
+        lines = [list(line.get_xdata()) for line in figure.axes[0].lines]
+        assert figure.axes[0].get_xlim()[1] > 0.3
+    assert [0.2] in lines
+    assert [0.1, 0.3] in lines
 
 
 def test_the_threshold_decides_what_counts(capsys):

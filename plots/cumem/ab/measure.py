@@ -26,6 +26,12 @@ class Experiment:
     problem: str = ""
     """Why it ended early."""
 
+    @property
+    def machine(self) -> str:
+        context = self.a.context
+        names = (context.gpu_name, context.get("cumem_cpu_name")) if context else ()
+        return " · ".join(filter(None, names))
+
     def measure(self, watch: Callable[["Experiment"], None]) -> None:
         """After an error or an interrupt, `results` keeps what was known."""
 

@@ -5,6 +5,7 @@ from math import log1p
 from time import monotonic
 
 from cumem.ab.measure import Experiment
+from cumem.ab.verdicts import axis_reach
 from cumem.gate.output import wording
 from cumem.gate.verdicts import CaseVerdict, Judgement
 from cumem.text.console import printable, say
@@ -36,14 +37,6 @@ def render_table(judgement: Judgement, threshold: float) -> str:
     lines = [judgement.title, wording.headline(judgement), "", *table]
     lines += ["", *remarks] if remarks else []
     return "".join(f"{printable(line.rstrip())}\n" for line in lines)
-
-
-def axis_reach(judgement: Judgement, threshold: float) -> float:
-    """In the logarithm. It holds every change; a very wide interval runs off it."""
-    changes = [abs(log1p(case.change or 0)) for case in judgement.cases]
-    ends = [abs(log1p(end)) for case in judgement.cases for end in case.interval or ()]
-    least = max(2 * log1p(threshold), *changes)
-    return min(max([least, *ends]), 3 * least)
 
 
 def _row(case: CaseVerdict, reach: float) -> list[str]:

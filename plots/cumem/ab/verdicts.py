@@ -1,5 +1,7 @@
 """An experiment's results as the gate's verdicts, so that both have the same outputs."""
 
+from math import log1p
+
 from cumem.ab.measure import Experiment
 from cumem.gate.causes import describe_changes, describe_method_change
 from cumem.gate.verdicts import UNPROVEN, CaseVerdict, Judgement, Verdict
@@ -7,6 +9,7 @@ from cumem.reader.machine import machine_of
 from cumem.text.units import counted
 from cumem.turns import Answer, Change, Unmeasured
 
+_TOO_WIDE_TO_TELL = 1e-6
 _VERDICTS = {
     Answer.SLOWER: Verdict.SLOWER,
     Answer.FASTER: Verdict.FASTER,
@@ -39,6 +42,14 @@ def judgement_of(experiment: Experiment) -> Judgement:
     )
 
 
+def axis_reach(judgement: Judgement, threshold: float) -> float:
+    """In the logarithm. It holds every change; a very wide interval runs off it."""
+    changes = [abs(log1p(case.change or 0)) for case in judgement.cases]
+    ends = [abs(log1p(end)) for case in judgement.cases for end in case.interval or ()]
+    least = max(2 * log1p(threshold), *changes)
+    return min(max([least, *ends]), 3 * least)
+
+
 def _verdict(name: str, result: Change | Unmeasured | None, threshold: float) -> CaseVerdict:
     if result is None:
         return CaseVerdict(name, Verdict.INCONCLUSIVE, detail="not reached", comparable=False)
@@ -47,7 +58,7 @@ def _verdict(name: str, result: Change | Unmeasured | None, threshold: float) ->
     detail = counted(result.repeats, "repeat")
     if result.answer is Answer.UNKNOWN and result.high > 1 + threshold:
         detail = f"{UNPROVEN} after {detail}"
-    interval = (result.low - 1, result.high - 1) if result.low else None
+    interval = (result.low - 1, result.high - 1) if result.low > _TOO_WIDE_TO_TELL else None
     verdict = _VERDICTS[result.answer]
     return CaseVerdict(name, verdict, result.ratio - 1, detail, result.b_seconds, interval=interval)
 

@@ -5,13 +5,18 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cumem.errors import CumemError, ExitCode, InputError
 from cumem.gate.history import is_part_of_a_history
 from cumem.reader import read_run
-from cumem.system.files import write_output
+from cumem.system.files import write_file, write_output
 from cumem.text.console import say, show
+
+if TYPE_CHECKING:
+    from cumem.charts.render import Sheet
+
+CHART_SUFFIXES = (".png", ".svg", ".pdf")
 
 OutputFile = tuple[Path | None, Callable[[], str]]
 """Where it was asked for, if it was, and what renders it."""
@@ -79,6 +84,24 @@ def deliver(summary: str, files: Sequence[OutputFile], verdict: ExitCode) -> Exi
     for failure in failures:
         say(f"error: an output could not be written: {failure}")
     return verdict or min((failure.exit_code for failure in failures), default=ExitCode.OK)
+
+
+def check_chart_path(path: Path | None) -> None:
+    if path and path.suffix.lower() not in CHART_SUFFIXES:
+        raise InputError(f"--chart: {path} does not end in one of {', '.join(CHART_SUFFIXES)}")
+    check_writable(path)
+
+
+def save_chart(sheet: "Sheet", path: Path) -> ExitCode:
+    from cumem.charts.render import render
+
+    suffix = path.suffix[1:].lower()
+    try:
+        write_file(path, render(sheet, [suffix])[suffix])
+    except OSError as error:
+        say(f"error: an output could not be written: {path}: {error.strerror}")
+        return ExitCode.BROKEN
+    return ExitCode.OK
 
 
 def _files_named_in(value: object) -> Iterator[str]:

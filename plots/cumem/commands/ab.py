@@ -12,7 +12,13 @@ import shlex
 import signal
 
 from cumem.commands._gate import add_output_options, publish
-from cumem.commands._outputs import check_writable
+from cumem.commands._outputs import (
+    CHART_SUFFIXES,
+    add_output,
+    check_chart_path,
+    check_writable,
+    save_chart,
+)
 from cumem.commands._shared import positive_number
 
 
@@ -35,6 +41,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="when to stop, if some cases are still undecided (default: 60)",
     )
     add_output_options(parser)
+    add_output(
+        parser, "--chart", metavar="FILE", help=f"draw the changes, as {', '.join(CHART_SUFFIXES)}"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -43,6 +52,7 @@ def run(args: argparse.Namespace) -> int:
     from cumem.ab.verdicts import judgement_of
     from cumem.system.process import stop_signals_as_interrupts
 
+    check_chart_path(args.chart)
     check_writable(args.markdown, args.junit)
     progress, interrupted = Progress(), False
     with stop_signals_as_interrupts():
@@ -55,6 +65,13 @@ def run(args: argparse.Namespace) -> int:
             progress.clear()
     judgement = judgement_of(experiment)
     code = publish(judgement, args, render_table(judgement, args.threshold))
+    if args.chart:
+        from cumem.charts.changes import changes_chart
+        from cumem.charts.render import Sheet
+
+        sheet = Sheet("ab", changes_chart(judgement, args.threshold), experiment.machine)
+        drawn = save_chart(sheet, args.chart)
+        code = code or drawn
     return 128 + signal.SIGINT if interrupted else code
 
 

@@ -8,15 +8,19 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cumem.commands._outputs import add_output, check_writable, deliver
+from cumem.commands._outputs import (
+    CHART_SUFFIXES,
+    add_output,
+    check_chart_path,
+    check_writable,
+    deliver,
+    save_chart,
+)
 from cumem.commands._shared import add_json_option, program_command
 from cumem.errors import ExitCode, InputError
-from cumem.text.console import say
 
 if TYPE_CHECKING:
     from cumem.health.machines import Machine
-
-_FORMATS = (".png", ".svg", ".pdf")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         parser,
         "--chart",
         metavar="FILE",
-        help=f"draw what --bench measured, as {', '.join(_FORMATS)}",
+        help=f"draw what --bench measured, as {', '.join(CHART_SUFFIXES)}",
     )
     add_json_option(parser)
 
@@ -38,9 +42,8 @@ def run(args: argparse.Namespace) -> ExitCode:
     from cumem.health.machines import exit_code
     from cumem.health.output import render_json, render_text
 
-    if args.chart and args.chart.suffix.lower() not in _FORMATS:
-        raise InputError(f"--chart: {args.chart} does not end in one of {', '.join(_FORMATS)}")
-    check_writable(args.chart, args.save and args.save / "run.json")
+    check_chart_path(args.chart)
+    check_writable(args.save and args.save / "run.json")
     machines, problems = _read(args) if args.bench is None else _measure(args)
     problems += [p for machine in machines for run in machine.runs for p in run.problems]
     summary = (render_json if args.json else render_text)(machines, problems)
@@ -76,15 +79,7 @@ def _measure(args: argparse.Namespace) -> tuple[list["Machine"], list[str]]:
 
 def _draw(machine: "Machine", path: Path) -> ExitCode:
     from cumem.charts.health_matrix import matrix_chart
-    from cumem.charts.render import Sheet, render
-    from cumem.system.files import write_file
+    from cumem.charts.render import Sheet
 
     assert machine.survey
-    suffix = path.suffix[1:].lower()
-    sheet = Sheet(path.stem, matrix_chart(machine.survey), machine.title)
-    try:
-        write_file(path, render(sheet, [suffix])[suffix])
-    except OSError as error:
-        say(f"error: an output could not be written: {path}: {error.strerror}")
-        return ExitCode.BROKEN
-    return ExitCode.OK
+    return save_chart(Sheet(path.stem, matrix_chart(machine.survey), machine.title), path)

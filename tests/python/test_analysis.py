@@ -7,6 +7,7 @@ from cumem.analysis.link import Link, signalling_rate
 from cumem.analysis.points import points_of
 from cumem.analysis.ranges import Basis, Range, basis_of, is_tie
 from cumem.analysis.side_effects import waits
+from cumem.charts.marks.bars import rate_bar
 from cumem.model import Context
 from cumem.reader.machine import machine_of
 from cumem.report.facts import main_facts, other_facts
@@ -54,6 +55,12 @@ def test_the_rows_own_range_covers_every_launch(times, expected):
     launches = (document([row("a", t, **ranged(t, 0.1), **samples)]) for t in times)
     point = first_point(pooled(*launches))
     assert (point.time.low, point.time.value, point.time.high) == pytest.approx(expected)
+
+
+def test_a_whisker_is_as_tight_as_the_samples_whatever_interval_the_file_claims():
+    claimed = {"low_seconds": 0.557, "high_seconds": 1.794}
+    run = document([link_row("k/m/r", 1, p10_seconds=0.999, p90_seconds=1.013, **claimed)])
+    assert rate_bar(first_point(pooled(run))).reading.relative_width < 0.015
 
 
 @pytest.mark.parametrize("ends", [{"low_seconds": 9}, {"low_seconds": -1, "high_seconds": 1e300}])

@@ -1,5 +1,6 @@
 #include "bench/platform/gpu_context.h"
 
+#include <algorithm>
 #include <array>
 #include <future>
 #include <thread>
@@ -35,6 +36,28 @@ const char* attachment(const DeviceInfo& device) {
 std::string link_or_unknown(const Nvml::Link& link) {
   if (link.generation == 0 || link.width == 0) return kUnknown;
   return fmt::format("Gen{} x{}", link.generation, link.width);
+}
+
+// The most that a bridge's port can do. Linux gives the speed as "32.0 GT/s PCIe".
+Nvml::Link best_link_of(const std::filesystem::path& bridge) {
+  constexpr std::array<std::int64_t, 6> kWholeGigatransfers = {2, 5, 8, 16, 32, 64};
+  const auto* const speed =
+      std::ranges::find(kWholeGigatransfers, read_number(bridge / "max_link_speed").value_or(0));
+  if (speed == kWholeGigatransfers.end()) return {};
+  return {static_cast<unsigned>(speed - kWholeGigatransfers.begin() + 1),
+          static_cast<unsigned>(read_number(bridge / "max_link_width").value_or(0))};
+}
+
+// From the GPU's own slot up to the root port. Linux nests each device's folder in its bridge's.
+std::string bridges_above(const std::filesystem::path& device) {
+  std::error_code unreadable;
+  std::vector<std::string> links;
+  for (auto bridge = canonical(device, unreadable).parent_path();
+       bridge.has_filename() && exists(bridge / "max_link_speed", unreadable);
+       bridge = bridge.parent_path()) {
+    links.push_back(link_or_unknown(best_link_of(bridge)));
+  }
+  return links.empty() ? kUnknown : joined(links, ",");
 }
 
 // The kernel gives its first PID namespace a fixed number.
@@ -90,8 +113,8 @@ Context device_context(const DeviceInfo* device, int gpu_count) {
   }
   for (const char* key :
        {"cumem_driver_version", "cumem_pcie_link", "cumem_pcie_link_max", "cumem_pcie_link_gpu_max",
-        "cumem_pcie_link_under_load", "cumem_gpu_throttle_reasons", "cumem_gpu_other_processes",
-        "cumem_confidential_computing"}) {
+        "cumem_pcie_link_under_load", "cumem_pcie_bridges", "cumem_gpu_throttle_reasons",
+        "cumem_gpu_other_processes", "cumem_confidential_computing"}) {
     context[key] = kUnknown;
   }
   return context;
@@ -122,6 +145,7 @@ Context context_of_busy_gpu(const Nvml& nvml, const std::string& pci_address,
   return {{"cumem_pcie_link", link_or_unknown(now)},
           {"cumem_pcie_link_max", link_or_unknown(best)},
           {"cumem_pcie_link_gpu_max", link_or_unknown(cards)},
+          {"cumem_pcie_bridges", bridges_above(pci_folder(pci_address, root))},
           {"cumem_driver_version", nvml.driver_version().value_or(kUnknown)},
           {"cumem_gpu_other_processes", number_or_unknown(other_processes(nvml, root))},
           {"cumem_confidential_computing", confidential ? confidential_mode : kUnknown}};

@@ -111,6 +111,22 @@ TEST_F(ContextTest, InAContainerFindingNoOtherProcessProvesNothing) {
   EXPECT_EQ(of_gpu("gpu_other_processes"), "unknown");
 }
 
+TEST_F(ContextTest, ListsTheBridgesFromTheGpuUp) {
+  std::filesystem::path folder = "sys/devices/pci0000:00";
+  for (const auto& [address, speed, width] : {std::tuple{"0000:00:01.0", "32.0 GT/s PCIe", "16"},
+                                              {"0000:15:00.0", "Unknown", "16"},
+                                              {"0000:16:00.0", "2.5 GT/s PCIe", "8"},
+                                              {"0000:17:00.0", "64.0 GT/s PCIe", "16"}}) {
+    folder /= address;
+    put(folder / "max_link_speed", speed);
+    put(folder / "max_link_width", width);
+  }
+  EXPECT_EQ(of_gpu("pcie_bridges"), "unknown");
+  create_directories(root() / "sys/bus/pci/devices");
+  create_directory_symlink(root() / folder, root() / "sys/bus/pci/devices/0000:17:00.0");
+  EXPECT_EQ(of_gpu("pcie_bridges"), "Gen1 x8,unknown,Gen5 x16");
+}
+
 TEST_F(ContextTest, WithoutNvmlOrAGpuEveryKeyIsThereAndUnknown) {
   const Nvml absent("", "libabsent.so");
   Context from_nvml = context_of_busy_gpu(absent, "", root());

@@ -33,7 +33,7 @@ def sick_in(pooled_run):
 def test_a_quarter_of_the_rate_is_sick(pooled):
     run = pooled({CROSSING: 4}, only="")
     assert sick_in(run) == ["to_device", "to_host", "duplex"]
-    assert "54.8 GB/s" in health_of(run).headline
+    assert "13.4 GB/s" in health_of(run).headline
 
 
 def test_one_slow_direction_is_named(pooled):
@@ -45,9 +45,66 @@ def test_one_slow_direction_is_named(pooled):
 
 @pytest.mark.parametrize(("link", "factor"), [("Gen3 x16", 4), ("Gen4 x16", 2), ("Gen5 x8", 2)])
 def test_a_link_that_trained_down_is_the_one_fault(pooled, link, factor):
-    run = pooled({CROSSING: factor}, pcie_link=link)
+    run = pooled({CROSSING: factor}, pcie_link=link, pcie_bridges="Gen5 x16")
     assert sick_in(run) == ["link"]
     assert re.findall(r"Gen\d x\d+", health_of(run).headline) == [link, "Gen5 x16"]
+
+
+def test_slow_copy_engines_are_sick_though_a_kernel_fills_the_link(pooled):
+    run = pooled({"^transfer_.*/copy/": 10})
+    assert sick_in(run) == ["to_device", "to_host", "duplex"]
+    assert all("copy engines" in check.cause for check in health_of(run).having(State.SICK))
+    assert "copy engines" not in checks_of(pooled({CROSSING: 10}))["to_device"].cause
+
+
+@pytest.mark.parametrize(("factor", "state"), [(13.7, State.NOTE), (55, State.SICK)])
+def test_confidential_computing_is_sound_at_its_own_rate(pooled, factor, state):
+    checks = checks_of(pooled({CROSSING: factor}, confidential_computing="on"))
+    assert [checks[name].state for name in ("to_device", "to_host")] == [state] * 2
+    assert sick_in(pooled({CROSSING: 13.7}, confidential_computing="off")) != []
+
+
+@pytest.mark.parametrize(
+    ("link", "bridges", "state"),
+    [
+        ("Gen5 x8", "Gen5 x8", State.NOTE),
+        ("Gen5 x8", "Gen5 x16", State.SICK),
+        ("Gen5 x8", "unknown", State.NOTE),
+        ("Gen5 x8", "Gen5 x32", State.NOTE),
+        ("Gen5 x8", "Gen4 x16", State.NOTE),
+        ("Gen4 x16", "unknown", State.SICK),
+        ("Gen4 x16", "Gen4 x16", State.NOTE),
+    ],
+)
+def test_a_narrow_link_is_sick_only_in_a_wider_slot(pooled, link, bridges, state):
+    run = pooled({CROSSING: 2}, pcie_link=link, pcie_bridges=bridges)
+    assert checks_of(run)["link"].state is state
+    assert sick_in(run) == ["link"] * (state is State.SICK)
+
+
+@pytest.mark.parametrize(
+    ("link", "bridges", "factor", "is_sick"),
+    [
+        ("Gen6 x16", "Gen6 x16,Gen6 x16,Gen5 x16", 1.06, False),
+        ("Gen6 x16", "Gen6 x16,Gen6 x16,Gen5 x16", 2.2, True),
+        ("Gen6 x16", "Gen6 x16", 1.06, True),
+        ("Gen6 x16", "unknown", 1.06, False),
+        ("Gen5 x16", "Gen5 x16,Gen5 x8,Gen4 x16", 4, False),
+        ("Gen5 x16", "Gen4 x16", 2, True),
+    ],
+)
+def test_rates_are_judged_by_the_slowest_link_on_the_way(pooled, link, bridges, factor, is_sick):
+    run = pooled({CROSSING: factor}, pcie_link=link, pcie_link_max=link, pcie_bridges=bridges)
+    assert ("to_device" in sick_in(run)) == is_sick
+    assert is_sick or [c.name for c in health_of(run).having(State.NOTE)] == ["link"]
+
+
+COHERENT = {"pageable_memory_access_uses_host_page_tables": "1"}
+
+
+@pytest.mark.parametrize(("gigabytes", "verdict"), [(346, Verdict.HEALTHY), (20, Verdict.SICK)])
+def test_grace_hopper_is_judged_by_its_own_link(pooled, gigabytes, verdict):
+    assert health_of(pooled({CROSSING: 55 / gigabytes}, **COHERENT)).verdict is verdict
 
 
 def test_half_the_rate_is_sick_whatever_the_link_reads(pooled):
@@ -107,6 +164,8 @@ def test_surroundings_are_notes_and_explain_a_low_rate(pooled, context, name):
     [
         ("none", State.OK),
         ("power_cap", State.NOTE),
+        ("hardware_slowdown", State.NOTE),
+        ("hardware_slowdown,power_brake", State.SICK),
         ("power_cap,hardware_thermal", State.SICK),
         ("unknown", State.UNKNOWN),
     ],
@@ -128,7 +187,8 @@ def test_one_odd_run_in_three_decides_nothing(pooled):
         {"only": "^transfer_.*size:1MiB"},
         {"only": "^transfer_h2d"},
         {"pcie_link_max": "unknown"},
-        {"pageable_memory_access_uses_host_page_tables": "1"},
+        {**COHERENT, "integrated": "1"},
+        {**COHERENT, "gpu_compute_capability": "10.0"},
     ],
     ids=str,
 )

@@ -213,6 +213,20 @@ def test_a_damaged_run_of_a_sick_night_is_not_taken_for_health(cumem, tmp_path, 
     assert str(stored) in node["troubles"]["unreadable"]
 
 
+@pytest.mark.parametrize("maximum", ["Gen5 x16", "Gen5 x8"])
+def test_a_link_that_has_narrowed_fails_until_it_is_accepted(cumem, tmp_path, maximum):
+    narrow = {"slowed": {CROSSING: 2}, "only": TRANSFERS, "pcie_link": "Gen5 x8"}
+    narrow["pcie_link_max"] = maximum
+    assert [track(cumem, tmp_path / "by design", day, **narrow).code for day in (1, 2)] == [0, 0]
+    track(cumem, tmp_path, 1, only=TRANSFERS)
+    track(cumem, tmp_path, 2, **narrow)
+    accept = ("accept", "--history", tmp_path / "history", "--reason", "moved")
+    assert cumem(*accept, "transfer").code == 0
+    assert (track(cumem, tmp_path, 3, **narrow).code, status(cumem, tmp_path).code) == (1, 1)
+    assert cumem(*accept, "health/link").code == 0
+    assert (track(cumem, tmp_path, 4, **narrow).code, status(cumem, tmp_path).code) == (0, 0)
+
+
 def test_a_recovered_machine_passes_again(cumem, tmp_path):
     track(cumem, tmp_path, 1, **GEN3)
     night = track(cumem, tmp_path, 2, "--json", only=TRANSFERS)

@@ -100,7 +100,7 @@ class Tonight:
             remedies=Remedies(self._night.program, doctors_cases, history_options),
             problems=cut_short_problems([raw.run for raw in self._runs]),
             notes=self._notes(replay, damaged),
-            health=health_of_night(self._runs, self._lineage.acceptances),
+            health=health_of_night(self._runs, self._id, self._lineage),
         )
         if self._options.require_baseline and not judgement.judged:
             judgement.problems.append("no case had a baseline, and --require-baseline asks for one")

@@ -10,9 +10,7 @@ from cumem.analysis.link import (
     OUTWARD,
     SATURATING_BYTES,
     impossible_cases,
-    paper_rate,
     payload,
-    signalling_rate,
 )
 from cumem.analysis.points import Point, points_of
 from cumem.analysis.pooling import PooledRun
@@ -35,13 +33,26 @@ class Evidence:
     def impossible(self) -> dict[str, str]:
         return impossible_cases(self.pooled)
 
+    @property
+    def is_grace_hopper(self) -> bool:
+        """Later superchips share NVLink-C2C between GPUs, so its rate does not judge them."""
+        is_coherent = not self.pooled.context.uses_pcie and self.fact("integrated") != "1"
+        return is_coherent and self.fact("gpu_compute_capability") == "9.0"
+
     def pinned_rate(self, family: str) -> float | None:
-        """The best of the transfers that only the link can hold back: large ones, from pinned
-        memory. The best, since a disturbance slows some cases and a sick link slows them all."""
+        """That of the copy engines, which a fast kernel must not hide; without copies, of any."""
+        return self.best_rate(family, "copy") or self.best_rate(family)
+
+    def best_rate(self, family: str, route: str | None = None) -> float | None:
+        """Of the transfers that only the link can hold back: large ones, from pinned memory.
+
+        The best, since a disturbance slows some cases and a sick link slows them all.
+        """
         rates = (
             _link_rate(point)
             for point in self._transfers(family)
             if point.size >= SATURATING_BYTES
+            and route in {None, point.case.name.route}
             and self.pooled.catalogue.memory(point.case.name.memory or "").pinned
         )
         return max(rates, default=None)
@@ -55,27 +66,6 @@ class Evidence:
             for point in self._transfers(family)
         )
         return max(rates, default=0)
-
-    @property
-    def best_link(self) -> str | None:
-        """None also where the data does not travel by PCIe."""
-        return self.pooled.context.get("cumem_pcie_link_max") if self._has_paper_rate else None
-
-    @property
-    def link_reading(self) -> str | None:
-        reading = self.fact("pcie_link_under_load") or self.fact("pcie_link")
-        return reading if signalling_rate(reading) else None
-
-    @property
-    def link_in_use(self) -> str | None:
-        """The reading, unless it is no slower than the maximum or the rates prove it wrong."""
-        read, best = signalling_rate(self.link_reading), signalling_rate(self.best_link)
-        is_degraded = read and best and self.fastest_one_way <= read < best
-        return self.link_reading if is_degraded else self.best_link
-
-    @property
-    def _has_paper_rate(self) -> bool:
-        return paper_rate(self.pooled.context) is not None
 
     def _transfers(self, family: str) -> list[Point]:
         points = points_of(self.pooled.families.get(family, []))

@@ -1,125 +1,89 @@
-"""Each direction against what the link should carry, and the link against its maximum."""
+"""Each direction's rate against what the link should carry."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from cumem.analysis.link import DUPLEX, INWARD, OUTWARD, SATURATING_BYTES, signalling_rate
+from cumem.analysis.link import DUPLEX, INWARD, OUTWARD, SATURATING_BYTES
 from cumem.health.evidence import DIRECTIONS, Evidence
+from cumem.health.link import INSPECT_PATH, PciePath
 from cumem.health.verdict import Check, State
 from cumem.text.units import rate, size_label
 
 
 @dataclass(frozen=True)
-class _Way:
+class _Direction:
     name: str
     title: str
     family: str
     usual_share: float
-    """Of the signalling rate. Packet headers take about an eighth, and more both ways at once."""
+    """Of the signalling rate. Packet headers take about an eighth, and more in duplex."""
     least_share: float
-    """One way, a link of half the speed or width stays just under it."""
+    """In one direction, a link of half the speed or width stays just under it."""
 
 
-_WAYS = (
-    _Way("to_device", "Host to device", INWARD, 0.75, 0.45),
-    _Way("to_host", "Device to host", OUTWARD, 0.75, 0.45),
-    _Way("duplex", "Both ways at once", DUPLEX, 0.55, 0.25),
+_DIRECTIONS = (
+    _Direction("to_device", "Host to device", INWARD, 0.75, 0.45),
+    _Direction("to_host", "Device to host", OUTWARD, 0.75, 0.45),
+    _Direction("duplex", "Both directions at once", DUPLEX, 0.55, 0.25),
 )
-_FRACTIONS = {2: "half", 3: "a third", 4: "a quarter", 5: "a fifth", 8: "an eighth", 10: "a tenth"}
-_SOUND_SHARE = {1: 0.87, 2: 0.73}  # by directions in use, as on a sound H200
+_C2C, _C2C_RATE = "NVLink-C2C", 450e9
+_C2C_LENIENCE = 0.5  # the CPU's memory holds its copies back before the link does
+_ENCRYPTED_RATE = 4e9  # with confidential computing, the CPU's encryption sets the limit
+_ENGINES_LAG = 1.5  # on sound hosts, copies are as fast as zero-copy kernels or faster
 _SLOW_HOST = "a virtual machine, slow or busy host memory, or a PCIe switch that others use"
-_INSPECT_PATH = "compare LnkSta with LnkCap in `sudo lspci -vv`, for the GPU and its bridges"
 
 
-def rate_checks(evidence: Evidence, surroundings: Sequence[Check]) -> list[Check]:
+def rate_checks(path: PciePath, surroundings: Sequence[Check]) -> list[Check]:
     """The first of `surroundings` that names a cause is blamed for a low rate."""
     suspect = next((check for check in surroundings if check.cause), None)
-    return [_rate_check(way, evidence, suspect) for way in _WAYS]
+    return [_rate_check(direction, path, suspect) for direction in _DIRECTIONS]
 
 
-def link_check(evidence: Evidence) -> Check:
-    check = partial(Check, "link", "PCIe link")
-    reading, best = evidence.link_reading, evidence.best_link
-    if not (reading and best):
-        return check(State.UNKNOWN, f"{_no_link(evidence)}.")
-    if _speed(reading) >= _speed(best):
-        card = evidence.fact("pcie_link_gpu_max")
-        if _speed(card) <= _speed(best):
-            return check(State.OK, f"The link runs at {reading}, its maximum.")
-        return check(
-            State.NOTE,
-            f"The link runs at {reading}, the most that its slot offers; the GPU can do {card}.",
-            "an older slot, or one that the firmware holds back",
-            "if the board has a faster slot, move the card or check the slot's speed in the BIOS",
-        )
-    if evidence.link_in_use == best:
-        return check(
-            State.NOTE,
-            f"The reading of {reading} is doubtful: {rate(evidence.fastest_one_way)} crossed the"
-            " link, which is more than that carries.",
-            "an idle link slows down to save power",
-        )
-    if evidence.fact("pcie_link_under_load") or any(map(evidence.pinned_rate, DIRECTIONS)):
-        return check(
-            State.SICK,
-            f"The PCIe link runs at {reading} under load, below its maximum of {best}.",
-            "the link trained down: a badly seated card, a riser, or the slot's firmware settings",
-            f"{_INSPECT_PATH}; reseat the card; check the slot's speed and lanes in the BIOS",
-        )
-    return check(
-        State.UNKNOWN,
-        f"The link read {reading}, below its maximum of {best}. An idle link slows down, and no"
-        " large pinned transfer shows what it does under load.",
-    )
-
-
-def _rate_check(way: _Way, evidence: Evidence, suspect: Check | None) -> Check:
-    directions = DIRECTIONS[way.family]
-    check = partial(Check, way.name, way.title, is_vital=directions == 1)
-    measured, link = evidence.pinned_rate(way.family), evidence.link_in_use
-    if measured is None:
+def _rate_check(direction: _Direction, path: PciePath, suspect: Check | None) -> Check:
+    evidence, count = path.evidence, DIRECTIONS[direction.family]
+    check = partial(Check, direction.name, direction.title, is_vital=count == 1)
+    if (measured := evidence.pinned_rate(direction.family)) is None:
         return check(
             State.UNKNOWN,
-            f"No sound {way.family} case moved {size_label(SATURATING_BYTES)} or more of pinned"
-            " memory.",
+            f"No sound {direction.family} case moved {size_label(SATURATING_BYTES)} or more of"
+            " pinned memory.",
             remedy="measure it with `cumem health --bench PATH`",
         )
-    seen = f"{way.title} gets {rate(measured)}"
-    if link is None:
-        return check(State.UNKNOWN, f"{_no_link(evidence)}, so nothing judges {rate(measured)}.")
-    share = measured / (directions * _speed(link))
-    of_paper = f"{share:.0%} of the {rate(directions * _speed(link))} that {link} signals"
-    if share >= way.usual_share:
-        return check(State.OK, f"{seen}, {of_paper}.")
-    cause, remedy = _blame(way, evidence, suspect)
-    if share >= way.least_share:
-        return check(State.NOTE, f"{seen}, {of_paper}: slower than most, but sound.", cause)
-    sound = _SOUND_SHARE[directions]
-    part = _FRACTIONS.get(round(sound / share), f"{share / sound:.0%}")
-    expected = rate(sound * directions * _speed(link))
-    text = f"{seen}, about {part} of the {expected} that {link} carries."
-    return check(State.SICK, text, cause, remedy)
+    if link := path.slowest:
+        name, limit, least = str(link), count * link.rate, direction.least_share
+    elif evidence.is_grace_hopper:
+        name, limit, least = _C2C, count * _C2C_RATE, direction.least_share * _C2C_LENIENCE
+    else:
+        return check(State.UNKNOWN, f"{path.why_unknown}, so nothing judges {rate(measured)}.")
+    seen = f"{direction.title} gets {rate(measured)}"
+    share = f"{measured / limit:.0%} of the {rate(limit)} that {name} signals"
+    if measured >= direction.usual_share * limit:
+        return check(State.OK, f"{seen}, {share}.")
+    cause, remedy = _blame(direction, evidence, suspect)
+    if measured >= least * limit:
+        return check(State.NOTE, f"{seen}, {share}: slower than most, but sound.", cause)
+    if evidence.fact("confidential_computing") == "on" and measured >= least * _ENCRYPTED_RATE:
+        return check(State.NOTE, f"{seen}, which is sound with confidential computing.", cause)
+    return check(State.SICK, f"{seen}, only {share}.", cause, remedy)
 
 
-def _blame(way: _Way, evidence: Evidence, suspect: Check | None) -> tuple[str, str]:
-    if way.family == DUPLEX and evidence.fact("gpu_copy_engines") == "1":
+def _blame(direction: _Direction, evidence: Evidence, suspect: Check | None) -> tuple[str, str]:
+    if direction.family == DUPLEX and evidence.fact("gpu_copy_engines") == "1":
         return "this GPU has one copy engine, so the directions take turns", ""
+    one_way = {family: evidence.pinned_rate(family) or 0 for family in (INWARD, OUTWARD)}
+    own = {f: copies for f, copies in one_way.items() if direction.family in {f, DUPLEX}}
+    for family, copies in own.items():
+        if (kernel := evidence.best_rate(family, "zero_copy") or 0) > _ENGINES_LAG * copies:
+            cause = f"the copy engines, since a zero-copy kernel gets {rate(kernel)}"
+            return cause, "look for Xid errors in `sudo dmesg`, and for other copies on this GPU"
     if suspect:
         return suspect.cause, suspect.remedy
-    one_way = [evidence.pinned_rate(family) or 0 for family in (INWARD, OUTWARD)]
-    if way.family != DUPLEX and (evidence.pinned_rate(way.family) or 0) < max(one_way) / 2:
+    if direction.family != DUPLEX and one_way[direction.family] < max(one_way.values()) / 2:
         cause = "the other direction is far faster: packets are replayed, or the host delays them"
         remedy = "watch the replays in `nvidia-smi -q`; check the IOMMU and ACS in the BIOS"
         return cause, remedy
-    return _SLOW_HOST, f"{_INSPECT_PATH}; try each NUMA node with `cumem health --bench PATH`"
-
-
-def _no_link(evidence: Evidence) -> str:
-    if not evidence.pooled.context.uses_pcie:
-        return "This GPU does not reach host memory by PCIe"
-    return "The run does not record its PCIe link"
-
-
-def _speed(link: str | None) -> float:
-    return signalling_rate(link) or 0
+    other_nodes = "try each NUMA node with `cumem health --bench PATH`"
+    if evidence.is_grace_hopper:
+        return "slow or busy host memory, or that of another superchip", other_nodes
+    return _SLOW_HOST, f"{INSPECT_PATH}; {other_nodes}"

@@ -2,12 +2,14 @@
 
 from functools import partial
 
+from cumem.analysis.link import paper_rate
 from cumem.health.evidence import Evidence
 from cumem.health.verdict import Check, State
 from cumem.text.units import counted
 
-# A GPU at its power cap works as designed. The others are its defences against damage.
-_HARMLESS_THROTTLING = {"power_cap"}
+# A GPU at its power cap works as designed, and a change of clocks also sets hardware_slowdown.
+# Heat and the power brake have bits of their own.
+_HARMLESS_THROTTLING = {"power_cap", "hardware_slowdown"}
 
 
 def surroundings_checks(evidence: Evidence) -> list[Check]:
@@ -92,6 +94,6 @@ def _impossible_rates(evidence: Evidence) -> Check:
             f" data cached on the GPU. First, {name}: {why}.",
             remedy="measure again; until then such a case is left out of every ranking",
         )
-    if evidence.best_link is None:
+    if paper_rate(evidence.pooled.context) is None:
         return check(State.UNKNOWN, "Without the link's speed, not every rate can be checked.")
     return check(State.OK, "No case was faster than the link.")

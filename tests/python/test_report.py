@@ -259,4 +259,4 @@ def test_an_input_is_never_the_output(cumem, tmp_path):
     before = run.read_text()
     done = cumem("report", run, "-o", run)
     assert (done.code, run.read_text()) == (2, before)
-    assert "must end in .html" in done.err
+    assert cumem("report", run, "-o", tmp_path / "page.txt").code == 2

@@ -12,7 +12,7 @@ from cumem.analysis.points import grouped, is_drawable
 from cumem.errors import InputError
 from cumem.model import Case, Context, Run, pool_launches
 from cumem.model.catalogue import Catalogue
-from cumem.reader.machine import SETTINGS, Difference, machine_of
+from cumem.reader.machine import SETTINGS, Difference, clashing_case, machine_of
 from cumem.text.units import shorten
 
 LAUNCH_WINDOW_HOURS = 6
@@ -101,7 +101,7 @@ def group_launches(runs: Sequence[Run], *, separate: bool = False) -> list[Poole
             if not _weighed(machine_of(group[0].context).conflicts(machine), group[0], run)
         ]
         if not _is_doctors(run):
-            homes = [group for group in homes if not separate and _close_in_time(group[0], run)][:1]
+            homes = [group for group in homes if not separate and _may_join(run, group)][:1]
         for group in homes:
             if run not in group:  # a file that is given twice would show a spread of zero
                 group.append(run)
@@ -142,6 +142,10 @@ def _weighed(conflicts: Sequence[Difference], one: Run, other: Run) -> list[Diff
 
 def _is_doctors(run: Run) -> bool:
     return bool(run.doctor) and not run.cases
+
+
+def _may_join(run: Run, group: Sequence[Run]) -> bool:
+    return _close_in_time(group[0], run) and not any(clashing_case(run, other) for other in group)
 
 
 def _close_in_time(one: Run, other: Run) -> bool:

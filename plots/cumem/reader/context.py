@@ -5,7 +5,8 @@ from datetime import datetime, timezone
 
 from cumem.errors import InputError
 from cumem.model import Context
-from cumem.reader.values import as_text
+from cumem.reader.values import as_number, as_text
+from cumem.text.units import amount
 
 _DATE_FORMATS = (
     *(
@@ -31,7 +32,19 @@ def parse_context(context: object) -> Context:
     schema = values.get("cumem_schema", "1")
     if schema != "1":
         raise InputError(f"it has cumem_schema {schema}, and this cumem reads 1: upgrade cumem")
-    return Context(values, _parse_date(values.get("date", "").strip()))
+    return Context(
+        _cache_sizes(context.get("caches")) | values, _parse_date(values.get("date", "").strip())
+    )
+
+
+def _cache_sizes(caches: object) -> dict[str, str]:
+    """Such as {"l3_cache": "32 MiB"}. Where a level is split, that of its data."""
+    return {
+        f"l{cache.get('level')}_cache": amount(size)
+        for cache in (caches if isinstance(caches, list) else [])
+        if isinstance(cache, dict) and cache.get("type") != "Instruction"
+        if cache.get("level") in (1, 2, 3) and (size := as_number(cache.get("size")))
+    }
 
 
 def _parse_date(text: str) -> datetime | None:

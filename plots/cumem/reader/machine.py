@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import mode
 
-from cumem.model import Context
+from cumem.model import Context, Run
 
 GPU_NAME = "cumem_gpu_name"
 GPU_UUID = "cumem_gpu_uuid"
@@ -19,6 +19,7 @@ _DEFINING = {
     GPU_UUID: "GPU UUID",
     HOST_NAME: "host",
     "cumem_cpu_name": "CPU",
+    **{f"l{level}_cache": f"L{level} cache" for level in (1, 2, 3)},
     METHOD: "method",
     "cumem_driver_version": "driver",
     "cumem_runtime_version": "CUDA runtime",
@@ -108,3 +109,11 @@ def machine_of(*contexts: Context) -> Machine:
     """For each fact, the value that most of the runs saw."""
     seen = {key: [v for context in contexts if (v := context.get(key))] for key in _LABELS}
     return Machine({key: mode(values) for key, values in seen.items() if values})
+
+
+def clashing_case(one: Run, other: Run) -> str | None:
+    """A name that two programs of another project both use, so that it may mean two things."""
+    programs = {run.context.get("executable") for run in (one, other)} - {None}
+    if len(programs) < 2 or one.context.is_cumem_bench:
+        return None
+    return min(one.cases.keys() & other.cases.keys(), default=None)

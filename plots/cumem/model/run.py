@@ -74,7 +74,7 @@ class DoctorAnswer:
 
 @dataclass(frozen=True)
 class Context:
-    """The machine and the launch. `values` holds every scalar of the file's context as text."""
+    """The machine and the command. `values` has each scalar of the file's context as text."""
 
     values: Mapping[str, str]
     date: datetime | None
@@ -118,7 +118,7 @@ class Context:
 
 @dataclass(frozen=True)
 class Run:
-    """One launch of a benchmark program. `cases` is keyed by identity, in the file's order."""
+    """One run of a benchmark program. `cases` is keyed by identity, in the file's order."""
 
     source: str = field(compare=False)
     context: Context
@@ -162,7 +162,7 @@ class Run:
 
 
 def pool_cases(samples: Sequence[Case]) -> Case:
-    """One case from its repetitions or launches. A failure in any of them fails it."""
+    """One case from its repetitions or runs. A failure in any of them fails it."""
     for sample in samples:
         if sample.status is Status.FAILED:
             return sample
@@ -183,19 +183,19 @@ def pool_cases(samples: Sequence[Case]) -> Case:
 
 
 def _pooled(counter: str, values: Sequence[float]) -> float:
-    """A worst case stays the worst, however few launches met it."""
+    """A worst case stays the worst, however few runs met it."""
     return max(values) if counter in _WORST_CASES else median(values)
 
 
-def pool_launches(launches: Sequence[Run]) -> Run:
-    """Launches on one machine as one run. Ask each launch for its `problems` first."""
+def pool_launches(runs: Sequence[Run]) -> Run:
+    """Several runs on one machine as one. Ask each for its `problems` first."""
     samples: dict[str, list[Case]] = {}
-    for launch in launches:
-        for case in launch.cases.values():
+    for run in runs:
+        for case in run.cases.values():
             samples.setdefault(case.identity, []).append(case)
     return replace(
-        max(launches, key=lambda launch: len(launch.cases)),
+        max(runs, key=lambda run: len(run.cases)),
         cases={identity: pool_cases(group) for identity, group in samples.items()},
-        doctor=next((launch.doctor for launch in launches if launch.doctor), ()),
-        catalogue=reduce(or_, (launch.catalogue for launch in launches)),
+        doctor=next((run.doctor for run in runs if run.doctor), ()),
+        catalogue=reduce(or_, (run.catalogue for run in runs)),
     )

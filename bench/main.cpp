@@ -14,8 +14,8 @@ int main(int argc, char** argv) {
   --benchmark_filter='^(lifecycle|stall)/'          what getting and freeing memory costs
   --benchmark_filter='^file_load/' --cumem_file=weights.bin
   --cumem_workload=in=24MiB,out=4KiB,kernel=3ms,threads=4,rate=30,deadline=33ms
-A workload also takes source=any|pageable|file, buffers=reused|new, passes, in_flight, batches,
-arrivals=together|spread, split=yes|no and tolerance.
+A workload also takes source=any|pageable|file, cache=warm|cold|both, buffers=reused|new, passes,
+in_flight, batches, arrivals=together|spread, split=yes|no and tolerance.
 )";
   return cumem::run_suite(
       {cumem::describe_strategies, cumem::search_words, cumem::run_doctor, kExamples}, argc, argv);

@@ -21,10 +21,16 @@ function(cumem_layer name)
   target_include_directories(${name} PUBLIC ${view})
 endfunction()
 
+# Nothing calls a family, a memory kind or a route, so the linker must be told to keep them.
+function(cumem_link_all_layers name)
+  target_link_libraries(${name} PRIVATE cumem_families cumem_doctor)
+  set_property(TARGET ${name} PROPERTY LINK_LIBRARY_OVERRIDE
+               WHOLE_ARCHIVE,cumem_families,cumem_strategies)
+endfunction()
+
 # cumem_program(NAME file...)
-# The whole program, with the families that the files add.
+# The whole program, with the families, memory kinds and routes that the files add.
 function(cumem_program name)
   add_executable(${name} $<TARGET_OBJECTS:cumem_main> ${ARGN})
-  # Nothing calls a family, so the linker must be told to keep them.
-  target_link_libraries(${name} PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,cumem_families> cumem_doctor)
+  cumem_link_all_layers(${name})
 endfunction()

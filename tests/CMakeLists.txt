@@ -6,8 +6,8 @@ set(CMAKE_UNITY_BUILD OFF)
 function(cumem_test name)
   add_executable(${name} ${ARGN})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(${name} PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,cumem_families> cumem_doctor
-                                        GTest::gtest_main)
+  cumem_link_all_layers(${name})
+  target_link_libraries(${name} PRIVATE GTest::gtest_main)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endfunction()
@@ -77,8 +77,8 @@ foreach(call cudaGetDeviceCount cudaDriverGetVersion cudaMemGetInfo cudaHostAllo
   target_link_options(cumem_bench_faulty PRIVATE LINKER:--wrap=${call})
 endforeach()
 
-# The real program with one more family, which no Python code has heard of.
-cumem_program(cumem_bench_toy toy/cpu_clear.cpp)
+# The real program with one more family and memory kind, which no other code has heard of.
+cumem_program(cumem_bench_toy toy/cpu_clear.cpp toy/portable_memory.cpp)
 
 # The real program with families that take the library's routes apart. scripts/record drives it.
 cumem_program(cumem_bench_profile profile/cold_reads.cpp profile/ring_halves.cpp)

@@ -1,6 +1,6 @@
 cumem_layer(cumem_families USES cumem_harness cumem_strategies SOURCES
   axes.cpp
-  race.cpp
+  sampling.cpp
   turns.cpp
   interference/actor.cpp
   interference/call_times.cpp

@@ -4,8 +4,8 @@ namespace cumem {
 namespace {
 
 template <class Row>
-Axis rivals(const char* name, std::span<const Row> table,
-            const std::function<bool(const Row&)>& keep) {
+Axis axis_of(const char* name, std::span<const Row> table,
+             const std::function<bool(const Row&)>& keep) {
   Axis axis{.name = name, .holds_rivals = true};
   for (const Row& row : table) {
     if (!keep || keep(row)) axis.values.push_back(axis_value(row));
@@ -44,11 +44,11 @@ AxisValue axis_value(const Strategy& strategy) {
 }
 
 Axis memory_axis(const std::function<bool(const MemoryKind&)>& keep) {
-  return rivals("memory", memory_table(), keep);
+  return axis_of("memory", memory_table(), keep);
 }
 
 Axis strategy_axis(const std::function<bool(const Strategy&)>& keep) {
-  return rivals(kStrategyAxis, all_strategies(), keep);
+  return axis_of(kStrategyAxis, all_strategies(), keep);
 }
 
 }  // namespace cumem

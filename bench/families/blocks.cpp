@@ -2,7 +2,7 @@
 #include <cstring>
 #include <random>
 
-#include "bench/families/race.h"
+#include "bench/families/sampling.h"
 #include "bench/harness/flag_values.h"
 #include "bench/strategies/block_routes.h"
 #include "bench/strategies/pattern.h"
@@ -26,7 +26,7 @@ struct Count {
 
 class ManyBlocks : public Fixture {
  public:
-  ManyBlocks(const Input& input, bool inward) : Fixture(input), inward_(inward) {}
+  ManyBlocks(const Input& input, bool h2d) : Fixture(input), h2d_(h2d) {}
 
  private:
   void BenchmarkCase(benchmark::State& state) override {
@@ -38,8 +38,8 @@ class ManyBlocks : public Fixture {
         {.memory = memory_named("host_alloc"),
          .key = "blocks",
          .bytes = pool_bytes,
-         .inputs = inward_ ? 1U : 0U,
-         .output_bytes = inward_ ? 0 : pool_bytes,
+         .inputs = h2d_ ? 1U : 0U,
+         .output_bytes = h2d_ ? 0 : pool_bytes,
          .besides = {.host = 2 * kPlacesForABlock * bytes + ring_bytes_for(machine(), 1, bytes),
                      .device = bytes}});
     const Bytes pool = host.all().front()->host().first(kPlacesForABlock * bytes);
@@ -51,7 +51,7 @@ class ManyBlocks : public Fixture {
 
     for (Sample& sample : samples()) {
       if (sample.is_check()) prepare_check(pool, *device);
-      to_start(*operation, machine().gpu());
+      reset_for_sample(*operation, machine().gpu());
       double submit_seconds = 0;
       sample.time([&] {
         submit_seconds = seconds_of([&] { operation->submit(); });
@@ -62,7 +62,7 @@ class ManyBlocks : public Fixture {
     }
     set_counters(state, host.prove());
     set_counters(state, operation->counters());
-    set_payload(state, inward_ ? bytes : 0, inward_ ? 0 : bytes);
+    set_payload(state, h2d_ ? bytes : 0, h2d_ ? 0 : bytes);
     set_bytes_a_sample(state, bytes);
   }
 
@@ -70,18 +70,18 @@ class ManyBlocks : public Fixture {
     host_offsets_.resize(count_);
     for (std::size_t i = 0; i < count_; ++i) host_offsets_[i] = i * kPlacesForABlock * block_bytes_;
     if (!route_.needs_even_rows) std::ranges::shuffle(host_offsets_, std::mt19937(count_));
-    BlockCopy copy{.inward = inward_};
+    BlockCopy copy{.h2d = h2d_};
     for (std::size_t i = 0; i < count_; ++i) {
       std::byte* on_host = &pool[host_offsets_[i]];
       std::byte* on_device = device + i * block_bytes_;
-      copy.blocks.push_back(inward_ ? Block{on_device, on_host, block_bytes_}
-                                    : Block{on_host, on_device, block_bytes_});
+      copy.blocks.push_back(h2d_ ? Block{on_device, on_host, block_bytes_}
+                                 : Block{on_host, on_device, block_bytes_});
     }
     return copy;
   }
 
   void prepare_check(Bytes pool, Buffer& device) const {
-    if (inward_) return poison(device);
+    if (h2d_) return poison(device);
     device.load();
     std::ranges::fill(pool, kUnwritten);
   }
@@ -90,7 +90,7 @@ class ManyBlocks : public Fixture {
   void verify(Bytes pool, const Buffer& device) const {
     std::vector<std::byte> dense(device.size());
     std::vector<std::byte> scattered(pool.size(), kUnwritten);
-    if (inward_) {
+    if (h2d_) {
       write_pattern(0, scattered, 0);
       for (std::size_t i = 0; i < count_; ++i) {
         std::memcpy(&dense[i * block_bytes_], &scattered[host_offsets_[i]], block_bytes_);
@@ -110,7 +110,7 @@ class ManyBlocks : public Fixture {
 
   static constexpr std::byte kUnwritten{0xFF};
 
-  bool inward_;
+  bool h2d_;
   const BlockRoute& route_ = *point().get<const BlockRoute*>(kStrategyAxis);
   std::size_t block_bytes_ = point().get<std::size_t>("block");
   std::size_t count_ = point().get<Count>("count").blocks;
@@ -145,15 +145,15 @@ bool is_too_large(const Point& point) {
          (count.is_default && block * count.blocks > kMostDefaultBytes);
 }
 
-Family blocks_family(const char* name, const char* title, const char* summary, bool inward) {
+Family blocks_family(const char* name, const char* title, const char* summary, bool h2d) {
   return {
       .name = name,
       .title = title,
       .summary = summary,
       .topic = Topic::kBlocks,
       .measures = Measure::kRate,
-      .leads = inward,
-      .all_to_device = inward,
+      .leads = h2d,
+      .all_to_device = h2d,
       .flags = {kCountsFlag},
       .axes = axes,
       .leaves_out = is_too_large,
@@ -162,7 +162,7 @@ Family blocks_family(const char* name, const char* title, const char* summary, b
         return {"blocks", "host_alloc"};
       },
       .nightly = {{"block", "8KiB"}, {"count", "2048"}},
-      .fixture = fixture<ManyBlocks>(inward)};
+      .fixture = fixture<ManyBlocks>(h2d)};
 }
 
 std::vector<Family> declare() {

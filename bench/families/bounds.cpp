@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstring>
 
-#include "bench/families/race.h"
+#include "bench/families/sampling.h"
 #include "bench/platform/page_cache.h"
 #include "bench/strategies/file_loaders.h"
 #include "bench/strategies/pattern.h"
@@ -25,8 +25,8 @@ class LinkBound : public Fixture {
       return array;
     };
     const std::array device = {on_device(0), on_device(1), on_device(2)};
-    const Stream& inward = machine().gpu().stream();
-    const Stream outward;
+    const Stream& h2d = machine().gpu().stream();
+    const Stream d2h;
     for (Sample& sample : samples()) {
       if (sample.is_check()) {
         for (Buffer* target : {device[0].get(), device[1].get(), host.output}) poison(*target);
@@ -34,11 +34,11 @@ class LinkBound : public Fixture {
       }
       machine().gpu().empty_l2();
       sample.time([&] {
-        inward.copy_to_device(device[0]->device(), host.inputs[0]->host().data(), bytes);
-        outward.copy_to_host(host.output->host().data(), device[2]->device(), bytes);
-        inward.copy_to_device(device[1]->device(), host.inputs[1]->host().data(), bytes);
-        outward.synchronize();
-        inward.synchronize();
+        h2d.copy_to_device(device[0]->device(), host.inputs[0]->host().data(), bytes);
+        d2h.copy_to_host(host.output->host().data(), device[2]->device(), bytes);
+        h2d.copy_to_device(device[1]->device(), host.inputs[1]->host().data(), bytes);
+        d2h.synchronize();
+        h2d.synchronize();
       });
       if (!sample.is_check()) continue;
       verify_contents(*device[0], pattern(0));
@@ -106,7 +106,7 @@ std::vector<Family> declare() {
          return {size_axis(settings.sizes_or({256 * kMiB}))};
        },
        .shares = [](const Point& point) -> SharedMemory {
-         return {"races of " + std::to_string(point.bytes()), LinkBound::strategy().arrays_key()};
+         return {"arrays of " + std::to_string(point.bytes()), LinkBound::strategy().arrays_key()};
        },
        .fixture = fixture<LinkBound>()},
       {.name = "disk_bound",

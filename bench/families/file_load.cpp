@@ -34,17 +34,19 @@ class FileLoad : public Fixture {
     if (loader_.bypasses_cache) require_direct_access(File::open(shards_[0].file, O_RDONLY));
     device_ = memory_named("device").make(spec_for(machine(), bytes_));
     device_->acquire();
-    // A ring serves any number of files, so it is made once and has a counter of its own.
-    const double seconds = seconds_of([this] { copier_ = loader_.make_copier(machine(), bytes_); });
-    if (copier_) state.counters["setup_seconds"] = seconds;
+    // A ring or a window serves any number of files, so it is made once and has its own counter.
+    const double seconds = seconds_of([this] {
+      copier_ = loader_.make_copier(machine(), bytes_);
+      window_ = loader_.make_window(bytes_);
+    });
+    if (copier_ || window_) state.counters["setup_seconds"] = seconds;
   }
 
   void BenchmarkCase(benchmark::State& state) override {
-    const LoadTarget target = load_target(machine(), device_->device(), bytes_, copier_.get());
-    if (copier_ && !loader_.bypasses_cache && source_.cache == Cache::kWarm) {
-      put_in_state(shards_, Cache::kWarm);
-      run_until_tuned(bytes_, [&] { loader_.load(target, shards_); });
-    }
+    HeldFiles held;
+    const LoadTarget target{
+        device_->device(), bytes_,           machine().gpu().stream(),     copier_.get(),
+        window_.get(),     machine().team(), machine().populate_threads(), &held};
     for (Sample& sample : samples()) {
       require_same_sizes();
       target.stream.fill(target.device, 0xFF, bytes_);
@@ -53,8 +55,10 @@ class FileLoad : public Fixture {
       machine().gpu().empty_l2();
 
       const auto os = sample.is_check() ? std::optional(OsMemory()) : std::nullopt;
-      HeldFiles held;
-      sample.time([&] { held = loader_.load(target, shards_); });
+      sample.time([&] {
+        loader_.load(target, shards_);
+        target.stream.synchronize();
+      });
       if (os) count_memory(state, *os);
       sample.add("release_seconds", seconds_of([&] { held.clear(); }));
     }
@@ -73,8 +77,10 @@ class FileLoad : public Fixture {
   }
 
   void count_memory(benchmark::State& state, const OsMemory& os) const {
-    const double ring_bytes = copier_ ? static_cast<double>(copier_->state().pinned_bytes) : 0;
-    state.counters["added_ram_bytes"] = std::max(0.0, own_bytes(os.growth())) + ring_bytes;
+    const std::size_t made_once =
+        copier_ ? copier_->state().pinned_bytes : std::min(bytes_, loader_.window_bytes);
+    state.counters["added_ram_bytes"] =
+        std::max(0.0, own_bytes(os.growth())) + static_cast<double>(made_once);
     state.counters["page_cache_bytes"] = cached_bytes(shards_);
   }
 
@@ -85,6 +91,7 @@ class FileLoad : public Fixture {
   Shards shards_;
   std::unique_ptr<Buffer> device_;
   std::unique_ptr<Copier> copier_;
+  PinnedMemory window_;
 };
 
 Axes axes(const Settings& settings) {

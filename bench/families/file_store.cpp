@@ -1,4 +1,4 @@
-#include "bench/families/race.h"
+#include "bench/families/sampling.h"
 #include "bench/strategies/file_loaders.h"
 #include "bench/strategies/file_writers.h"
 #include "bench/strategies/pattern.h"
@@ -26,7 +26,7 @@ class FileStore : public Fixture {
       // that freeing its blocks is not timed.
       file.reset();
       file = machine().scratch_file({}, 0, {});
-      to_start(*operation, machine().gpu());
+      reset_for_sample(*operation, machine().gpu());
       sample.time("write_seconds", [&] { operation->run(); });
       sample.time("sync_seconds", [&] { file->sync(); });
       if (sample.is_check()) verify(*file, *device);

@@ -1,7 +1,7 @@
 #include <array>
 #include <cstring>
 
-#include "bench/families/race.h"
+#include "bench/families/sampling.h"
 #include "bench/strategies/pattern.h"
 #include "bench/strategies/ring.h"
 #include "bench/strategies/verify.h"
@@ -74,26 +74,29 @@ class GatherThenCopy : public Operation {
   PinnedMemory dense_;
 };
 
-// Threads gather straight into the ring, so that gathering overlaps the copies.
+// The library packs the rows into its ring, so that gathering overlaps the copies.
 class StagedGather : public Operation {
  public:
   StagedGather(Machine& machine, const Gather& gather)
-      : Operation(machine), gather_(gather), ring_(machine, 1, kGatheredBytes) {}
+      : Operation(machine), gather_(gather), copier_(copier_for(machine, kGatheredBytes)) {}
 
   void run() override {
-    const auto gather = [this](std::byte* pinned, Chunk piece, Stores /*stores*/) {
-      gather_.on_cpu(pinned, piece);
-    };
-    ring_.run({.bytes = kGatheredBytes,
-               .inbound = {gather},
-               .stages = {StagingRing::copy_to(gather_.target.device(), stream().get())}});
+    const std::size_t bytes = gather_.row_bytes;
+    std::byte* target = gather_.target.device();
+    blocks_.clear();
+    for (const std::uint32_t row : view_as<std::uint32_t>(gather_.rows.host())) {
+      blocks_.push_back({target, &gather_.table.host()[row * bytes], bytes});
+      target += bytes;
+    }
+    copier_.to_device(blocks_, HostMemory::kOrdinary, stream().get());
     stream().synchronize();
   }
-  [[nodiscard]] Counters counters() const override { return ring_.counters(); }
+  [[nodiscard]] Counters counters() const override { return ring_counters(copier_.state()); }
 
  private:
   Gather gather_;
-  OwnRing ring_;
+  Copier copier_;
+  std::vector<Block> blocks_;
 };
 
 // Distinct rows, in an order that no prefetcher follows: each step is a bijection modulo 2^k.
@@ -157,8 +160,8 @@ class GatherRows : public Fixture {
     target->acquire();
     const auto operation = gathers_by_strategy().at(strategy.name)(
         machine(), {*table.inputs[0], *rows, *target, row_bytes});
-    run_race(state, samples(), machine().gpu(), *operation, {target.get()},
-             [&] { verify_contents(*target, gathered_rows(*rows, row_bytes)); });
+    sample_operation(state, samples(), machine().gpu(), *operation, {target.get()},
+                     [&] { verify_contents(*target, gathered_rows(*rows, row_bytes)); });
     set_counters(state, table.prove());
     set_payload(state, kGatheredBytes, 0);
     set_bytes_a_sample(state, kGatheredBytes);

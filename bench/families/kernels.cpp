@@ -1,4 +1,4 @@
-#include "bench/families/race.h"
+#include "bench/families/sampling.h"
 #include "bench/families/turns.h"
 #include "bench/harness/round_plan.h"
 #include "bench/strategies/verify.h"
@@ -18,21 +18,21 @@ class KernelOnHostData : public Fixture {
     const Gpu& gpu = machine().gpu();
     const KernelCall call{kernel_, arrays_for(machine(), kernel_, strategy, bytes)};
     gpu.reset_reduction();
-    const std::unique_ptr<Route> route = strategy.route.make(machine(), call);
+    KernelRun run(machine(), strategy.route, call);
 
     const auto verify = [&] {
       verify_output(kernel_, *call.arrays.output, bytes, machine().team());
     };
-    run_race(state, samples(), gpu, *route, {call.arrays.output}, verify);
+    sample_operation(state, samples(), gpu, run, {call.arrays.output}, verify);
 
     if (!strategy.route.launches_in_chunks) {
       count_apart(state, "kernel_seconds", [&] {
-        to_start(*route, gpu);
-        return route->run_timing_kernel();
+        reset_for_sample(run, gpu);
+        return run.run_timing_kernel();
       });
     }
     if (takes_turns_ && round() < kFewestRounds) {
-      const Counters costs = costs_of_taking_turns(machine(), strategy, *route, call);
+      const Counters costs = costs_of_taking_turns(machine(), strategy, run, call);
       if (!costs.empty() && is_first_round()) verify();
       set_counters(state, costs);
     }

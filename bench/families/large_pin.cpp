@@ -1,4 +1,5 @@
 #include "bench/families/axes.h"
+#include "bench/strategies/kernel_run.h"
 #include "bench/strategies/pattern.h"
 #include "bench/strategies/verify.h"
 
@@ -44,7 +45,7 @@ class LargePin : public Fixture {
     poison(*sum);
     machine().gpu().reset_reduction();
     const KernelCall call{kernel, {.bytes = array.size(), .inputs = {&array}, .output = sum.get()}};
-    route_named("zero_copy").make(machine(), call)->run();
+    KernelRun(machine(), route_named("zero_copy"), call).run();
     verify_output(kernel, *sum, array.size(), machine().team());
   }
 };

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "bench/families/race.h"
+#include "bench/families/sampling.h"
 
 namespace cumem {
 namespace {
@@ -16,16 +16,15 @@ class RouteSetup : public Fixture {
     const bool managed = strategy.memory.home == Home::kManaged;
 
     for (Sample& sample : samples()) {
-      cool_pages_for_ring(machine(),
-                          strategy.route.ring_demand(machine(), kernel.arrays(), bytes).host);
+      cool_pages_for_ring(machine(), strategy.route.ring_demand(machine(), bytes).host);
       // Advice costs less the second time, so each sample gets managed arrays that never had any.
       if (managed) {
         // All go first, or small ones would keep their shared block, and its advice, alive.
         for (Buffer* buffer : call.arrays.all()) buffer->release();
         for (Buffer* buffer : call.arrays.all()) buffer->acquire();
       }
-      std::unique_ptr<Route> route;
-      sample.time([&] { route = strategy.route.make(machine(), call); });
+      std::optional<KernelRun> route;
+      sample.time([&] { route.emplace(machine(), strategy.route, call); });
       if (sample.is_first()) set_counters(state, route->counters());
       sample.time("release_seconds", [&] { route.reset(); });
     }

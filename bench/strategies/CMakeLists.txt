@@ -5,37 +5,36 @@ cumem_layer(cumem_strategies USES cumem_platform nlohmann_json::nlohmann_json SO
   describe.cpp
   file_loaders.cpp
   file_writers.cpp
+  kernel_run.cpp
   kernel_table.cpp
-  memory/device.cpp
-  memory/host_alloc.cpp
-  memory/host_pool.cpp
   memory/locked.cpp
-  memory/managed.cpp
-  memory/pageable.cpp
-  memory/register_steps.cpp
-  memory/registered.cpp
   memory_kind.cpp
   pattern.cpp
   ring.cpp
-  route.cpp
   route_kind.cpp
-  routes/copy.cpp
-  routes/managed.cpp
-  routes/pipelined.cpp
-  routes/register_chunks.cpp
-  routes/resident.cpp
-  routes/staged.cpp
-  routes/zero_copy.cpp
   search_words.cpp
   shards.cpp
   strategy.cpp
   verify.cpp
   workload/batch_kernel.cpp
-  workload/batch_route.cpp
-  workload/file_lane.cpp
   workload/lane.cpp
-  workload/memory_lane.cpp
   workload/own_kernel.cpp
+  workload/recipe.cpp
   workload/stand_in.cpp
   workload/workload_strategy.cpp
+  # Each of these registers its memory kinds or routes, which keep this order.
+  memory/device.cpp
+  memory/pageable.cpp
+  memory/host_alloc.cpp
+  memory/host_pool.cpp
+  memory/registered.cpp
+  memory/register_steps.cpp
+  memory/managed.cpp
+  routes/zero_copy.cpp
+  routes/copy.cpp
+  routes/pipelined.cpp
+  routes/staged.cpp
+  routes/register_chunks.cpp
+  routes/managed.cpp
+  routes/resident.cpp
 )

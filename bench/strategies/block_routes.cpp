@@ -6,7 +6,7 @@ namespace cumem {
 namespace {
 
 cudaMemcpyKind kind_of(const BlockCopy& copy) {
-  return copy.inward ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+  return copy.h2d ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
 }
 
 class LoopedBlocks : public BlockOperation {
@@ -67,7 +67,7 @@ class CopierBlocks : public BlockOperation {
         copier_(copier_for(machine, kHost == HostMemory::kPinned ? 1 : blocks.bytes())) {}
 
   void submit() override {
-    if (copy().inward) return copier_.to_device(copy().blocks, kHost, stream().get());
+    if (copy().h2d) return copier_.to_device(copy().blocks, kHost, stream().get());
     copier_.to_host(copy().blocks, kHost, stream().get());
   }
 

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "bench/strategies/calls.h"
-#include "bench/strategies/route.h"
+#include "bench/strategies/operation.h"
 #include "cumem/copier.h"
 
 namespace cumem {
@@ -11,7 +11,7 @@ namespace cumem {
 // Blocks of one size, between places in host memory and a dense device array.
 struct BlockCopy {
   std::vector<Block> blocks;
-  bool inward;
+  bool h2d;
 
   [[nodiscard]] std::size_t bytes() const { return blocks.size() * blocks.front().bytes; }
 };
@@ -34,7 +34,7 @@ class BlockOperation : public Operation {
   const BlockCopy& copy_;
 };
 
-// One way to move many blocks.
+// A strategy for moving many blocks.
 struct BlockRoute {
   std::string_view name;
   std::string_view title;

@@ -29,6 +29,8 @@ struct BufferSpec {
   bool keep_pool_warm = false;
   // Otherwise write() and inspect() flush the array from the CPU's caches.
   bool stays_cached = false;
+  // A heap array then shares no page with other data, so that any thread may register it.
+  bool whole_pages = false;
 };
 
 // One array in one kind of memory. Its life has five phases, which can be timed one by one and
@@ -54,7 +56,7 @@ class Buffer {
   // the samples, since under ATS kernels can draw host memory to the device.
   [[nodiscard]] virtual Counters prove() const = 0;
 
-  // Called before kernels use the memory in place, for a kind whose pages might then migrate.
+  // Called before kernels use the memory zero-copy, for a kind whose pages might then migrate.
   virtual void keep_on_host() {}
 
   // Puts the spec's contents into the acquired memory.

@@ -11,8 +11,7 @@
 #include "bench/strategies/file_loaders.h"
 #include "bench/strategies/file_writers.h"
 #include "bench/strategies/strategy.h"
-#include "bench/strategies/workload/optional_calls.h"
-#include "bench/strategies/workload/workload_strategy.h"
+#include "bench/strategies/workload/recipe.h"
 
 namespace cumem {
 namespace {
@@ -29,12 +28,15 @@ Json describe(const MemoryKind& memory) {
           {"outputs_in", memory.outputs_in.empty() ? Json() : Json(memory.outputs_in)},
           {"from_file", memory.from_file},
           {"shares_blocks", memory.shares_blocks},
+          {"pooled", memory.pooled},
           {"huge_pages", memory.pages == PageSize::kHuge},
           {"get", memory.get},
           {"release", memory.release}};
 }
 
 Json describe(const RouteKind& route) {
+  Calls batch = route.enqueue;
+  append(batch, route.wait);
   return {{"name", route.name},
           {"title", route.title},
           {"summary", route.summary},
@@ -42,18 +44,19 @@ Json describe(const RouteKind& route) {
           {"has_setup", !route.setup.empty()},
           {"passes_on_device", route.passes_on_device},
           {"migrates", route.migrates},
-          {"fills_device", route.passes_on_device && !route.uses_ring},
+          {"fills_device", route.passes_on_device},
           {"setup", route.setup},
-          {"batch", route.batch}};
+          {"batch", batch}};
 }
 
-std::string recipe_of(const Strategy& strategy) {
+std::string all_calls_of(const Strategy& strategy) {
   const MemoryKind& memory = strategy.memory;
   std::vector<std::string> lines(memory.get.begin(), memory.get.end());
   if (!memory.outputs_in.empty()) {
     lines.push_back(fmt::format("(the output goes in {} memory)", memory.outputs_in));
   }
-  for (const Calls& more : {strategy.setup, strategy.route.batch, memory.release}) {
+  for (const Calls& more :
+       {strategy.setup, strategy.route.enqueue, strategy.route.wait, memory.release}) {
     lines.insert(lines.end(), more.begin(), more.end());
   }
   return fmt::format("{}", fmt::join(lines, "\n"));
@@ -64,40 +67,55 @@ Json describe(const Strategy& strategy) {
   return {{"name", strategy.name},
           {"title", fmt::format("{}, {}{}", strategy.memory.title, lower_case(how.substr(0, 1)),
                                 how.substr(1))},
-          {"recipe", recipe_of(strategy)},
+          {"recipe", all_calls_of(strategy)},
           {"memory", strategy.memory.name},
           {"route", strategy.route.name},
           {"setup", strategy.setup}};
 }
 
 Json describe(const FileLoader& loader) {
-  return {{"name", loader.name},           {"title", loader.title},
-          {"pins_file", loader.pins_file}, {"frees_like", loader.frees_like},
-          {"uses_ring", loader.uses_ring}, {"calls", loader.calls}};
+  return {{"name", loader.name},
+          {"title", loader.title},
+          {"pins_file", loader.pins_file},
+          {"frees_like", loader.frees_like},
+          {"uses_ring", loader.uses_ring},
+          {"bypasses_cache", loader.bypasses_cache},
+          {"window_bytes", loader.window_bytes},
+          {"calls", loader.calls}};
 }
 
-Json optional_calls_of(const WorkloadStrategy& strategy) {
+Json optional_calls_of(const Recipe& recipe) {
   Json parts = Json::object();
-  for (const auto& [call, part] : calls::kOptional) {
-    if (std::ranges::count(strategy.setup, call) + std::ranges::count(strategy.batch, call) > 0) {
-      parts[std::string(call)] = part;
+  for (const auto& [part, lines] : calls::optional()) {
+    for (const std::string_view call : lines) {
+      if (std::ranges::count(recipe.setup, call) + std::ranges::count(recipe.batch, call) > 0) {
+        parts[std::string(call)] = part;
+      }
     }
   }
   return parts;
 }
 
 Json describe(const WorkloadStrategy& strategy) {
-  return {{"name", strategy.name},
-          {"title", strategy.title},
+  const Recipe recipe = recipe_of(strategy);
+  const FileLoader* loader = strategy.loader;
+  return {{"name", strategy.name()},
+          {"title", strategy.title()},
           {"source", name_of(strategy.source)},
           {"buffers", strategy.new_buffers ? "new" : "reused"},
-          {"baseline", strategy.baseline},
-          {"stalls", strategy.stalls},
-          {"splits", strategy.splits},
-          {"in_place", strategy.in_place},
-          {"setup", strategy.setup},
-          {"batch", strategy.batch},
-          {"only_with", optional_calls_of(strategy)}};
+          {"memory", loader != nullptr ? "file" : strategy.memory().name},
+          {"route", loader != nullptr ? loader->name : strategy.route().name},
+          {"output", strategy.memory().output_kind().name},
+          {"baseline", strategy.is_baseline()},
+          {"stalls", strategy.stalls()},
+          {"splits", strategy.route().launches_in_chunks},
+          {"in_place", strategy.is_zero_copy()},
+          {"bounces", strategy.bounces()},
+          {"threaded", strategy.threaded},
+          {"bypasses_cache", loader != nullptr && loader->bypasses_cache},
+          {"setup", recipe.setup},
+          {"batch", recipe.batch},
+          {"only_with", optional_calls_of(recipe)}};
 }
 
 Json describe(const FileWriter& writer) {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <system_error>
 #include <vector>
 
@@ -18,65 +19,63 @@ constexpr std::string_view kCopyIn =
 constexpr std::string_view kReadIntoRing =
     "(threads pread chunks into a pinned ring, and each full slot gets a cudaMemcpyAsync)";
 
-// Each gives the address to copy from.
-using Obtain = const std::byte* (*)(const LoadTarget&, const File&, HeldFile&);
+constexpr std::size_t kWindowBytes = 64 * kMiB;
 
-const std::byte* mapped(const LoadTarget& target, const File& file, HeldFile& held) {
-  held.mapping = Mapping::of_file(file, Protection::kReadOnly, Sharing::kShared);
-  held.mapping->populate(target.team, target.populate_threads);
-  return held.mapping->bytes().data();
-}
+// Each copies the start of a file, and fills `device` with it.
+using LoadOne = void (*)(const LoadTarget&, const File&, Bytes device, HeldFile&);
 
-template <Protection kProtection, Sharing kSharing>
-const std::byte* registered(const LoadTarget& target, const File& file, HeldFile& held) {
+template <Protection kProtection, Sharing kSharing, bool kRegisters>
+void from_mapping(const LoadTarget& target, const File& file, Bytes device, HeldFile& held) {
   held.mapping = Mapping::of_file(file, kProtection, kSharing);
   held.mapping->populate(target.team, target.populate_threads);
-  held.registration = register_file(*held.mapping, kProtection);
-  return held.mapping->bytes().data();
+  if (kRegisters) held.registration = register_file(*held.mapping, kProtection);
+  target.stream.copy_to_device(device.data(), held.mapping->bytes().data(), device.size());
+  if (target.held == nullptr) target.stream.synchronize();
 }
 
-const std::byte* read_into_pinned(const LoadTarget& target, const File& file, HeldFile& held) {
-  const std::size_t size = file.size();
-  held.pinned = allocate_pinned(size);
-  target.team.for_each_piece(size, 2 * kMiB, target.populate_threads,
-                             [&](std::size_t offset, std::size_t bytes) {
-                               file.read({held.pinned.get() + offset, bytes}, offset);
-                             });
-  return held.pinned.get();
+void through_window(const LoadTarget& target, const File& file, Bytes device, HeldFile& /*held*/) {
+  for (std::size_t done = 0; done < device.size(); done += kWindowBytes) {
+    const std::size_t part = std::min(kWindowBytes, device.size() - done);
+    target.team.for_each_piece(part, kMiB, target.populate_threads,
+                               [&](std::size_t offset, std::size_t bytes) {
+                                 file.read({target.window + offset, bytes}, done + offset);
+                               });
+    target.stream.copy_to_device(&device[done], target.window, part);
+    target.stream.synchronize();
+  }
 }
 
-template <Obtain kObtain>
-HeldFiles file_by_file(const LoadTarget& target, const Shards& shards) {
-  HeldFiles held;
+template <LoadOne kLoadOne>
+void file_by_file(const LoadTarget& target, const Shards& shards) {
   std::byte* device = target.device;
   for (const FileRange& shard : shards) {
     const File file = File::open(shard.file, O_RDONLY);
     const std::size_t bytes = shard.bytes.value();
-    if (file.size() < bytes) throw ShortFile(shard.file);
-    target.stream.copy_to_device(device, kObtain(target, file, held.emplace_back()), bytes);
+    if (file.size() < bytes) throw ShortFile(shard.file);  // Or a mapping would end too soon.
+    HeldFile own;
+    kLoadOne(target, file, {device, bytes}, target.held ? target.held->emplace_back() : own);
     device += bytes;
   }
-  target.stream.synchronize();
-  return held;
 }
 
 template <PageCache kCache>
-HeldFiles by_copier(const LoadTarget& target, const Shards& shards) {
+void by_copier(const LoadTarget& target, const Shards& shards) {
   target.copier->load(target.device, target.bytes, shards, target.stream.get(), kCache);
-  target.stream.synchronize();
-  return {};
 }
 
 }  // namespace
 
-LoadTarget load_target(Machine& machine, std::byte* device, std::size_t bytes, Copier* copier) {
-  return {device, bytes,          machine.gpu().stream(),
-          copier, machine.team(), machine.populate_threads()};
+std::size_t FileLoader::pinned_bytes(std::size_t file_bytes, std::size_t all_bytes) const {
+  return pins_file ? file_bytes : std::min(all_bytes, window_bytes);
 }
 
 Demand FileLoader::demand(const Machine& machine, std::size_t bytes) const {
-  return Demand{.host = pins_file ? bytes : 0} +
+  return Demand{.host = pinned_bytes(bytes, bytes)} +
          Demand{.host = ring_bytes(machine, bytes), .device = bytes};
+}
+
+PinnedMemory FileLoader::make_window(std::size_t bytes) const {
+  return window_bytes > 0 ? allocate_pinned(std::min(bytes, window_bytes)) : nullptr;
 }
 
 std::size_t FileLoader::ring_bytes(const Machine& machine, std::size_t bytes) const {
@@ -104,13 +103,37 @@ std::span<const FileLoader> file_loaders() {
       {.name = "mmap_copy",
        .title = "Mapped and copied",
        .calls = {calls::kMapReadOnly, calls::kPopulateRead, kCopyIn, calls::kUnmap},
-       .load = file_by_file<mapped>,
+       .load = file_by_file<from_mapping<Protection::kReadOnly, Sharing::kShared, false>>,
        .frees_like = "pageable"},
+      {.name = "pread_staged",
+       .title = "Read through a ring",
+       .calls = {"copier.load(device_in, size, {{path}}, stream)", kReadIntoRing},
+       .load = by_copier<PageCache::kUse>,
+       .frees_like = "register_huge",
+       .needs = {kHostRegister},
+       .uses_ring = true},
+      {.name = "direct_staged",
+       .title = "Read through a ring, past the page cache",
+       .calls = {"copier.load(device_in, size, {{path}}, stream, cumem::PageCache::kBypass)",
+                 "(the file is opened with O_DIRECT)", kReadIntoRing},
+       .load = by_copier<PageCache::kBypass>,
+       .frees_like = "register_huge",
+       .needs = {kHostRegister},
+       .bypasses_cache = true,
+       .uses_ring = true},
+      {.name = "read_pinned",
+       .title = "Read into pinned memory and copied",
+       .calls = {"cudaHostAlloc(&p, 64 MiB or the size if less, cudaHostAllocMapped)",
+                 "pread the next 64 MiB into p, split over a few threads", kCopyIn,
+                 "cudaFreeHost(p)"},
+       .load = file_by_file<through_window>,
+       .frees_like = "host_alloc",
+       .window_bytes = kWindowBytes},
       {.name = "mmap_register",
        .title = "Mapped, registered and copied",
        .calls = {calls::kMapReadOnly, calls::kNeverPrivate, calls::kPopulateRead,
                  calls::kRegisterReadOnly, kCopyIn, calls::kUnregister, calls::kUnmap},
-       .load = file_by_file<registered<Protection::kReadOnly, Sharing::kShared>>,
+       .load = file_by_file<from_mapping<Protection::kReadOnly, Sharing::kShared, true>>,
        .frees_like = "register_file",
        .needs = {kHostRegister, kHostRegisterReadOnly},
        .pins_file = true},
@@ -118,33 +141,10 @@ std::span<const FileLoader> file_loaders() {
        .title = "Mapped privately, registered and copied",
        .calls = {calls::kMapPrivate, calls::kPopulateWrite, calls::kRegister, kCopyIn,
                  calls::kUnregister, calls::kUnmap},
-       .load = file_by_file<registered<Protection::kWritable, Sharing::kPrivate>>,
+       .load = file_by_file<from_mapping<Protection::kWritable, Sharing::kPrivate, true>>,
        .frees_like = "register_file_cow",
        .needs = {kHostRegister},
        .pins_file = true},
-      {.name = "read_pinned",
-       .title = "Read into pinned memory and copied",
-       .calls = {calls::kHostAlloc, "pread the file into p, split over a few threads", kCopyIn,
-                 "cudaFreeHost(p)"},
-       .load = file_by_file<read_into_pinned>,
-       .frees_like = "host_alloc",
-       .pins_file = true},
-      {.name = "pread_staged",
-       .title = "Read through a ring",
-       .calls = {"cumem::Copier::load(device, size, {{path}}, stream)", kReadIntoRing},
-       .load = by_copier<PageCache::kUse>,
-       .frees_like = "register_huge",
-       .needs = {kHostRegister},
-       .uses_ring = true},
-      {.name = "direct_staged",
-       .title = "Read through a ring, past the page cache",
-       .calls = {"cumem::Copier::load(device, size, {{path}}, stream, cumem::PageCache::kBypass)",
-                 "(the file is opened with O_DIRECT)", kReadIntoRing},
-       .load = by_copier<PageCache::kBypass>,
-       .frees_like = "register_huge",
-       .needs = {kHostRegister},
-       .bypasses_cache = true,
-       .uses_ring = true},
   };
   return loaders;
 }

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "bench/strategies/calls.h"
-#include "bench/strategies/route.h"
+#include "bench/strategies/operation.h"
 
 namespace cumem {
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "bench/strategies/named.h"
+#include "bench/strategies/table.h"
 
 namespace cumem {
 namespace {

@@ -9,6 +9,7 @@
 #include "bench/platform/budget.h"
 #include "bench/strategies/buffer.h"
 #include "bench/strategies/calls.h"
+#include "bench/strategies/table.h"
 #include "memory/mapping.h"
 
 namespace cumem {
@@ -39,6 +40,9 @@ struct MemoryKind {
   // The routes that also move it without a kernel of their own.
   std::vector<std::string_view> transfers = {};
   Needs needs = {};
+  // How much a program must change to use it. Of equally fast strategies, the advice takes the
+  // least.
+  int effort = 9;
   Home home = Home::kHost;
   bool pinned = false;
   // Another kind, for one that suits inputs only.
@@ -70,8 +74,12 @@ BufferFactory buffer(Arguments... arguments) {
   return [=](const BufferSpec& spec) { return std::make_unique<Kind>(spec, arguments...); };
 }
 
-std::span<const MemoryKind> memory_table();
-const MemoryKind& memory_named(std::string_view name);
+using RegisterMemory = Registered<MemoryKind>;
+
+inline std::span<const MemoryKind> memory_table() { return RegisterMemory::table(); }
+inline const MemoryKind& memory_named(std::string_view name) {
+  return row_named(memory_table(), name);
+}
 
 // mlock on an anonymous mapping. No GPU can use it: it shows what the OS's counters do see.
 const MemoryKind& mlock_control();

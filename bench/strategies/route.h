@@ -1,108 +1,84 @@
 #pragma once
 
 #include <array>
-#include <memory>
-#include <optional>
-#include <vector>
+#include <functional>
 
 #include "bench/strategies/arrays.h"
-#include "bench/strategies/kernel_table.h"
-#include "memory/chunks.h"
+#include "cumem/copier.h"
 
 namespace cumem {
 
-// What one sample of a race times: from all arrays in host memory until the data has arrived.
-class Operation {
- public:
-  explicit Operation(const Machine& machine) : machine_(machine) {}
-  Operation(const Operation&) = delete;
-  Operation& operator=(const Operation&) = delete;
-  virtual ~Operation() = default;
+// Where a kernel finds a batch, or the chunk of it that starts at `offset`.
+struct Operands {
+  std::array<std::byte*, 2> inputs{};
+  // Of each input.
+  std::size_t in_bytes = 0;
+  std::byte* output = nullptr;
+  std::size_t out_bytes = 0;
+  std::size_t offset = 0;
+  kernels::Reach reach = kernels::Reach::kDevice;
+};
 
-  // Untimed: puts pages back where the race starts.
-  virtual void reset() {}
-  virtual void run() = 0;
-  // Untimed, once: brings a route that tunes itself to where long use would.
-  virtual void settle() {}
+// The batches that a route takes, and the GPU's work on them.
+struct RouteSpec {
+  const Gpu& gpu;
+  const Stream& stream;
+  unsigned inputs;
+  std::size_t in_bytes;
+  std::size_t out_bytes;
+  // Enqueues all passes of the kernel.
+  std::function<void(const Operands&, const Stream&)> launch;
+  // For a route that uses a staging ring.
+  Copier* copier = nullptr;
+  // The output is one sum, to which every chunk adds.
+  bool reduces = false;
+  // A copy to any other memory blocks until the kernel has ended.
+  bool pinned_output = false;
+};
+
+// Takes one batch at a time through the GPU. The host arrays may be new for each batch, and a
+// thread that has several routes can have a batch in flight on each.
+class Route {
+ public:
+  explicit Route(RouteSpec spec) : spec_(std::move(spec)) {}
+  Route(const Route&) = delete;
+  Route& operator=(const Route&) = delete;
+  virtual ~Route() = default;
+
+  // Whenever an array has been acquired.
+  virtual void prepare(Buffer& /*array*/) {}
+  // Makes every call that does not wait for the kernel.
+  virtual void enqueue(const Arrays& host) = 0;
+  // Whether the GPU has done all that was enqueued.
+  [[nodiscard]] virtual bool idle() const { return stream().idle(); }
+  // Returns when the CPU can read the output.
+  virtual void wait(const Arrays& /*host*/) { stream().synchronize(); }
+
+  // For a route that copies: where an input with no host array must be put before enqueue().
+  [[nodiscard]] virtual std::byte* device_input(std::size_t /*index*/) const { return nullptr; }
+
+  // As those of an Operation.
+  virtual void reset(const Arrays& /*host*/) {}
+  virtual void poison() const {}
   [[nodiscard]] virtual Counters counters() const { return {}; }
 
-  // Spoils the route's own device memory, where an earlier case's data could hide a missed copy.
-  void poison() const;
-
  protected:
-  [[nodiscard]] const Gpu& gpu() const { return machine_.gpu(); }
-  [[nodiscard]] const Stream& stream() const { return gpu().stream(); }
-  // Device memory that lives as long as the route.
-  std::byte* device_scratch(std::size_t bytes);
+  [[nodiscard]] const RouteSpec& spec() const { return spec_; }
+  [[nodiscard]] const Stream& stream() const { return spec_.stream; }
+  [[nodiscard]] int device() const { return spec_.gpu.info().ordinal; }
 
- private:
-  const Machine& machine_;
-  std::vector<std::pair<DeviceMemory, std::size_t>> scratch_;
-};
-
-// A kernel on its arrays.
-struct KernelCall {
-  const Kernel& kernel;
-  Arrays arrays;
-  int passes = 1;
-};
-
-// An operation with a kernel in it, whose output the CPU can then read.
-class Route : public Operation {
- public:
-  Route(const Machine& machine, KernelCall call) : Operation(machine), call_(std::move(call)) {}
-
-  // Runs the race and returns the kernel's part. For routes that launch once.
-  double run_timing_kernel();
-
- protected:
-  // Where a kernel finds the start of each array, or of its chunk.
-  struct Operands {
-    std::array<std::byte*, 2> inputs{};
-    std::byte* output = nullptr;
-  };
-
-  [[nodiscard]] const Arrays& arrays() const { return call_.arrays; }
-  [[nodiscard]] bool reduces() const { return call_.kernel.output == Output::kSum; }
-  [[nodiscard]] Operands in_place() const;
-  // A device copy of each array.
-  Operands mirror();
-
-  void launch(const Operands& operands, kernels::Reach reach) const;
-  void launch_chunk(const Operands& operands, Chunk chunk, kernels::Reach reach,
-                    const Stream& on) const;
-  // Copies all of the output to the host and waits.
-  void fetch_output(const std::byte* device) const;
-
- private:
-  KernelCall call_;
-  bool timing_kernel_ = false;
-};
-
-// When one direction of a transfer ended. Events cost time, so only samples of their own ask.
-struct Arrival {
-  Event event;
-  bool wanted = false;
-  bool recorded = false;
-};
-
-// A race without a kernel: one array in, one array out, or both at once.
-struct Transfer {
-  struct Leg {
-    Buffer* host;
-    Buffer* device;
-    Arrival* arrival = nullptr;
-
-    // A route calls this after it has enqueued the leg, or each chunk of it.
-    void arrives_on(const Stream& stream) const {
-      if (arrival == nullptr || !arrival->wanted) return;
-      arrival->event.record(stream);
-      arrival->recorded = true;
+  // Launches the kernel on the arrays themselves.
+  void launch_on(const Arrays& host, kernels::Reach reach) const {
+    Operands operands{.in_bytes = spec_.in_bytes, .out_bytes = spec_.out_bytes, .reach = reach};
+    for (std::size_t i = 0; i < host.inputs.size(); ++i) {
+      operands.inputs.at(i) = host.inputs[i]->device();
     }
-  };
-  std::size_t bytes;
-  std::optional<Leg> inward;
-  std::optional<Leg> outward;
+    if (host.output != nullptr) operands.output = host.output->device();
+    spec_.launch(operands, stream());
+  }
+
+ private:
+  RouteSpec spec_;
 };
 
 }  // namespace cumem

@@ -1,7 +1,8 @@
 #include "bench/strategies/strategy.h"
 
+#include <algorithm>
+
 #include "bench/platform/text.h"
-#include "bench/strategies/named.h"
 
 namespace cumem {
 
@@ -9,10 +10,14 @@ std::span<const Strategy> all_strategies() {
   static const std::vector<Strategy> strategies = [] {
     std::vector<Strategy> all;
     for (const MemoryKind& memory : memory_table()) {
-      for (const Pairing& pairing : memory.routes) {
+      std::vector<Pairing> pairings = memory.routes;
+      for (const RouteKind& route : route_table()) {
+        if (std::ranges::count(route.memories, memory.name) > 0) pairings.push_back({route.name});
+      }
+      for (const Pairing& pairing : pairings) {
         const RouteKind& route = route_named(pairing.route);
         Calls setup = route.setup;
-        setup.insert(setup.end(), pairing.setup.begin(), pairing.setup.end());
+        append(setup, pairing.setup);
         all.push_back({fmt::format("{}/{}", memory.name, route.name), memory, route,
                        memory.needs + route.needs + pairing.needs, setup});
       }

@@ -18,6 +18,10 @@ struct Strategy {
   // The route's, and those of this pair alone.
   Calls setup;
 
+  [[nodiscard]] int effort() const {
+    return memory.effort + route.effort + static_cast<int>(setup.size() - route.setup.size());
+  }
+
   // Strategies with the same key can use each other's arrays. A route may leave advice or mappings
   // on memory that is not pinned.
   [[nodiscard]] std::string arrays_key() const {

@@ -114,6 +114,12 @@ TEST(Pacing, AnImpossibleRateDoesNotMakeAnEndlessSample) {
   EXPECT_EQ(pace_of({.in_bytes = std::size_t{1} << 30, .rate = 1e6}, 0).least_batches, 3U);
 }
 
+TEST(Pacing, ASlowRateIsShortenedOnlyWhereBatchesStillCannotMeet) {
+  EXPECT_EQ(pace_of({.in_bytes = 4, .rate = 1}, 0).period, 1);
+  EXPECT_LT(pace_of({.in_bytes = 4, .rate = 0.01}, 0).period, 1);
+  EXPECT_EQ(pace_of({.in_bytes = 4, .kernel_seconds = 3, .rate = 0.5}, 0).period, 2);
+}
+
 Counters counters_after(int rounds) {
   Measurement measurement(std::nullopt, Bound::kCpu);
   for (int round = 0; round < rounds; ++round) {

@@ -4,7 +4,7 @@
 
 #include "bench/families/workload/statement.h"
 #include "bench/strategies/verify.h"
-#include "bench/strategies/workload/workload_strategy.h"
+#include "bench/strategies/workload/recipe.h"
 
 namespace cumem {
 namespace {
@@ -50,7 +50,7 @@ TEST(WorkloadStrategies, EachSourceHasOneBaselineAndItComesFirst) {
       const Workload workload = stated(fmt::format("in=4,source={},buffers={}", source, buffers));
       std::vector<bool> baselines;
       for (const WorkloadStrategy& strategy : workload_strategies()) {
-        if (strategy.suits(workload)) baselines.push_back(strategy.baseline);
+        if (strategy.suits(workload)) baselines.push_back(strategy.is_baseline());
       }
       EXPECT_TRUE(baselines.at(0));
       EXPECT_EQ(std::count(baselines.begin(), baselines.end(), true), 1);
@@ -60,11 +60,28 @@ TEST(WorkloadStrategies, EachSourceHasOneBaselineAndItComesFirst) {
 
 TEST(WorkloadStrategies, StallExactlyWhenABatchFreesOrUnregisters) {
   for (const WorkloadStrategy& strategy : workload_strategies()) {
-    const bool waits = std::ranges::any_of(strategy.batch, [](std::string_view call) {
+    const bool waits = std::ranges::any_of(recipe_of(strategy).batch, [](std::string_view call) {
       return call.starts_with("cudaFree(") || call.starts_with("cudaFreeHost") ||
-             call.starts_with("cudaHostUnregister");
+             call.starts_with("destroy") ||
+             call.find("cudaHostUnregister") != std::string_view::npos;
     });
-    EXPECT_EQ(strategy.stalls, waits) << strategy.name;
+    EXPECT_EQ(strategy.stalls(), waits) << strategy.name();
+  }
+}
+
+// Or a program that follows the recipe would have one batch in flight, however many it states.
+TEST(WorkloadRecipes, StartTheNextBatchAfterTheLaunchAndBeforeAnyCallThatWaitsForIt) {
+  for (const WorkloadStrategy& strategy : workload_strategies()) {
+    SCOPED_TRACE(strategy.name());
+    const Calls batch = recipe_of(strategy).batch;
+    const auto next = std::ranges::find(batch, calls::kStartNext);
+    ASSERT_NE(next, batch.end());
+    EXPECT_TRUE(std::any_of(batch.begin(), next, [](std::string_view call) {
+      return call.find("launch") != std::string_view::npos;
+    }));
+    Calls blocking = {calls::kWait, calls::kStageOutput, calls::kBounceOutput, calls::kReadOutput};
+    if (!strategy.memory().pinned) blocking.push_back(calls::kCopyOutput);
+    EXPECT_EQ(std::find_first_of(batch.begin(), next, blocking.begin(), blocking.end()), next);
   }
 }
 

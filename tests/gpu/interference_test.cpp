@@ -23,9 +23,9 @@ TEST_F(InterferenceTest, AChainIsRightOnlyOnceItHasRun) {
 
 TEST_F(InterferenceTest, AMissingChunkShowsInEitherDirection) {
   const Stream& stream = machine().gpu().stream();
-  for (const bool inward : {true, false}) {
+  for (const bool h2d : {true, false}) {
     const auto host = loaded(memory_named("host_alloc"), spec_for(machine(), kMiB + 4));
-    const OneWay way(machine(), *host, inward);
+    const OneWay way(machine(), *host, h2d);
     way.prepare_check();
     way.enqueue({0, kMiB}, stream);
     stream.synchronize();

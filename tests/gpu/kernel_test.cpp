@@ -1,4 +1,4 @@
-#include "bench/families/race.h"
+#include "bench/families/sampling.h"
 #include "bench/strategies/pattern.h"
 #include "bench/strategies/verify.h"
 #include "tests/gpu/gpu_test.h"
@@ -18,10 +18,10 @@ class KernelTest : public GpuTest, public testing::WithParamInterface<std::size_
 
   void run(const Strategy& strategy, const Arrays& arrays) const {
     poison(*arrays.output);
-    const auto route = strategy.route.make(machine(), {kernel(), arrays});
-    route->poison();
-    route->reset();
-    route->run();
+    KernelRun route(machine(), strategy.route, {kernel(), arrays});
+    route.poison();
+    route.reset();
+    route.run();
   }
 
   void verify(const Arrays& arrays) const {

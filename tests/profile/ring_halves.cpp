@@ -1,5 +1,5 @@
 // The inward ring with one of its halves taken away, which shows what each could do alone.
-#include "bench/families/race.h"
+#include "bench/families/sampling.h"
 #include "bench/strategies/pattern.h"
 #include "bench/strategies/ring.h"
 #include "bench/strategies/verify.h"

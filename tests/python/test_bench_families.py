@@ -69,6 +69,20 @@ def test_a_new_family_is_gated(tmp_path, cumem):
     assert (lost.code, verdicts) == (1, {case: "lost"})
 
 
+def test_a_new_memory_kind_reaches_the_kernels_the_workloads_and_the_catalogue():
+    pairs = {"toy_portable/copy", "toy_portable/zero_copy"}
+    added = {(n.family, n.strategy) for n in listed(TOY)}
+    added -= {(n.family, n.strategy) for n in listed(BENCH)}
+    assert {(f, pair) for f in ("vector_add", "job", "workload") for pair in pairs} < added
+    entries = json.loads(launch(TOY, "--cumem_describe").stdout)["workload_strategies"]
+    assert entries[0]["baseline"]
+    own = [entry for entry in entries if entry["name"] in pairs]
+    assert len(own) == 4
+    for entry in own:
+        calls = entry["batch"] if entry["buffers"] == "new" else entry["setup"]
+        assert any("cudaHostAllocPortable" in call for call in calls)
+
+
 def test_the_manual_shows_the_toy_family_as_it_is_built():
     manual = (ROOT / "docs" / "development.md").read_text()
     (shown,) = [

@@ -1,6 +1,8 @@
 """--cumem_workload and --cumem_kernel, as far as they need no GPU."""
 
 import json
+import re
+import subprocess
 
 import pytest
 
@@ -52,7 +54,7 @@ def test_a_workload_selects_its_family_unless_there_is_a_filter():
     assert "--cumem_workload has no effect" in listing(flag, "--benchmark_filter=^stall").stderr
 
 
-def test_only_strategies_that_suit_are_raced():
+def test_only_strategies_that_suit_are_measured():
     assert "host_alloc/pipelined" not in strategies("in=1M,out=1M")
     assert "host_alloc/pipelined" in strategies("in=1M,out=1M,split=yes")
     assert "host_alloc/zero_copy" not in strategies("in=1M")
@@ -66,8 +68,32 @@ def test_the_catalogue_has_the_calls_of_every_case(source, buffers):
     entries = json.loads(launch(BENCH, "--cumem_describe").stdout)["workload_strategies"]
     described = [e for e in entries if (e["source"], e["buffers"]) == (source, buffers)]
     flag = f"--cumem_workload=in=1M,out=1M,split=yes,source={source},buffers={buffers}"
+    flag += ",cache=cold" * (source == "file")
     assert [entry["name"] for entry in described] == [name.strategy for name in names(flag)]
     assert all(entry["title"] and entry["setup"] and entry["batch"] for entry in described)
+
+
+def test_a_workload_has_every_strategy_of_the_kernels_that_moves_the_cpus_data():
+    kernels = {name.strategy for name in names("--benchmark_filter=^vector_add/")}
+    expected = {s for s in kernels if not re.match(r".*/resident|register_file", s)}
+    assert "managed_host/fault" in expected
+    assert strategies("in=1M,out=1M,split=yes") == expected
+
+
+def test_a_kept_pinned_buffer_is_filled_by_one_thread_and_by_many():
+    assert {"host_alloc/copy", "host_alloc/copy_threaded"} < strategies("in=1M,source=pageable")
+
+
+def test_files_are_measured_cached_and_cold():
+    def cases(cache):
+        return {name.identity for name in names(f"--cumem_workload=in=1M,source=file{cache}")}
+
+    warm, cold = cases(""), cases(",cache=cold")
+    assert cases(",cache=warm") == warm
+    assert cases(",cache=both") == warm | cold
+    assert all("/cache:cold/" in name for name in cold)
+    (cold_only,) = {name.replace("/cache:cold", "") for name in cold} - warm
+    assert "/direct_staged/" in cold_only
 
 
 def test_it_says_what_it_took_a_size_for():
@@ -107,11 +133,14 @@ def test_a_folder_gives_the_size_of_its_shards(tmp_path):
         ("in=1M,kernel=11s", "up to 10s"),
         ("in=1M,deadline=0", "deadline: it is zero"),
         ("in=1M,rate=nan", "rate: 'nan' is not"),
-        ("in=1M,rate=0", "from 1 to 1000000"),
+        ("in=1M,rate=0", "from 0.001 to 1000000"),
         ("in=1M,threads=65", "from 1 to 64"),
         ("in=1M,threads=64,in_flight=5", "the limit is 256"),
         ("in=1M,source=disk", "not any, pageable or file"),
         ("out=1M,source=file", "source=file needs in"),
+        ("in=1M,cache=cold", "needs source=file"),
+        ("in=1M,source=file,cache=hot", "warm, cold or both"),
+        ("in=1M,source=file,cache=both,threads=2", "leave out threads"),
         ("in=1M,arrivals=spread", "needs a rate"),
         ("in=1M,tolerance=1e-5", "needs --cumem_kernel"),
     ],
@@ -134,6 +163,19 @@ def test_the_examples_compile_and_name_their_cases(example):
     found = names(f"--cumem_kernel={EXAMPLES / example}.cu")
     assert {name.parameters["code"] for name in found} == {example}
     assert not any(name.route == "pipelined" for name in found)
+
+
+@needs_nvrtc
+def test_a_kernel_compiles_where_the_loader_does_not_know_the_toolkit():
+    loader = re.search(rb"/lib[\w/-]*?/ld-linux[\w.-]+", BENCH.read_bytes())[0].decode()
+    command = [loader, "--inhibit-cache", BENCH, "--benchmark_list_tests"]
+    if subprocess.run(command, env={}, capture_output=True, check=False).returncode != 0:
+        pytest.skip("the program itself needs the loader's cache or path")
+    command.append(f"--cumem_kernel={EXAMPLES / 'gather.cu'}")
+    done = subprocess.run(command, env={}, capture_output=True, text=True, check=False)
+    if "it needs NVRTC" in done.stderr:
+        pytest.skip("the toolkit that built the program has no NVRTC")
+    assert done.returncode == 0, done.stderr
 
 
 @needs_nvrtc

@@ -10,39 +10,39 @@ Axis direction_axis() { return {"direction", {{"h2d", true}, {"d2h", false}}}; }
 Buffer& shared_host_array(Machine& machine, const Point& point, const Demand& besides) {
   const Strategy& strategy = strategy_of(point);
   const std::size_t bytes = point.bytes();
-  const bool inward = goes_inward(point);
+  const bool h2d = is_h2d(point);
   const Arrays arrays = shared_arrays(machine, {.memory = strategy.memory,
                                                 .key = strategy.arrays_key(),
                                                 .bytes = bytes,
-                                                .inputs = inward ? 1U : 0U,
-                                                .output_bytes = inward ? 0 : bytes,
+                                                .inputs = h2d ? 1U : 0U,
+                                                .output_bytes = h2d ? 0 : bytes,
                                                 .besides = besides + Demand{.device = bytes}});
   return *arrays.all().front();
 }
 
-OneWay::OneWay(Machine& machine, Buffer& host, bool inward, unsigned seed)
+OneWay::OneWay(Machine& machine, Buffer& host, bool h2d, unsigned seed)
     : host_(host),
       device_(memory_named("device").make(spec_for(machine, host.size(), seed))),
-      inward_(inward),
+      h2d_(h2d),
       seed_(seed) {
   device_->acquire();
 }
 
 Transfer OneWay::transfer() const {
   Transfer transfer{.bytes = host_.size()};
-  (inward_ ? transfer.inward : transfer.outward) = {&host_, device_.get()};
+  (h2d_ ? transfer.h2d : transfer.d2h) = {&host_, device_.get()};
   return transfer;
 }
 
 void OneWay::enqueue(Chunk chunk, const Stream& stream) const {
   std::byte* host = host_.host().data() + chunk.offset;
   std::byte* device = device_->device() + chunk.offset;
-  if (inward_) return stream.copy_to_device(device, host, chunk.bytes);
+  if (h2d_) return stream.copy_to_device(device, host, chunk.bytes);
   stream.copy_to_host(host, device, chunk.bytes);
 }
 
 void OneWay::prepare_check() const {
-  if (!inward_) device_->load();
+  if (!h2d_) device_->load();
   poison(target());
 }
 

@@ -1,24 +1,25 @@
 #pragma once
 
 #include "bench/families/axes.h"
+#include "memory/chunks.h"
 
 namespace cumem {
 
 // `direction:h2d` and `direction:d2h`.
 Axis direction_axis();
-inline bool goes_inward(const Point& point) { return point.get<bool>("direction"); }
+inline bool is_h2d(const Point& point) { return point.get<bool>("direction"); }
 
 // Admits a case on a strategy, a size and a direction. Returns its host array, which it shares with
-// the races; inward, that holds pattern(0).
+// the kernels and transfers; for H2D, that holds pattern(0).
 Buffer& shared_host_array(Machine& machine, const Point& point, const Demand& besides);
 
 // An array in host memory, and its twin on the device. The source holds pattern(seed).
 class OneWay {
  public:
-  OneWay(Machine& machine, Buffer& host, bool inward, unsigned seed = 0);
+  OneWay(Machine& machine, Buffer& host, bool h2d, unsigned seed = 0);
 
-  [[nodiscard]] Buffer& source() const { return inward_ ? host_ : *device_; }
-  [[nodiscard]] Buffer& target() const { return inward_ ? *device_ : host_; }
+  [[nodiscard]] Buffer& source() const { return h2d_ ? host_ : *device_; }
+  [[nodiscard]] Buffer& target() const { return h2d_ ? *device_ : host_; }
   [[nodiscard]] Transfer transfer() const;
   // By a copy engine.
   void enqueue(Chunk chunk, const Stream& stream) const;
@@ -32,7 +33,7 @@ class OneWay {
  private:
   Buffer& host_;
   std::unique_ptr<Buffer> device_;
-  bool inward_;
+  bool h2d_;
   unsigned seed_;
 };
 

@@ -4,7 +4,7 @@
 #include "bench/families/interference/kernel_chain.h"
 #include "bench/families/interference/one_way.h"
 #include "bench/families/interference/overlapped.h"
-#include "bench/families/race.h"
+#include "bench/families/sampling.h"
 #include "bench/platform/text.h"
 #include "kernels/busy_kernels.h"
 
@@ -24,14 +24,13 @@ class Overlap : public Fixture {
     const RouteKind& route = strategy_of(point()).route;
     const auto bound = point().get<Bound>("kernel");
     const Demand besides = KernelChain::demand(machine().gpu().info(), bound) +
-                           route.ring_demand(machine(), 1, point().bytes());
-    way_.emplace(machine(), shared_host_array(machine(), point(), besides), goes_inward(point()));
+                           route.ring_demand(machine(), point().bytes());
+    way_.emplace(machine(), shared_host_array(machine(), point(), besides), is_h2d(point()));
     transfer_ = route.make_transfer(machine(), way_->transfer());
     chain_.emplace(machine(), bound);
   }
 
   void BenchmarkCase(benchmark::State& state) override {
-    transfer_->settle();
     time_each_alone();
     for (Sample& sample : samples()) {
       if (!sample.counts() && !sample.is_check()) continue;  // The runs above warmed it up.
@@ -43,7 +42,7 @@ class Overlap : public Fixture {
 
   void time_each_alone() {
     const auto run_transfer = [this] {
-      to_start(*transfer_, machine().gpu());
+      reset_for_sample(*transfer_, machine().gpu());
       return seconds_of([this] { transfer_->run(); });
     };
     transfer_idle_seconds_ = std::min(run_transfer(), run_transfer());
@@ -58,10 +57,9 @@ class Overlap : public Fixture {
   Miss run_both(Sample& sample) {
     if (sample.is_check()) {
       way_->prepare_check();
-      transfer_->poison();
       chain_->prepare_check();
     }
-    to_start(*transfer_, machine().gpu());
+    reset_for_sample(*transfer_, machine().gpu());
     // The kernels after the first `before`, up to the first `after`, lie wholly within the
     // transfer.
     std::size_t before = 0;

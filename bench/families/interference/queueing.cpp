@@ -1,6 +1,6 @@
 #include "bench/families/interference/one_way.h"
 #include "bench/families/interference/overlapped.h"
-#include "bench/families/race.h"
+#include "bench/families/sampling.h"
 #include "bench/platform/statistics.h"
 #include "bench/platform/text.h"
 #include "bench/strategies/kernel_copy.h"
@@ -71,12 +71,12 @@ class Queueing : public Fixture {
   void SetUp(benchmark::State& /*state*/) override {
     constexpr std::size_t kBytes = kSmallCopies * kSmallBytes;
     constexpr unsigned kSeed = 2;
-    const bool inward = goes_inward(point());
+    const bool h2d = is_h2d(point());
     Buffer& host = shared_host_array(machine(), point(), {.host = kBytes, .device = kBytes});
-    large_way_.emplace(machine(), host, inward);
+    large_way_.emplace(machine(), host, h2d);
     large_.emplace(*large_way_, point().get<Cut>("large"));
     small_host_ = loaded(strategy_of(point()).memory, spec_for(machine(), kBytes, kSeed));
-    small_way_.emplace(machine(), *small_host_, inward, kSeed);
+    small_way_.emplace(machine(), *small_host_, h2d, kSeed);
   }
 
   void BenchmarkCase(benchmark::State& state) override {
@@ -84,7 +84,7 @@ class Queueing : public Fixture {
     idle_seconds_ = std::min(median(small_copies_alone(0)), median(small_copies_alone(0)));
     for (Sample& sample : samples()) {
       if (!sample.counts() && !sample.is_check()) continue;  // The copies above warmed it up.
-      until_overlapped([&] { return race(sample); });
+      until_overlapped([&] { return run_both(sample); });
     }
     large_way_->prove();
     small_way_->prove();
@@ -93,7 +93,7 @@ class Queueing : public Fixture {
     state.counters["chunk_bytes"] = static_cast<double>(large_->chunk_bytes());
   }
 
-  Miss race(Sample& sample) {
+  Miss run_both(Sample& sample) {
     if (sample.is_check()) {
       large_way_->prepare_check();
       small_way_->prepare_check();

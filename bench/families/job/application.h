@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "bench/strategies/file_loaders.h"
+#include "bench/strategies/kernel_run.h"
 #include "bench/strategies/strategy.h"
 
 namespace cumem {
@@ -35,12 +36,12 @@ struct JobShape {
 };
 
 // The CPU writes the inputs straight into the strategy's memory.
-std::unique_ptr<Application> writing_in_place(Machine& machine, const Strategy& strategy,
+std::unique_ptr<Application> writing_directly(Machine& machine, const Strategy& strategy,
                                               JobShape shape);
 // It writes them into heap arrays that exist already. The strategy adopts those, or copies them.
 std::unique_ptr<Application> writing_to_heap(Machine& machine, const Strategy& strategy,
                                              JobShape shape);
-// The inputs are cached files, which the strategy maps and uses in place.
+// The inputs are cached files, which the strategy maps and uses zero-copy.
 std::unique_ptr<Application> mapping_files(Machine& machine, const Strategy& strategy,
                                            JobShape shape);
 // They are loaded into device arrays, and the output is copied back into `output`.

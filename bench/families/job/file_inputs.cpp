@@ -2,7 +2,6 @@
 #include "bench/families/job/application.h"
 #include "bench/platform/page_cache.h"
 #include "bench/strategies/pattern.h"
-#include "bench/strategies/routes/mirror.h"
 
 namespace cumem {
 namespace {
@@ -40,7 +39,7 @@ class MappedFiles : public Application {
   void compute() override {
     const Arrays all{shape_.bytes, {files_[first_].get(), files_[first_ + 1].get()}, output_.get()};
     for (Buffer* file : all.inputs) file->acquire();
-    route_kind_.make(machine_, {kernel_, all, shape_.passes})->run();
+    KernelRun(machine_, route_kind_, {kernel_, all, shape_.passes}).run();
     for (Buffer* file : all.inputs) file->release();
   }
 
@@ -80,24 +79,24 @@ class LoadedFiles : public Application {
 
   void acquire() override {
     output_->acquire();
-    // The inputs have no host array.
-    route_.emplace(
-        machine_,
-        KernelCall{kernel_, {shape_.bytes, {nullptr, nullptr}, output_.get()}, shape_.passes});
+    route_.emplace(machine_, route_named("copy"), KernelCall{kernel_, arrays(), shape_.passes});
     copier_ = loader_.make_copier(machine_, shape_.bytes);
+    window_ = loader_.make_window(shape_.bytes);
   }
 
   unsigned supply(int batch) override { return first_ = first_file(batch); }
 
   void compute() override {
     for (unsigned i = 0; i < kernel_.inputs; ++i) {
-      loader_.load(load_target(machine_, route_->device_input(i), shape_.bytes, copier_.get()),
+      loader_.load({route_->route().device_input(i), shape_.bytes, machine_.gpu().stream(),
+                    copier_.get(), window_.get(), machine_.team(), machine_.populate_threads()},
                    {{files_[first_ + i]->path(), 0, shape_.bytes}});
     }
     route_->run();
   }
 
   void release() override {
+    window_.reset();
     copier_.reset();
     route_.reset();
     output_->release();
@@ -113,8 +112,9 @@ class LoadedFiles : public Application {
   const Kernel& kernel_ = kernel_named("vector_add");
   std::vector<std::shared_ptr<const File>> files_;
   std::unique_ptr<Buffer> output_;
-  std::optional<MirrorRoute> route_;
+  std::optional<KernelRun> route_;
   std::unique_ptr<Copier> copier_;
+  PinnedMemory window_;
   unsigned first_ = 0;
 };
 

@@ -98,7 +98,7 @@ Axis application_axis(const std::string& sources) {
   const std::vector<std::string> listed = split(sources, ',');
   for (const std::string& source : std::set(listed.begin(), listed.end())) {
     if (source == "any") {
-      add_strategies(axis, "", false, writing_in_place);
+      add_strategies(axis, "", false, writing_directly);
     } else if (source == "pageable") {
       add_strategies(axis, "/source:pageable", false, writing_to_heap);
     } else if (source == "file") {

@@ -33,13 +33,12 @@ class MemoryInputs : public Application {
 
   void reset() override {
     cool_pages_for(machine_, memory_, shape_.bytes, adopts() ? 1 : kernel_.arrays());
-    cool_pages_for_ring(machine_,
-                        route_kind_.ring_demand(machine_, kernel_.arrays(), shape_.bytes).host);
+    cool_pages_for_ring(machine_, route_kind_.ring_demand(machine_, shape_.bytes).host);
   }
 
   void acquire() override {
     for (const auto& buffer : buffers_) buffer->acquire();
-    route_ = route_kind_.make(machine_, {kernel_, arrays(), shape_.passes});
+    route_.emplace(machine_, route_kind_, KernelCall{kernel_, arrays(), shape_.passes});
   }
 
   unsigned supply(int batch) override {
@@ -75,12 +74,12 @@ class MemoryInputs : public Application {
   const Kernel& kernel_ = kernel_named("vector_add");
   std::vector<std::unique_ptr<Buffer>> heap_;
   std::vector<std::unique_ptr<Buffer>> buffers_;
-  std::unique_ptr<Route> route_;
+  std::optional<KernelRun> route_;
 };
 
 }  // namespace
 
-std::unique_ptr<Application> writing_in_place(Machine& machine, const Strategy& strategy,
+std::unique_ptr<Application> writing_directly(Machine& machine, const Strategy& strategy,
                                               JobShape shape) {
   return std::make_unique<MemoryInputs>(machine, strategy, shape, false);
 }

@@ -49,7 +49,7 @@ std::string source_of(const fs::path& file) {
 }
 
 // The loader's, or else that of the toolkit that built this program.
-SharedLibrary load_nvrtc() {
+SharedLibrary find_nvrtc() {
   const std::string name = fmt::format("libnvrtc.so.{}", CUDART_VERSION / 1000);
   const fs::path in_toolkit = fs::path(CUMEM_TOOLKIT_LIBRARIES) / name;
   try {
@@ -58,6 +58,20 @@ SharedLibrary load_nvrtc() {
     if (fs::exists(in_toolkit)) return SharedLibrary(in_toolkit);
     throw UsageError(fmt::format("it needs NVRTC, from the CUDA toolkit: {}", error.what()));
   }
+}
+
+// NVRTC asks the loader for its builtins by name alone, which works once they are loaded.
+SharedLibrary load_nvrtc() {
+  const SharedLibrary nvrtc = find_nvrtc();
+  auto* const version = nvrtc.symbol<int(int*, int*)>("nvrtcVersion");
+  int major = 0;
+  int minor = 0;
+  Dl_info found{};
+  if (version(&major, &minor) == 0 && dladdr(reinterpret_cast<void*>(version), &found) != 0) {
+    const std::string builtins = fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
+    dlopen(fs::path(found.dli_fname).replace_filename(builtins).c_str(), RTLD_NOW);
+  }
+  return nvrtc;
 }
 
 // Not every toolkit has nvrtc.h. Its functions return 0 for success.

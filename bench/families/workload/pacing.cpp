@@ -13,14 +13,18 @@ constexpr double kSampleSeconds = 0.2;
 constexpr double kPacedSampleSeconds = 0.3;
 constexpr double kPollSeconds = 5e-6;
 
+// For one batch of each thread.
+double guessed_seconds(const Workload& workload) {
+  constexpr double kGuessedBytesPerSecond = 10e9;
+  return workload.threads *
+         (workload.kernel_seconds + static_cast<double>(workload.bytes()) / kGuessedBytesPerSecond);
+}
+
 // The same for every strategy, since the latency of one that falls behind grows with the count.
 std::size_t scheduled_batches(const Workload& workload) {
-  constexpr double kGuessedBytesPerSecond = 10e9;
   constexpr double kMostBatches = 256;
-  const double guessed_seconds =
-      workload.threads *
-      (workload.kernel_seconds + static_cast<double>(workload.bytes()) / kGuessedBytesPerSecond);
-  const double batches = kPacedSampleSeconds / std::max(1 / *workload.rate, guessed_seconds);
+  const double batches =
+      kPacedSampleSeconds / std::max(1 / *workload.rate, guessed_seconds(workload));
   return std::clamp(std::round(batches), 1.0 + 2 * workload.in_flight, kMostBatches);
 }
 
@@ -45,10 +49,18 @@ double served_rate(const ThreadTimes& times, double offered) {
 
 }  // namespace
 
+double measured_period(const Workload& workload) {
+  constexpr double kLeastShortenedSeconds = 0.1;
+  constexpr double kMargin = 20;
+  const double period = 1 / *workload.rate;
+  if (period <= 1) return period;
+  return std::min(period, std::max(kLeastShortenedSeconds, kMargin * guessed_seconds(workload)));
+}
+
 Pace pace_of(const Workload& workload, int thread) {
   Pace pace{.in_flight = static_cast<std::size_t>(workload.in_flight)};
   if (workload.rate) {
-    pace.period = 1 / *workload.rate;
+    pace.period = measured_period(workload);
     if (workload.spread_arrivals) pace.first_arrival = *pace.period * thread / workload.threads;
   }
   if (workload.batches) {

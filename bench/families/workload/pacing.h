@@ -20,6 +20,9 @@ struct Pace {
   double first_arrival = 0;
 };
 
+// For a workload with a rate. Below one batch a second, most of the idle time is left out.
+double measured_period(const Workload& workload);
+
 Pace pace_of(const Workload& workload, int thread);
 
 // What a thread drives. A lane is a number below Pace::in_flight.

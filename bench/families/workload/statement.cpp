@@ -74,8 +74,8 @@ double deadline_of(Text text) {
 double rate_of(Text text) {
   const auto [number, unit] = number_and_unit(text);
   const bool per_second = unit.empty() || unit == "/s" || unit == "hz" || unit == "fps";
-  if (per_second && number >= 1 && number <= 1e6) return number;
-  throw is_not(text, "a number of batches a second, from 1 to 1000000");
+  if (per_second && number >= 1e-3 && number <= 1e6) return number;
+  throw is_not(text, "a number of batches a second, from 0.001 to 1000000");
 }
 
 double tolerance_of(Text text) {
@@ -98,6 +98,14 @@ Source source_of(Text text) {
   throw is_not(text, "any, pageable or file");
 }
 
+constexpr std::array<std::string_view, 3> kCachesNames = {"warm", "cold", "both"};
+
+Caches caches_of(Text text) {
+  const auto* name = std::ranges::find(kCachesNames, lower_case(text));
+  if (name == kCachesNames.end()) throw is_not(text, "warm, cold or both");
+  return static_cast<Caches>(name - kCachesNames.begin());
+}
+
 using Setters = std::vector<std::pair<std::string, std::function<void(Text)>>>;
 
 Setters setters_for(Workload& w, Notes& notes) {
@@ -105,6 +113,7 @@ Setters setters_for(Workload& w, Notes& notes) {
       {"in", [&](Text text) { w.in_bytes = batch_bytes(text, notes); }},
       {"out", [&](Text text) { w.out_bytes = batch_bytes(text, notes); }},
       {"source", [&](Text text) { w.source = source_of(text); }},
+      {"cache", [&](Text text) { w.caches = caches_of(text); }},
       {"buffers", [&](Text text) { w.new_buffers = one_of_two(text, "reused", "new"); }},
       {"passes", [&](Text text) { w.passes = parse_whole(text, 1, 1000); }},
       {"kernel", [&](Text text) { w.kernel_seconds = duration(text, 10); }},
@@ -171,6 +180,12 @@ Workload completed(Workload workload, bool has_own_kernel, std::size_t file_byte
   refuse_if(w.bytes() == 0, "give in or out, the bytes of a batch");
   refuse_if(w.lanes() > kMostLanes,
             fmt::format("threads times in_flight is {}; the limit is {}", w.lanes(), kMostLanes));
+  if (w.caches != Caches::kWarm) {
+    refuse_if(w.source != Source::kFile, "cache needs source=file");
+    refuse_if(w.lanes() > 1 || w.rate || w.batches > 1,
+              "a cold file is evicted before every batch, so leave out threads, in_flight, rate "
+              "and batches");
+  }
   refuse_if(w.spread_arrivals && !w.rate, "arrivals=spread needs a rate");
   refuse_if(w.tolerance > 0 && !has_own_kernel, "tolerance needs --cumem_kernel");
   if (has_own_kernel) {
@@ -192,6 +207,8 @@ std::vector<std::pair<std::string, std::string>> name_parts(const Workload& work
   return {{"in", format_size(w.in_bytes)},
           {"out", format_size(w.out_bytes)},
           {"source", word(w.source != Source::kAny, name_of(w.source))},
+          {"cache",
+           word(w.caches != Caches::kWarm, kCachesNames.at(static_cast<std::size_t>(w.caches)))},
           {"buffers", word(w.new_buffers, "new")},
           {"passes", count(w.passes)},
           {"kernel", word(w.kernel_seconds > 0, duration_text(w.kernel_seconds))},

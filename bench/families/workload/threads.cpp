@@ -72,11 +72,10 @@ class WorkloadThreads::RealLanes : public ThreadLanes {
   std::mutex* checking_;
 };
 
-WorkloadThreads::WorkloadThreads(LaneSpec spec, const WorkloadStrategy& strategy)
-    : spec_(std::move(spec)) {
+WorkloadThreads::WorkloadThreads(LaneSpec spec) : spec_(std::move(spec)) {
   // Each has its own input, so that data in the wrong lane shows.
   for (int seed = 0; seed < spec_.workload.lanes(); ++seed) {
-    lanes_.push_back({strategy.make(spec_, seed)});
+    lanes_.push_back({std::make_unique<Lane>(spec_, seed)});
   }
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bench/families/workload/pacing.h"
-#include "bench/strategies/workload/workload_strategy.h"
+#include "bench/strategies/workload/lane.h"
 
 namespace cumem {
 
@@ -19,12 +19,12 @@ class WorkloadThreads {
     double read_seconds = 0;
   };
 
-  WorkloadThreads(LaneSpec spec, const WorkloadStrategy& strategy);
+  explicit WorkloadThreads(LaneSpec spec);
   WorkloadThreads(const WorkloadThreads&) = delete;
   WorkloadThreads& operator=(const WorkloadThreads&) = delete;
 
   // Thread t takes the batches of pace(t), and all start at one moment. With `checks`, each output
-  // is spoilt before its batch and compared in full after it, which no time should include.
+  // is poisoned before its batch and compared in full after it, which no time should include.
   Timings run(const std::function<Pace(int thread)>& pace, bool checks = false);
 
   // Throws unless every batch so far saw all of its input.

@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include <algorithm>
 
 #include "bench/families/axes.h"
@@ -8,6 +10,7 @@
 #include "bench/platform/page_cache.h"
 #include "bench/strategies/pattern.h"
 #include "bench/strategies/ring.h"
+#include "memory/host_limits.h"
 
 namespace cumem {
 namespace {
@@ -25,20 +28,20 @@ Notes notes_on_workload(const std::string& text) {
 
 constexpr FamilyFlag kWorkloadFlag{.name = "cumem_workload",
                                    .value = "KEY=VALUE,...",
-                                   .help = "measure your own job on every strategy; see below",
+                                   .help = "measure your own workload on every strategy; see below",
                                    .selects = true,
                                    .notes_on = notes_on_workload};
 constexpr FamilyFlag kKernelFlag{.name = "cumem_kernel",
                                  .value = "FILE.cu",
-                                 .help = "measure your own kernel in that job",
+                                 .help = "measure your own kernel in that workload",
                                  .selects = true};
 
 // Larger than most CPUs' caches, and quick to write.
 constexpr std::size_t kMostScratchBytes = 512 * kMiB;
-// A first batch of this size is no slower than the next, and too dear to throw away.
+// A first batch of this size is no slower than the next, and too expensive to throw away.
 constexpr std::size_t kNeedsNoWarmUpBytes = kGiB;
 
-// The value of the rivals' axis.
+// The value of the strategy axis.
 struct Entry {
   const WorkloadStrategy* strategy;
   Workload workload;
@@ -55,19 +58,27 @@ class WorkloadFixture : public Fixture {
     if (const Shards& users = entry_.users_shards; !users.empty()) {
       return *std::ranges::max(users, {}, &FileRange::bytes).bytes;
     }
-    if (bytes <= kMostScratchBytes) return bytes;
+    // A file that is loaded twice would be cached the second time.
+    if (is_cold_ || bytes <= kMostScratchBytes) return bytes;
     return round_up(divide_up(bytes, divide_up(bytes, kMostScratchBytes)), kMiB);
   }
 
-  // The user's files, or one scratch file over and over, cached and cut to the input's size.
+  // The user's files, or one scratch file over and over, cut to the input's size.
   Shards input_shards() {
     if (workload_.source != Source::kFile) return {};
     Shards files = entry_.users_shards;
     if (files.empty()) {
-      scratch_ = machine().scratch_file("workload", largest_file_bytes(), pattern(0));
+      if (!is_cold_ && workload_.in_bytes > total_host_bytes()) {
+        throw Unsupported(
+            "the input is larger than the host's RAM, so it is never cached; give cache=cold");
+      }
+      scratch_ =
+          machine().scratch_file(is_cold_ ? "cold" : "warm", largest_file_bytes(), pattern(0));
       files.push_back({scratch_->path(), 0, largest_file_bytes()});
     }
-    put_in_state(files, Cache::kWarm);
+    if (strategy_.loader->bypasses_cache)
+      require_direct_access(File::open(files[0].file, O_RDONLY));
+    put_in_state(files, is_cold_ ? Cache::kCold : Cache::kWarm);
     Shards shards;
     for (std::size_t left = workload_.in_bytes; left > 0; left -= *shards.back().bytes) {
       FileRange& shard = shards.emplace_back(files[shards.size() % files.size()]);
@@ -85,13 +96,14 @@ class WorkloadFixture : public Fixture {
     const std::size_t lanes = workload_.lanes();
     Demand demand = lane.memory * lanes;
     pinned_bytes_ = lane.pinned * lanes;
-    if (strategy_.uses_copier) {
+    if (strategy_.uses_copier()) {
       constexpr std::size_t kMostRings = 4;
       demand = demand + Demand{.host = ring_bytes_for(machine(), 1, larger_array_bytes())} *
                             std::min(lanes, kMostRings);
     }
     // The demand has room on the GPU for all managed memory, even what is advised to stay away.
-    state.counters["device_bytes"] = strategy_.in_place ? 0 : static_cast<double>(demand.device);
+    state.counters["device_bytes"] =
+        strategy_.is_zero_copy() ? 0 : static_cast<double>(demand.device);
     // The kernel also runs on device memory: the user's beside the lanes, the stand-in before them.
     if (workload_.has_own_kernel) {
       demand = demand + Demand{.host = 2 * workload_.out_bytes, .device = workload_.bytes()};
@@ -102,7 +114,7 @@ class WorkloadFixture : public Fixture {
 
   void SetUp(benchmark::State& state) override {
     admit(state);
-    const Shards shards = input_shards();
+    shards_ = input_shards();
     kernel_ = entry_.own_kernel ? own_kernel(machine(), workload_, *entry_.own_kernel)
                                 : stand_in_kernel(machine(), workload_);
     if (is_first_round()) {
@@ -110,10 +122,11 @@ class WorkloadFixture : public Fixture {
           seconds_on_device(*kernel_, machine(), workload_, entry_.own_kernel ? 3 : 1);
     }
     state.counters["setup_seconds"] = seconds_of([&] {
-      if (strategy_.uses_copier) copier_.emplace(copier_for(machine(), larger_array_bytes()));
-      threads_.emplace(
-          LaneSpec{machine(), workload_, *kernel_, copier_ ? &*copier_ : nullptr, shards},
-          strategy_);
+      if (strategy_.uses_copier()) copier_.emplace(copier_for(machine(), larger_array_bytes()));
+      const LaneSpec lanes{machine(), workload_, strategy_, *kernel_, copier_ ? &*copier_ : nullptr,
+                           shards_};
+      threads_.emplace(lanes);
+      if (strategy_.bounces()) state.counters["fill_threads"] = lanes.fill_threads();
     });
   }
 
@@ -127,20 +140,17 @@ class WorkloadFixture : public Fixture {
                   checks);
   }
 
-  // As it soon is in an application, unless the kernel makes that take long.
-  void tune_copier() {
-    constexpr double kMostSeconds = 0.5;
-    const Stopwatch spent;
-    run_until_tuned(larger_array_bytes(), [&] {
-      if (spent.seconds() < kMostSeconds) warm_up(false);
-    });
-  }
-
   void take(Sample& sample) {
     WorkloadThreads::Timings timings;
+    if (is_cold_) put_in_state(shards_, Cache::kCold);
     sample.time([&] {
-      timings = threads_->run([this](int thread) { return pace_of(workload_, thread); });
+      timings = threads_->run(
+          [this](int thread) { return is_cold_ ? Pace{} : pace_of(workload_, thread); });
     });
+    if (workload_.rate) {  // The CPUs are idle for the time that was left out.
+      const double kept_share = measured_period(workload_) * *workload_.rate;
+      sample.add("busy_cpus", (kept_share - 1) * sample.parts().at("busy_cpus"));
+    }
     const SampleFigures figures = figures_of(timings.times, workload_);
     sample.set_seconds(figures.seconds);
     for (const double latency : figures.latencies) samples().add_latency(latency);
@@ -156,7 +166,6 @@ class WorkloadFixture : public Fixture {
     for (Sample& sample : samples()) {
       // The lanes are new in every round.
       if (sample.is_first() || !sample.counts()) warm_up(sample.is_check());
-      if (sample.is_first() && copier_) tune_copier();
       if (sample.counts()) take(sample);
     }
     if (is_first_round()) threads_->verify_digests();
@@ -170,7 +179,9 @@ class WorkloadFixture : public Fixture {
   const Entry& entry_ = point().get<Entry>(kStrategyAxis);
   const WorkloadStrategy& strategy_ = *entry_.strategy;
   const Workload& workload_ = entry_.workload;
+  const bool is_cold_ = point().get<Cache>("cache") == Cache::kCold;
   std::shared_ptr<const File> scratch_;
+  Shards shards_;
   std::unique_ptr<BatchKernel> kernel_;
   std::optional<Copier> copier_;
   std::optional<WorkloadThreads> threads_;
@@ -214,21 +225,37 @@ Entry entry_of(const Settings& settings, const std::string& kernel_file) {
   return entry;
 }
 
+Axis cache_axis(Caches caches) {
+  Axis axis{.name = "cache"};
+  if (caches != Caches::kCold) axis.values.push_back({"", Cache::kWarm});
+  if (caches != Caches::kWarm) axis.values.push_back({"cold", Cache::kCold});
+  return axis;
+}
+
+// Such a case would read the disk, as the cold one does.
+bool bypasses_warm_cache(const Point& point) {
+  const FileLoader* loader = point.get<Entry>(kStrategyAxis).strategy->loader;
+  return loader != nullptr && loader->bypasses_cache && point.get<Cache>("cache") == Cache::kWarm;
+}
+
 Axes axes(const Settings& settings) {
   const std::string kernel_file = settings.read(kKernelFlag, [](std::string file) { return file; });
   Entry entry = entry_of(settings, kernel_file);
-  Axis rivals{.name = kStrategyAxis, .holds_rivals = true};
+  Axis strategies{.name = kStrategyAxis, .holds_rivals = true};
   for (const WorkloadStrategy& strategy : workload_strategies()) {
     if (!strategy.suits(entry.workload)) continue;
     entry.strategy = &strategy;
-    FlagNames obeys = ring_flags(strategy.uses_copier);
+    FlagNames obeys = ring_flags(strategy.uses_copier());
     if (strategy.source == Source::kFile) obeys.push_back(kFileFlag.name);
-    rivals.values.push_back(
-        {.text = strategy.name, .value = entry, .needs = strategy.needs, .obeys = obeys});
+    strategies.values.push_back({.text = strategy.name(),
+                                 .value = entry,
+                                 .needs = strategy.needs(),
+                                 .runs_last = strategy.memory().migrates_at_launch,
+                                 .obeys = obeys});
   }
-  Axes all = {rivals};
+  Axes all = {strategies};
   for (const auto& [key, text] : name_parts(entry.workload, code_name(kernel_file))) {
-    all.push_back({.name = key, .values = {{.text = text}}});
+    all.push_back(key == "cache" ? cache_axis(entry.workload.caches) : Axis{key, {{.text = text}}});
   }
   return all;
 }
@@ -244,6 +271,7 @@ Family declare() {
           .leads = true,
           .flags = {kWorkloadFlag, kKernelFlag},
           .axes = axes,
+          .leaves_out = bypasses_warm_cache,
           .fixture = fixture<WorkloadFixture>()};
 }
 

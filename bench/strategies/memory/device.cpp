@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "bench/strategies/memory/kinds.h"
+#include "bench/strategies/memory_kind.h"
 #include "memory/allocation.h"
 
 namespace cumem {
@@ -54,8 +54,6 @@ class DeviceBuffer : public Buffer {
   DeviceMemory memory_;
 };
 
-}  // namespace
-
 MemoryKind device_memory() {
   return {.name = "device",
           .title = "Device memory",
@@ -68,4 +66,7 @@ MemoryKind device_memory() {
           .home = Home::kDevice};
 }
 
+const RegisterMemory kDeviceKind{device_memory};
+
+}  // namespace
 }  // namespace cumem

@@ -1,4 +1,4 @@
-#include "bench/strategies/memory/kinds.h"
+#include "bench/strategies/memory_kind.h"
 #include "memory/allocation.h"
 
 namespace cumem {
@@ -29,8 +29,6 @@ class HostAllocBuffer : public Buffer {
   PinnedMemory memory_;
 };
 
-}  // namespace
-
 MemoryKind host_alloc_memory() {
   return {.name = "host_alloc",
           .title = "cudaHostAlloc",
@@ -39,9 +37,10 @@ MemoryKind host_alloc_memory() {
           .get = {calls::kHostAlloc, calls::kTouch},
           .release = {"cudaFreeHost(p)"},
           .make = buffer<HostAllocBuffer>(cudaHostAllocMapped),
-          .routes = {{"zero_copy"}, {"copy"}, {"pipelined"}},
+          .routes = {{"zero_copy"}, {"copy"}},
           .transfers = {"copy", "zero_copy"},
           .needs = {Capability::kMapHostMemory},
+          .effort = 1,
           .pinned = true,
           .shares_blocks = true};
 }
@@ -63,4 +62,7 @@ MemoryKind host_alloc_wc_memory() {
           .slow_cpu_reads = true};
 }
 
+const RegisterMemory kHostAllocKinds{host_alloc_memory, host_alloc_wc_memory};
+
+}  // namespace
 }  // namespace cumem

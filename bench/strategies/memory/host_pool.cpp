@@ -1,6 +1,6 @@
 #include <optional>
 
-#include "bench/strategies/memory/kinds.h"
+#include "bench/strategies/memory_kind.h"
 #include "memory/host_pool.h"
 
 namespace cumem {
@@ -41,8 +41,6 @@ class PoolBuffer : public Buffer {
   HostPool::Memory memory_;
 };
 
-}  // namespace
-
 MemoryKind host_pool_memory() {
   return {
       .name = "host_pool",
@@ -63,4 +61,7 @@ MemoryKind host_pool_memory() {
       .pooled = true};
 }
 
+const RegisterMemory kHostPoolKind{host_pool_memory};
+
+}  // namespace
 }  // namespace cumem

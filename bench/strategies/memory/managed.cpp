@@ -1,5 +1,5 @@
 #include "memory/managed.h"
-#include "bench/strategies/memory/kinds.h"
+#include "bench/strategies/memory_kind.h"
 #include "memory/allocation.h"
 
 namespace cumem {
@@ -31,8 +31,6 @@ class ManagedBuffer : public Buffer {
   ManagedMemory memory_;
 };
 
-}  // namespace
-
 // Without concurrent access only the attach-host kind is safe for the CPU to touch.
 MemoryKind managed_global_memory() {
   return {.name = "managed_global",
@@ -43,6 +41,7 @@ MemoryKind managed_global_memory() {
           .make = buffer<ManagedBuffer>(cudaMemAttachGlobal),
           .routes = {{"fault"}, {"prefetch"}, {"advised"}, {"resident", {}, {calls::kPrefetchIn}}},
           .needs = {kManagedMemory, kConcurrentManagedAccess},
+          .effort = 5,
           .home = Home::kManaged,
           .shares_blocks = true};
 }
@@ -60,9 +59,13 @@ MemoryKind managed_host_memory() {
           .make = buffer<ManagedBuffer>(cudaMemAttachHost),
           .routes = {{"fault"}, {"prefetch"}},
           .needs = {kManagedMemory},
+          .effort = 7,
           .home = Home::kManaged,
           .shares_blocks = true,
           .migrates_at_launch = true};
 }
 
+const RegisterMemory kManagedKinds{managed_global_memory, managed_host_memory};
+
+}  // namespace
 }  // namespace cumem

@@ -1,4 +1,4 @@
-#include "bench/strategies/memory/kinds.h"
+#include "bench/strategies/memory_kind.h"
 #include "memory/allocation.h"
 #include "memory/managed.h"
 
@@ -10,7 +10,7 @@ class PageableBuffer : public Buffer {
   using Buffer::Buffer;
 
   void allocate() override {
-    memory_ = allocate_heap(size());
+    memory_ = spec().whole_pages ? allocate_heap(size(), page_bytes()) : allocate_heap(size());
     set_addresses(memory_.get(), memory_.get());
   }
   void free() override { memory_.reset(); }
@@ -39,8 +39,6 @@ class AdoptedPageable : public PageableBuffer {
   void free() override {}
 };
 
-}  // namespace
-
 MemoryKind pageable_memory() {
   return {.name = "pageable",
           .title = "Pageable",
@@ -58,8 +56,12 @@ MemoryKind pageable_memory() {
                       {Capability::kPageableMemoryAccess},
                       {calls::kPreferHost, calls::kAccessedByDevice}}},
           .transfers = {"copy", "staged", "register_chunks"},
+          .effort = 0,
           .works_without_gpu = true,
           .on_heap = true};
 }
 
+const RegisterMemory kPageableKind{pageable_memory};
+
+}  // namespace
 }  // namespace cumem

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "bench/strategies/memory/kinds.h"
+#include "bench/strategies/memory_kind.h"
 
 namespace cumem {
 namespace {
@@ -28,8 +28,6 @@ class LibraryBuffer : public Buffer {
   std::optional<PinnedBuffer> memory_;
 };
 
-}  // namespace
-
 MemoryKind register_steps_memory() {
   return {
       .name = "register_steps",
@@ -48,4 +46,7 @@ MemoryKind register_steps_memory() {
       .pages = pages_for_pinning()};
 }
 
+const RegisterMemory kStepsKind{register_steps_memory};
+
+}  // namespace
 }  // namespace cumem

@@ -6,7 +6,7 @@
 #include "bench/platform/cpu_caches.h"
 #include "bench/platform/file_registration.h"
 #include "bench/platform/hugetlb.h"
-#include "bench/strategies/memory/kinds.h"
+#include "bench/strategies/memory_kind.h"
 #include "memory/system_files.h"
 
 namespace cumem {
@@ -169,8 +169,6 @@ class AdoptedRegistered : public Buffer {
   std::optional<Registration> registration_;
 };
 
-}  // namespace
-
 MemoryKind register_anon_memory() {
   return {.name = "register_anon",
           .title = "cudaHostRegister (mmap)",
@@ -271,4 +269,9 @@ MemoryKind register_file_cow_memory() {
       .from_file = true};
 }
 
+const RegisterMemory kRegisteredKinds{register_anon_memory,    register_huge_memory,
+                                      register_hugetlb_memory, register_shm_memory,
+                                      register_file_memory,    register_file_cow_memory};
+
+}  // namespace
 }  // namespace cumem

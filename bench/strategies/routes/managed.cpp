@@ -1,17 +1,17 @@
 #include "memory/managed.h"
-#include "bench/strategies/routes/kinds.h"
+#include "bench/strategies/route_kind.h"
 
 namespace cumem {
 namespace {
 
-constexpr std::string_view kLaunchInPlace = "launch the kernel on the managed pointers";
+constexpr std::string_view kLaunchManaged = "launch the kernel on the managed pointers";
 
 class MigratingRoute : public Route {
  public:
   using Route::Route;
 
-  void reset() override {
-    for (const Buffer* array : arrays().all()) return_to_host(*array, gpu());
+  void reset(const Arrays& host) override {
+    for (const Buffer* array : host.all()) return_to_host(*array, spec().gpu);
   }
 };
 
@@ -19,21 +19,22 @@ class FaultRoute : public MigratingRoute {
  public:
   using MigratingRoute::MigratingRoute;
 
-  // The driver takes a page that faults back and forth within half a millisecond for thrashing,
-  // and then holds a later fault back. A move on request makes it forget.
-  void reset() override {
-    constexpr std::size_t kMostThatThrashes = 16 * kMiB;
-    if (arrays().output->size() <= kMostThatThrashes &&
-        gpu().info().has(Capability::kConcurrentManagedAccess)) {
-      prefetch(arrays().output->host(), gpu().info().ordinal, stream());
-    }
-    MigratingRoute::reset();
+  void enqueue(const Arrays& host) override { launch_on(host, kernels::Reach::kDevice); }
+
+  void wait(const Arrays& host) override {
+    stream().synchronize();
+    if (host.output != nullptr) read_each_page(host.output->host());
   }
 
-  void run() override {
-    launch(in_place(), kernels::Reach::kDevice);
-    stream().synchronize();
-    read_each_page(arrays().output->host());
+  // The driver takes a page that faults back and forth within half a millisecond for thrashing,
+  // and then holds a later fault back. A prefetch makes it forget.
+  void reset(const Arrays& host) override {
+    constexpr std::size_t kMostThatThrashes = 16 * kMiB;
+    if (host.output->size() <= kMostThatThrashes &&
+        spec().gpu.info().has(Capability::kConcurrentManagedAccess)) {
+      prefetch(host.output->host(), device(), stream());
+    }
+    MigratingRoute::reset(host);
   }
 };
 
@@ -41,40 +42,30 @@ class PrefetchRoute : public MigratingRoute {
  public:
   using MigratingRoute::MigratingRoute;
 
-  void run() override {
-    for (const Buffer* array : arrays().all()) {
-      prefetch(array->host(), gpu().info().ordinal, stream());
-    }
-    launch(in_place(), kernels::Reach::kDevice);
-    prefetch(arrays().output->host(), kCpu, stream());
-    stream().synchronize();
+  void enqueue(const Arrays& host) override {
+    for (const Buffer* array : host.all()) prefetch(array->host(), device(), stream());
+    launch_on(host, kernels::Reach::kDevice);
+    if (host.output != nullptr) prefetch(host.output->host(), kCpu, stream());
   }
 };
 
 class AdvisedRoute : public Route {
  public:
-  AdvisedRoute(const Machine& machine, const KernelCall& call) : Route(machine, call) {
-    for (const Buffer* array : arrays().all()) {
-      advise_in_place(array->host(), gpu().info().ordinal);
-    }
-  }
+  using Route::Route;
 
-  void run() override {
-    launch(in_place(), kernels::Reach::kLink);
-    stream().synchronize();
-  }
+  void prepare(Buffer& array) override { advise_in_place(array.host(), device()); }
+  void enqueue(const Arrays& host) override { launch_on(host, kernels::Reach::kLink); }
 };
-
-}  // namespace
 
 RouteKind fault_route() {
   return {.name = "fault",
           .title = "Migrated on demand",
           .also_called = {"on demand", "page fault", "migration"},
           .summary = "No call moves the pages: they migrate to whichever processor uses them.",
-          .batch = {kLaunchInPlace, calls::kWait,
-                    "read the output on the CPU, which brings its pages back"},
+          .enqueue = {kLaunchManaged},
+          .wait = {calls::kWait, calls::kFaultOutput},
           .make = make_route<FaultRoute>,
+          .effort = 0,
           .migrates = true};
 }
 
@@ -83,10 +74,10 @@ RouteKind prefetch_route() {
           .title = "Prefetched",
           .also_called = {"cudaMemPrefetch"},
           .summary = "cudaMemPrefetchAsync moves every array in and the output back.",
-          .batch = {calls::kPrefetchIn, calls::kLaunch,
-                    "cudaMemPrefetchAsync the output to the host", calls::kWait},
+          .enqueue = {calls::kPrefetchIn, kLaunchManaged, calls::kPrefetchOutput},
           .make = make_route<PrefetchRoute>,
           .needs = {Capability::kConcurrentManagedAccess},
+          .effort = 1,
           .migrates = true};
 }
 
@@ -96,10 +87,14 @@ RouteKind advised_route() {
           .also_called = {"cudaMemAdvise", "preferred location"},
           .summary = "Managed pages stay on the host, and the kernel reads and writes them there.",
           .setup = {calls::kPreferHost, calls::kAccessedByDevice},
-          .batch = {kLaunchInPlace, calls::kWait},
+          .enqueue = {kLaunchManaged},
           .make = make_route<AdvisedRoute>,
           .needs = {Capability::kConcurrentManagedAccess},
+          .effort = 2,
           .passes_on_device = false};
 }
 
+const RegisterRoute kManagedRoutes{fault_route, prefetch_route, advised_route};
+
+}  // namespace
 }  // namespace cumem

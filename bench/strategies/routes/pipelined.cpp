@@ -1,23 +1,43 @@
 #include <algorithm>
 
-#include "bench/strategies/routes/kinds.h"
+#include "bench/strategies/routes/copy.h"
+#include "memory/chunks.h"
 
 namespace cumem {
 namespace {
 
 // A stream for each stage, so that one chunk's copy in overlaps another's copy out. Chunks on
 // streams of their own would take long turns on the copy engine.
-class PipelinedRoute : public Route {
+class PipelinedRoute : public CopyRoute {
  public:
-  PipelinedRoute(const Machine& machine, const KernelCall& call)
-      : Route(machine, call),
-        mirror_(mirror()),
-        chunks_(plan_chunks(arrays().bytes, kSmallestChunk, kLargestChunk)) {}
+  explicit PipelinedRoute(const RouteSpec& route)
+      : CopyRoute(route),
+        chunks_(plan_chunks(std::max(route.in_bytes, route.out_bytes), 512 * kKiB, 16 * kMiB)) {}
 
-  void run() override {
-    for (const Chunk chunk : chunks_) enqueue(chunk);
-    (reduces() ? computing() : outward()).synchronize();
-    if (reduces()) fetch_output(mirror_.output);
+  void enqueue(const Arrays& host) override {
+    for (const Chunk chunk : chunks_) {
+      const Operands part = part_at(chunk);
+      if (part.in_bytes > 0) {
+        for (std::size_t i = 0; i < host.inputs.size(); ++i) {
+          copy_in(part.inputs.at(i), host.inputs[i]->host().subspan(part.offset, part.in_bytes));
+        }
+        chain(stream(), computing());
+      }
+      spec().launch(part, computing());
+      // A sum is complete after the last chunk.
+      if (part.out_bytes == 0 || (spec().reduces && chunk.end() < spec().in_bytes)) continue;
+      chain(computing(), d2h());
+      d2h().copy_to_host(&host.output->host()[part.output - mirror().output], part.output,
+                         part.out_bytes);
+    }
+  }
+
+  [[nodiscard]] bool idle() const override { return computing().idle() && d2h().idle(); }
+
+  // The output may be shorter than the input, and then the last kernel ends after the last copy.
+  void wait(const Arrays& /*host*/) override {
+    if (overlaps()) computing_.synchronize();
+    d2h().synchronize();
   }
 
   [[nodiscard]] Counters counters() const override {
@@ -26,56 +46,57 @@ class PipelinedRoute : public Route {
   }
 
  private:
-  static constexpr std::size_t kSmallestChunk = 512 * kKiB;
-  static constexpr std::size_t kLargestChunk = 16 * kMiB;
-
   // With nothing to overlap, more streams would only add time.
-  [[nodiscard]] const Stream& computing() const {
-    return chunks_.size() > 1 ? computing_ : stream();
-  }
-  [[nodiscard]] const Stream& outward() const { return chunks_.size() > 1 ? outward_ : stream(); }
+  [[nodiscard]] bool overlaps() const { return chunks_.size() > 1; }
+  [[nodiscard]] const Stream& computing() const { return overlaps() ? computing_ : stream(); }
+  [[nodiscard]] const Stream& d2h() const { return overlaps() ? d2h_ : stream(); }
 
   void chain(const Stream& before, const Stream& after) const {
-    if (&before == &after) return;
+    if (!overlaps()) return;
     handover_.record(before);
     handover_.hold_back(after);
   }
 
-  void enqueue(Chunk chunk) const {
-    Operands part{.output = mirror_.output + (reduces() ? 0 : chunk.offset)};
-    for (std::size_t i = 0; i < arrays().inputs.size(); ++i) {
-      part.inputs.at(i) = mirror_.inputs.at(i) + chunk.offset;
-      stream().copy_to_device(part.inputs.at(i), &arrays().inputs[i]->host()[chunk.offset],
-                              chunk.bytes);
-    }
-    if (!arrays().inputs.empty()) chain(stream(), computing());
-    launch_chunk(part, chunk, kernels::Reach::kDevice, computing());
-    if (reduces()) return;
-    chain(computing(), outward());
-    outward().copy_to_host(&arrays().output->host()[chunk.offset], part.output, chunk.bytes);
+  // The shorter array has nothing in the last chunks.
+  [[nodiscard]] Operands part_at(Chunk chunk) const {
+    const auto before = [chunk](std::size_t bytes) { return std::min(chunk.offset, bytes); };
+    const auto within = [&](std::size_t bytes) {
+      return std::min(chunk.end(), bytes) - before(bytes);
+    };
+    Operands part = mirror();
+    part.offset = chunk.offset;
+    for (unsigned i = 0; i < spec().inputs; ++i) part.inputs.at(i) += before(part.in_bytes);
+    part.in_bytes = within(part.in_bytes);
+    if (spec().reduces) return part;
+    part.output += before(part.out_bytes);
+    part.out_bytes = within(part.out_bytes);
+    return part;
   }
 
-  Operands mirror_;
   std::vector<Chunk> chunks_;
   Stream computing_;
-  Stream outward_;
+  Stream d2h_;
   Event handover_{cudaEventDisableTiming};
 };
 
-}  // namespace
-
 RouteKind pipelined_route() {
-  return {.name = "pipelined",
-          .title = "Copied in overlapping chunks",
-          .also_called = {"overlap", "double buffer"},
-          .summary = "The copies and the kernel overlap, a chunk at a time.",
-          .setup = {calls::kDeviceArrays,
-                    "cudaStreamCreateWithFlags a non-blocking stream for each stage"},
-          .batch = {"each chunk: cudaMemcpyAsync in, launch and copy out, chained by events",
-                    "cudaStreamSynchronize the last stream"},
-          .make = make_route<PipelinedRoute>,
-          .launches_in_chunks = true,
-          .mirrors_arrays = true};
+  return {
+      .name = "pipelined",
+      .title = "Copied in overlapping chunks",
+      .also_called = {"overlap", "double buffer"},
+      .summary = "The copies and the kernel overlap, a chunk at a time.",
+      .setup = {calls::kMallocInput, calls::kMallocOutput,
+                "cudaStreamCreateWithFlags two more non-blocking streams, for the kernel and D2H"},
+      .enqueue = {"each chunk: cudaMemcpyAsync in, launch and copy out, chained by events",
+                  "(chunks double from 512 KiB to 16 MiB, and halve again at the end)"},
+      .wait = {"cudaStreamSynchronize those two streams"},
+      .make = make_route<PipelinedRoute>,
+      .memories = {"host_alloc", "register_anon"},
+      .launches_in_chunks = true,
+      .mirrors_arrays = true};
 }
 
+const RegisterRoute kPipelinedRoute{pipelined_route};
+
+}  // namespace
 }  // namespace cumem

@@ -1,14 +1,13 @@
 #include <cstdint>
 #include <optional>
 
-#include "bench/strategies/routes/kinds.h"
-#include "bench/strategies/routes/mirror.h"
+#include "bench/strategies/routes/copy.h"
 #include "memory/registration.h"
 
 namespace cumem {
 namespace {
 
-// Copies one array, and registers each chunk while the one before is on the link.
+// Copies one array, and registers each chunk while the one before is being copied.
 class ChunkCopy {
  public:
   enum class Heading { kToDevice, kToHost };
@@ -55,20 +54,17 @@ class ChunkCopy {
   std::optional<Registration> in_flight_;
 };
 
-class RegisterChunksRoute : public MirrorRoute {
+class RegisterChunksRoute : public CopyRoute {
  public:
-  using MirrorRoute::MirrorRoute;
+  using CopyRoute::CopyRoute;
 
-  void run() override {
-    for (std::size_t i = 0; i < arrays().inputs.size(); ++i) {
-      ChunkCopy(arrays().inputs[i]->host(), device_input(i), ChunkCopy::Heading::kToDevice,
-                stream())
-          .run();
-    }
-    if (reduces()) return MirrorRoute::run();
-    compute();
-    ChunkCopy(arrays().output->host(), device_output(), ChunkCopy::Heading::kToHost, stream())
-        .run();
+ private:
+  void copy_in(std::byte* target, Bytes host) const override {
+    ChunkCopy(host, target, ChunkCopy::Heading::kToDevice, stream()).run();
+  }
+  void copy_out(Bytes host, std::byte* source) const override {
+    if (spec().reduces) return CopyRoute::copy_out(host, source);
+    ChunkCopy(host, source, ChunkCopy::Heading::kToHost, stream()).run();
   }
 };
 
@@ -77,10 +73,10 @@ class RegisterChunksTransfer : public Operation {
   RegisterChunksTransfer(const Machine& machine, const Transfer& transfer)
       : Operation(machine), transfer_(transfer) {}
 
-  // One leg after the other: the registrations bound it, and not the link.
+  // One leg after the other: the registrations bound it, and not PCIe.
   void run() override {
-    if (const auto& leg = transfer_.inward) copy(*leg, ChunkCopy::Heading::kToDevice);
-    if (const auto& leg = transfer_.outward) copy(*leg, ChunkCopy::Heading::kToHost);
+    if (const auto& leg = transfer_.h2d) copy(*leg, ChunkCopy::Heading::kToDevice);
+    if (const auto& leg = transfer_.d2h) copy(*leg, ChunkCopy::Heading::kToHost);
   }
 
  private:
@@ -92,8 +88,6 @@ class RegisterChunksTransfer : public Operation {
   Transfer transfer_;
 };
 
-}  // namespace
-
 RouteKind register_chunks_route() {
   return {.name = "register_chunks",
           .title = "Registered and copied a chunk at a time",
@@ -101,16 +95,21 @@ RouteKind register_chunks_route() {
           .summary =
               "One thread registers, copies and unregisters each chunk of the array. Unregistering "
               "waits for every kernel on the GPU.",
-          .setup = {calls::kDeviceArrays},
-          .batch = {"each 16 MiB of each input: cudaHostRegister it while the chunk before is "
-                    "copied,",
-                    "then cudaHostUnregister that one (it waits for the whole GPU), and "
-                    "cudaMemcpyAsync this one",
-                    calls::kLaunch, "the same for the output"},
+          .setup = {calls::kMallocInput, calls::kMallocOutput},
+          .enqueue = {"each 16 MiB of each input: cudaHostRegister it while the chunk before is "
+                      "copied,",
+                      "then cudaHostUnregister that one (it waits for the whole GPU), and "
+                      "cudaMemcpyAsync this one",
+                      calls::kLaunch},
+          .wait = {"copy the output back in the same way", calls::kWait},
           .make = make_route<RegisterChunksRoute>,
           .make_transfer = make_transfer<RegisterChunksTransfer>,
           .needs = {Capability::kHostRegister},
-          .mirrors_arrays = true};
+          .mirrors_arrays = true,
+          .registers_pages = true};
 }
 
+const RegisterRoute kRegisterChunksRoute{register_chunks_route};
+
+}  // namespace
 }  // namespace cumem

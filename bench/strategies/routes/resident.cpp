@@ -1,4 +1,4 @@
-#include "bench/strategies/routes/kinds.h"
+#include "bench/strategies/route_kind.h"
 #include "memory/managed.h"
 
 namespace cumem {
@@ -9,28 +9,26 @@ class ResidentRoute : public Route {
   using Route::Route;
 
   // Memory that the CPU sees as well is managed, and checking it brings it to the host.
-  void reset() override {
-    for (const Buffer* array : arrays().all()) {
-      if (!array->host().empty()) prefetch(array->host(), gpu().info().ordinal, stream());
+  void reset(const Arrays& host) override {
+    for (const Buffer* array : host.all()) {
+      if (!array->host().empty()) prefetch(array->host(), device(), stream());
     }
     stream().synchronize();
   }
 
-  void run() override {
-    launch(in_place(), kernels::Reach::kDevice);
-    stream().synchronize();
-  }
+  void enqueue(const Arrays& host) override { launch_on(host, kernels::Reach::kDevice); }
 };
-
-}  // namespace
 
 RouteKind resident_route() {
   return {.name = "resident",
           .title = "Already on the GPU",
           .summary = "The data is on the GPU already and stays there.",
-          .batch = {calls::kLaunch, calls::kWait},
+          .enqueue = {calls::kLaunch},
           .make = make_route<ResidentRoute>,
           .crosses_link = false};
 }
 
+const RegisterRoute kResidentRoute{resident_route};
+
+}  // namespace
 }  // namespace cumem

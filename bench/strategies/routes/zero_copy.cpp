@@ -1,21 +1,17 @@
 #include <algorithm>
 
 #include "bench/strategies/kernel_copy.h"
-#include "bench/strategies/routes/kinds.h"
+#include "bench/strategies/route_kind.h"
 
 namespace cumem {
 namespace {
 
 class ZeroCopyRoute : public Route {
  public:
-  ZeroCopyRoute(const Machine& machine, const KernelCall& call) : Route(machine, call) {
-    for (Buffer* array : arrays().all()) array->keep_on_host();
-  }
+  using Route::Route;
 
-  void run() override {
-    launch(in_place(), kernels::Reach::kLink);
-    stream().synchronize();
-  }
+  void prepare(Buffer& array) override { array.keep_on_host(); }
+  void enqueue(const Arrays& host) override { launch_on(host, kernels::Reach::kLink); }
 };
 
 // A copy by kernel.
@@ -25,12 +21,12 @@ class ZeroCopyTransfer : public Operation {
       : Operation(machine), transfer_(transfer) {}
 
   void run() override {
-    if (const auto& leg = transfer_.inward) copy(*leg->device, *leg->host, stream());
-    if (const auto& leg = transfer_.outward) copy(*leg->host, *leg->device, outward_stream_);
-    if (transfer_.inward) transfer_.inward->arrives_on(stream());
-    if (transfer_.outward) transfer_.outward->arrives_on(outward_stream_);
-    if (transfer_.inward) stream().synchronize();
-    if (transfer_.outward) outward_stream_.synchronize();
+    if (const auto& leg = transfer_.h2d) copy(*leg->device, *leg->host, stream());
+    if (const auto& leg = transfer_.d2h) copy(*leg->host, *leg->device, d2h_stream_);
+    if (transfer_.h2d) transfer_.h2d->arrives_on(stream());
+    if (transfer_.d2h) transfer_.d2h->arrives_on(d2h_stream_);
+    if (transfer_.h2d) stream().synchronize();
+    if (transfer_.d2h) d2h_stream_.synchronize();
   }
 
  private:
@@ -41,26 +37,28 @@ class ZeroCopyTransfer : public Operation {
   // Reads queue behind the other kernel's writes, so more of them must be in flight.
   [[nodiscard]] int blocks() const {
     const int one_way = gpu().multiprocessors_for(kernels::Reach::kLink);
-    if (!transfer_.inward || !transfer_.outward) return one_way;
+    if (!transfer_.h2d || !transfer_.d2h) return one_way;
     return std::max(one_way, std::min(8 * one_way, gpu().info().multiprocessors));
   }
 
   Transfer transfer_;
-  Stream outward_stream_;
+  Stream d2h_stream_;
 };
 
-}  // namespace
-
 RouteKind zero_copy_route() {
-  return {.name = "zero_copy",
-          .title = "Zero-copy",
-          .also_called = {"mapped", "UVA", "in place"},
-          .summary = "The kernel reads and writes host memory directly, with no copy.",
-          .batch = {"launch on the host arrays (if registered: cudaHostGetDevicePointer)",
-                    calls::kWait},
-          .make = make_route<ZeroCopyRoute>,
-          .make_transfer = make_transfer<ZeroCopyTransfer>,
-          .passes_on_device = false};
+  return {
+      .name = "zero_copy",
+      .title = "Zero-copy",
+      .also_called = {"mapped", "UVA", "in place"},
+      .summary = "The kernel reads and writes host memory directly, with no copy.",
+      .enqueue = {"launch the kernel on the host arrays (if registered: cudaHostGetDevicePointer)"},
+      .make = make_route<ZeroCopyRoute>,
+      .make_transfer = make_transfer<ZeroCopyTransfer>,
+      .effort = 1,
+      .passes_on_device = false};
 }
 
+const RegisterRoute kZeroCopyRoute{zero_copy_route};
+
+}  // namespace
 }  // namespace cumem

@@ -20,12 +20,11 @@ double seconds_on_device(const BatchKernel& kernel, Machine& machine, const Work
   if (workload.has_own_kernel) in->load();
   const DeviceMemory out = allocate_device(std::max(workload.out_bytes, sizeof(float)));
   const DeviceMemory digest = allocate_device(sizeof(std::uint64_t));
-  const BatchOperands operands{in->device(), workload.in_bytes, out.get(), workload.out_bytes, 0,
-                               digest.get()};
+  const Operands operands{{in->device()}, workload.in_bytes, out.get(), workload.out_bytes};
   const Gpu& gpu = machine.gpu();
   std::vector<double> seconds;
   for (int run = 0; run < runs; ++run) {
-    gpu.time_kernel([&] { kernel.launch(operands, gpu.stream()); });
+    gpu.time_kernel([&] { kernel.launch(operands, digest.get(), gpu.stream()); });
     seconds.push_back(gpu.kernel_seconds());
   }
   return median(seconds);

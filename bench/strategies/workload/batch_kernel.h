@@ -4,21 +4,10 @@
 #include <memory>
 #include <string>
 
-#include "bench/platform/machine.h"
+#include "bench/strategies/route.h"
 #include "bench/strategies/workload/workload.h"
 
 namespace cumem {
-
-// A batch's arrays as a kernel sees them, or a piece of each that starts at `offset`.
-struct BatchOperands {
-  const std::byte* in = nullptr;
-  std::size_t in_bytes = 0;
-  std::byte* out = nullptr;
-  std::size_t out_bytes = 0;
-  std::size_t offset = 0;
-  // Eight bytes of device memory, which a kernel may add to.
-  std::byte* digest = nullptr;
-};
 
 // The GPU's work on a batch.
 class BatchKernel {
@@ -28,8 +17,8 @@ class BatchKernel {
   BatchKernel& operator=(const BatchKernel&) = delete;
   virtual ~BatchKernel() = default;
 
-  // All passes. Safe from several threads.
-  virtual void launch(const BatchOperands& operands, const Stream& stream) const = 0;
+  // All passes. Safe from several threads. It may add to `digest`, eight bytes of device memory.
+  virtual void launch(const Operands& operands, std::byte* digest, const Stream& stream) const = 0;
 
   // Checks all of the output of one batch. Throws WrongResult.
   virtual void verify(ConstBytes output, const Contents& input) const = 0;

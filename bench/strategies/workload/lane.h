@@ -1,68 +1,83 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 
-#include "bench/strategies/memory_kind.h"
-#include "bench/strategies/workload/batch_route.h"
+#include "bench/strategies/workload/batch_kernel.h"
+#include "bench/strategies/workload/workload_strategy.h"
 
 namespace cumem {
 
-// What one batch in flight needs: a stream, a route, and whatever it keeps of the host's memory.
-// One thread uses it, for batch after batch.
+// What the lanes of a case have in common. It outlives them.
+struct LaneSpec {
+  Machine& machine;
+  const Workload& workload;
+  const WorkloadStrategy& strategy;
+  const BatchKernel& kernel;
+  // Null unless the strategy uses one.
+  Copier* copier = nullptr;
+  // Empty unless the input starts in files. They add up to its size.
+  Shards shards = {};
+
+  // Each of the workload's threads gets a share of the machine's, to fill a bounce buffer.
+  [[nodiscard]] int fill_threads() const {
+    return strategy.threaded ? std::max(1, machine.team().size() / workload.threads) : 1;
+  }
+};
+
+// What one batch in flight needs: a stream, a route and its host arrays. One thread uses it, for
+// batch after batch.
 class Lane {
  public:
+  // The input is the files, or else pattern(seed).
+  Lane(const LaneSpec& spec, unsigned seed);
   Lane(const Lane&) = delete;
   Lane& operator=(const Lane&) = delete;
-  virtual ~Lane() = default;
+  ~Lane();
 
   // Gets what is new in each batch, and enqueues it. To check a batch, `spoil` its output first.
   // Returns the seconds for which it wrote the input.
-  virtual double start(bool spoil) = 0;
+  double start(bool spoil);
   [[nodiscard]] bool idle() const { return route_->idle(); }
   // Waits for the output, which lasts until release().
-  virtual ConstBytes finish() = 0;
+  ConstBytes finish();
   // Before release(): throws unless the host arrays are what their kind says.
-  virtual void prove() const {}
-  virtual void release() {}
+  void prove() const { static_cast<void>(arrays_.prove()); }
+  void release();
 
   // The same for every batch.
-  [[nodiscard]] virtual Contents input() const = 0;
-  [[nodiscard]] std::uint64_t digest() const { return route_->digest(); }
-
- protected:
-  Lane(const LaneSpec& spec, const BatchRouteKind& route, bool pinned);
-
-  [[nodiscard]] const LaneSpec& spec() const { return spec_; }
-  [[nodiscard]] const Workload& workload() const { return spec_.workload; }
-  [[nodiscard]] const Stream& stream() const { return stream_; }
-  [[nodiscard]] BatchRoute& route() const { return *route_; }
-  // This lane's share of the threads that fault memory in.
-  [[nodiscard]] ThreadTeam& team() { return own_team_ ? *own_team_ : spec_.machine.team(); }
-  [[nodiscard]] int populate_threads() const { return populate_threads_; }
-  [[nodiscard]] BufferSpec buffer_spec(std::size_t bytes);
-  // For a destructor, before the host arrays go.
-  void drop_route() { route_.reset(); }
+  [[nodiscard]] Contents input() const;
+  // Of every batch so far.
+  [[nodiscard]] std::uint64_t digest() const;
 
  private:
+  struct Array {
+    // The application's own, with Source::kPageable. It shares no page with another array.
+    HeapMemory allocation;
+    Bytes heap;
+    std::unique_ptr<Buffer> buffer;
+  };
+
+  [[nodiscard]] ThreadTeam& team() { return own_team_ ? *own_team_ : spec_.machine.team(); }
+  Array make_array(const MemoryKind& memory, std::size_t bytes);
+  void acquire();
+  void load_files();
+  void bounce(Bytes target, ConstBytes source);
+
   const LaneSpec& spec_;
-  int populate_threads_;
-  // A team has one caller at a time.
+  const Workload& workload_ = spec_.workload;
+  const WorkloadStrategy& strategy_ = spec_.strategy;
+  unsigned seed_;
+  int populate_threads_ = std::max(1, spec_.machine.populate_threads() / workload_.threads);
+  // The workload's threads do not wait for each other's helpers.
   std::optional<ThreadTeam> own_team_;
   Stream stream_;
-  std::unique_ptr<BatchRoute> route_;
+  DeviceMemory digest_ = allocate_device(sizeof(std::uint64_t));
+  Array in_;
+  Array out_;
+  Arrays arrays_;
+  PinnedMemory window_;
+  std::unique_ptr<Route> route_;
 };
-
-// The input is pattern(seed). With Source::kPageable, a kind that cannot adopt the application's
-// arrays is copied through.
-std::unique_ptr<Lane> memory_lane(const LaneSpec& spec, const MemoryKind& memory,
-                                  const BatchRouteKind& route, unsigned seed);
-
-enum class Loading { kMapped, kCopier, kReadPinned, kRegistered };
-// The most of a file that Loading::kReadPinned holds at once.
-inline constexpr std::size_t kReadWindowBytes = 64 * kMiB;
-
-std::unique_ptr<Lane> file_lane(const LaneSpec& spec, Loading loading, const MemoryKind& output);
 
 }  // namespace cumem

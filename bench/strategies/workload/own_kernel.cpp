@@ -25,11 +25,12 @@ class OwnKernel : public BatchKernel {
           "cuModuleGetFunction");
   }
 
-  void launch(const BatchOperands& operands, const Stream& stream) const override {
+  void launch(const Operands& operands, std::byte* /*digest*/,
+              const Stream& stream) const override {
     constexpr std::size_t kThreads = 256;
     constexpr std::size_t kLeastBlocksAMultiprocessor = 8;
-    const std::byte* in = operands.in;
-    std::byte* out = operands.out;
+    const std::byte* in = operands.inputs[0];
+    std::byte* out = operands.output;
     std::size_t in_count = operands.in_bytes / sizeof(float);
     std::size_t out_count = operands.out_bytes / sizeof(float);
     std::array<void*, 4> arguments = {&in, &in_count, &out, &out_count};
@@ -55,7 +56,8 @@ class OwnKernel : public BatchKernel {
     const auto result_on = [&](int filling) {
       std::vector<std::byte> result(output.size());
       stream.fill(out.get(), filling, result.size());
-      launch({in ? in->device() : nullptr, workload_.in_bytes, out.get(), result.size()}, stream);
+      launch({{in ? in->device() : nullptr}, workload_.in_bytes, out.get(), result.size()}, nullptr,
+             stream);
       stream.copy_to_host(result.data(), out.get(), result.size());
       stream.synchronize();
       return result;

@@ -20,15 +20,15 @@ class StandInKernel : public BatchKernel {
         std::max(0.0, workload.kernel_seconds - seconds_on_device(*this, machine, workload, 3));
   }
 
-  void launch(const BatchOperands& operands, const Stream& stream) const override {
+  void launch(const Operands& operands, std::byte* digest, const Stream& stream) const override {
     const double share = static_cast<double>(std::max(operands.in_bytes, operands.out_bytes)) /
                          static_cast<double>(std::max(workload_.in_bytes, workload_.out_bytes));
-    const kernels::StandIn pass{.in = reinterpret_cast<const Word*>(operands.in),
+    const kernels::StandIn pass{.in = reinterpret_cast<const Word*>(operands.inputs[0]),
                                 .in_words = operands.in_bytes / sizeof(Word),
-                                .out = reinterpret_cast<Word*>(operands.out),
+                                .out = reinterpret_cast<Word*>(operands.output),
                                 .out_words = operands.out_bytes / sizeof(Word),
                                 .first = operands.offset / sizeof(Word),
-                                .digest = reinterpret_cast<unsigned long long*>(operands.digest),
+                                .digest = reinterpret_cast<unsigned long long*>(digest),
                                 .hold_seconds = hold_seconds_ * share / workload_.passes,
                                 .multiprocessors = machine_.gpu().info().multiprocessors,
                                 .stream = stream.get()};

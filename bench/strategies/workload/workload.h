@@ -13,11 +13,15 @@ constexpr std::string_view name_of(Source source) {
   return source == Source::kAny ? "any" : source == Source::kPageable ? "pageable" : "file";
 }
 
-// A job as its user states it; docs/workload.md has the meanings. Sizes are multiples of 4.
+// Where the files are when a batch starts. With kBoth there are cases for each.
+enum class Caches { kWarm, kCold, kBoth };
+
+// As its user states it; docs/workload.md has the meanings. Sizes are multiples of 4.
 struct Workload {
   std::size_t in_bytes = 0;
   std::size_t out_bytes = 0;
   Source source = Source::kAny;
+  Caches caches = Caches::kWarm;
   bool new_buffers = false;
   int passes = 1;
   double kernel_seconds = 0;

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <string>
 
-#include "bench/strategies/workload/lane.h"
+#include "bench/strategies/file_loaders.h"
+#include "bench/strategies/strategy.h"
+#include "bench/strategies/workload/workload.h"
 
 namespace cumem {
 
@@ -14,36 +15,47 @@ struct LaneDemand {
   std::size_t pinned = 0;
 };
 
-// One way to run the workloads of one source, with reused or with new buffers.
+// A strategy as it runs the workloads of one source, with reused or with new buffers.
 struct WorkloadStrategy {
-  // "host_alloc/copy"
-  std::string name;
-  std::string title;
+  // It holds and moves the host arrays. With a loader, that is the output alone.
+  const Strategy* strategy;
   Source source;
   bool new_buffers;
-  Needs needs;
-  // Plain cudaMemcpy.
-  bool baseline = false;
-  // Each batch makes a call that waits for every running kernel.
-  bool stalls = false;
-  bool splits = false;
-  // The data stays on the host, and the kernel reaches over the link.
-  bool in_place = false;
-  bool uses_copier = false;
-  // Once, and for each batch.
-  Calls setup = {};
-  Calls batch = {};
-  // `file_bytes` is the largest file's size, and 0 for an input that is in no file.
-  std::function<LaneDemand(const Workload&, std::size_t file_bytes)> demand = {};
-  std::function<std::unique_ptr<Lane>(const LaneSpec&, unsigned seed)> make = {};
+  // For Source::kFile.
+  const FileLoader* loader = nullptr;
+  // Many threads copy to and from the bounce buffers, and not one.
+  bool threaded = false;
 
-  [[nodiscard]] bool suits(const Workload& workload) const {
-    return workload.source == source && workload.new_buffers == new_buffers &&
-           (workload.splits || !splits) && !(in_place && workload.only_transfers());
+  [[nodiscard]] const MemoryKind& memory() const { return strategy->memory; }
+  [[nodiscard]] const RouteKind& route() const { return strategy->route; }
+
+  // "host_alloc/copy"
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] std::string title() const;
+  [[nodiscard]] Needs needs() const;
+  [[nodiscard]] bool suits(const Workload& workload) const;
+
+  // It uses the application's pageable arrays themselves.
+  [[nodiscard]] bool adopts() const { return source == Source::kPageable && memory().adopt; }
+  // It copies them to and from pinned bounce buffers, which it keeps.
+  [[nodiscard]] bool bounces() const { return source == Source::kPageable && !adopts(); }
+  // Each batch acquires and releases the host arrays.
+  [[nodiscard]] bool renews() const { return new_buffers && !bounces() && loader == nullptr; }
+  // Plain cudaMemcpy.
+  [[nodiscard]] bool is_baseline() const { return strategy->name == "pageable/copy"; }
+  // Each batch makes a call that waits for every running kernel.
+  [[nodiscard]] bool stalls() const;
+  [[nodiscard]] bool is_zero_copy() const { return !route().passes_on_device; }
+  [[nodiscard]] bool uses_copier() const {
+    return loader != nullptr ? loader->uses_ring : route().uses_ring;
   }
+
+  // `file_bytes` is the largest file's size.
+  [[nodiscard]] LaneDemand demand(const Workload& workload, std::size_t file_bytes) const;
 };
 
-// Of those that suit one workload, the simplest to write comes first.
+// They follow from the tables of memory kinds, routes and loaders. Of those that suit one workload,
+// the simplest to write comes first.
 std::span<const WorkloadStrategy> workload_strategies();
 
 }  // namespace cumem

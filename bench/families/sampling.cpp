@@ -1,23 +1,23 @@
-#include "bench/families/race.h"
+#include "bench/families/sampling.h"
 
 #include "bench/strategies/pattern.h"
 
 namespace cumem {
 
-void to_start(Operation& operation, const Gpu& gpu) {
+void reset_for_sample(Operation& operation, const Gpu& gpu) {
   operation.reset();
   gpu.empty_l2();
 }
 
-void run_race(benchmark::State& state, Sampler& samples, const Gpu& gpu, Operation& operation,
-              const std::vector<Buffer*>& outputs, const std::function<void()>& verify) {
-  operation.settle();
+void sample_operation(benchmark::State& state, Sampler& samples, const Gpu& gpu,
+                      Operation& operation, const std::vector<Buffer*>& outputs,
+                      const std::function<void()>& verify) {
   for (Sample& sample : samples) {
     if (sample.is_check()) {
       for (Buffer* output : outputs) poison(*output);
       operation.poison();
     }
-    to_start(operation, gpu);
+    reset_for_sample(operation, gpu);
     sample.time([&] { operation.run(); });
     if (sample.is_check()) verify();
   }
@@ -37,7 +37,7 @@ Arrays arrays_for(Machine& machine, const Kernel& kernel, const Strategy& strate
 }
 
 SharedMemory arrays_by_strategy_and_size(const Point& point) {
-  return {"races of " + std::to_string(point.bytes()), strategy_of(point).arrays_key()};
+  return {"arrays of " + std::to_string(point.bytes()), strategy_of(point).arrays_key()};
 }
 
 }  // namespace cumem

@@ -71,7 +71,7 @@ endif()
 
 # The real program with cases that misbehave and calls that fail on request. pytest drives it.
 cumem_program(cumem_bench_faulty faults/fault_family.cpp faults/injected_calls.cpp
-              faults/shortage_family.cpp faults/turn_family.cpp)
+              faults/plain_benchmarks.cpp faults/shortage_family.cpp faults/turn_family.cpp)
 foreach(call cudaGetDeviceCount cudaDriverGetVersion cudaMemGetInfo cudaHostAlloc cudaMemcpyAsync
              cudaDeviceGetAttribute cudaHostRegister cudaDeviceSynchronize pwrite mmap mincore)
   target_link_options(cumem_bench_faulty PRIVATE LINKER:--wrap=${call})

@@ -12,6 +12,7 @@
 #include "bench/harness/signals.h"
 #include "bench/harness/supervisor.h"
 #include "bench/harness/turn_taking.h"
+#include "bench/harness/worker.h"
 
 namespace cumem {
 namespace {
@@ -70,6 +71,7 @@ Cases cases_to_run(const Suite& suite, const Options& options) {
 ExitCode run(const Suite& suite, const Options& options) {
   if (options.help) return print(help_text(suite.examples));
   if (options.version) return print("cumem_bench " CUMEM_VERSION "\n");
+  refuse_plain_benchmarks(options);
   show_notes(options.notes);
   show_notes(void_flag_notes(options));
   if (options.describe) return print(catalogue_of(suite) + "\n");

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <exception>
+#include <sstream>
 
 #include "bench/platform/shortage.h"
 #include "bench/platform/text.h"
@@ -11,18 +12,21 @@
 namespace cumem {
 namespace {
 
+constexpr std::string_view kLoopToWrite =
+    "in place of `for (auto _ : state) work();` write "
+    "`for (Sample& sample : samples()) sample.time([&] { work(); });`";
+
 // Every flag that matters is spelt out, to override the library's environment variables.
-void initialise_library(const Options& options) {
-  static std::vector<std::string> words = {"cumem_bench",
-                                           "--benchmark_min_time=",
-                                           "--benchmark_min_warmup_time=0",
-                                           "--benchmark_out=",
-                                           "--benchmark_list_tests=false",
-                                           "--benchmark_repetitions=1",
-                                           "--benchmark_perf_counters=" + options.perf_counters,
-                                           fmt::format("--v={}", options.verbosity)};
-  std::vector<char*> arguments;
-  arguments.reserve(words.size());
+void initialise_library(const Options& options, bool lists) {
+  static std::string program = "cumem_bench";  // The library keeps a pointer to it.
+  std::vector<std::string> words = {"--benchmark_min_time=",
+                                    "--benchmark_min_warmup_time=0",
+                                    "--benchmark_out=",
+                                    fmt::format("--benchmark_list_tests={}", lists),
+                                    "--benchmark_repetitions=1",
+                                    "--benchmark_perf_counters=" + options.perf_counters,
+                                    fmt::format("--v={}", options.verbosity)};
+  std::vector<char*> arguments = {program.data()};
   for (std::string& word : words) arguments.push_back(word.data());
   int count = static_cast<int>(arguments.size());
   benchmark::Initialize(&count, arguments.data());
@@ -55,9 +59,32 @@ class RoundReporter : public benchmark::BenchmarkReporter {
 
 }  // namespace
 
+void refuse_plain_benchmarks(const Options& options) {
+  initialise_library(options, true);
+  std::ostringstream names;
+  benchmark::ConsoleReporter reporter;
+  reporter.SetOutputStream(&names);
+  reporter.SetErrorStream(&names);
+  if (benchmark::RunSpecifiedBenchmarks(&reporter, ".") == 0) return;
+  throw UsageError(fmt::format(
+      R"(BENCHMARK() registered {0}, which this program cannot measure in rounds. Make it a family:
+  class Mine : public Fixture {{
+    using Fixture::Fixture;
+    void BenchmarkCase(benchmark::State& state) override {{
+      for (Sample& sample : samples()) sample.time([&] {{ work(); }});
+    }}
+  }};
+  const RegisterFamily kRegistered([]() -> Family {{
+    return {{.name = "mine", .topic = Topic::kKernels, .measures = Measure::kTime,
+            .axes = [](const Settings&) {{ return Axes(); }}, .fixture = fixture<Mine>()}};
+  }});
+docs/development.md has more, under "A new family".)",
+      in_quotes(split(names.str(), '\n').at(0))));
+}
+
 Worker::Worker(const Options& options, const std::string& known_gpu_problem)
     : opened_(open_machine(options.machine, known_gpu_problem)), watch_(gpu()) {
-  initialise_library(options);
+  initialise_library(options, false);
 }
 
 const Gpu* Worker::gpu() const {
@@ -76,7 +103,9 @@ Round Worker::run_fixture(const Case& one, const Sampling& sampling) {
     try {
       Sampler sampler(state, sampling, core_);
       one.family->fixture({one.point, *opened_.machine, sampler})->Run(state);
-      if (sampler.taken().seconds.empty()) throw std::logic_error("the case took no sample");
+      if (sampler.taken().seconds.empty()) {
+        throw std::logic_error(fmt::format("the case took no sample; {}", kLoopToWrite));
+      }
       round = round_of(sampler.taken());
     } catch (...) {
       error = std::current_exception();

@@ -9,6 +9,9 @@
 
 namespace cumem {
 
+// Throws UsageError, with what to write instead, if the program has a BENCHMARK(f).
+void refuse_plain_benchmarks(const Options& options);
+
 // Opens the machine, and measures rounds on it through Google Benchmark. One in a process.
 class Worker {
  public:

@@ -161,3 +161,16 @@ def test_a_wrong_device_number_is_bad_usage():
     done = launch(FAULTY, *ONE_OF_EACH, "--cumem_device=2", env={"CUMEM_FAULT": "two_devices"})
     assert (done.returncode, done.stdout) == (2, "")
     assert "there is no device 2; the last is 1" in done.stderr
+
+
+def test_a_plain_benchmark_is_refused_with_the_code_to_write():
+    done = launch(FAULTY, *ONE_OF_EACH, env={"CUMEM_PLAIN_BENCHMARK": "1"})
+    assert (done.returncode, done.stdout) == (2, "")
+    assert all(code in done.stderr for code in ("plain_function", "RegisterFamily", "samples()"))
+
+
+def test_a_loop_over_the_state_fails_with_the_loop_to_write():
+    code, rows = measure(FAULTY, "--benchmark_filter=^(state|sample)_loop")
+    assert code == 1
+    assert "for (Sample& sample : samples())" in rows["state_loop"]["error_message"]
+    assert rows["sample_loop"]["real_time"] > 0

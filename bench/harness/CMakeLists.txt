@@ -25,7 +25,6 @@ cumem_layer(cumem_harness USES cumem_platform benchmark::benchmark nlohmann_json
   sampler.cpp
   schedule.cpp
   selection/filter.cpp
-  selection/filter_limits.cpp
   selection/hints.cpp
   selection/selection.cpp
   selection/unused_flags.cpp

@@ -8,6 +8,7 @@ namespace cumem {
 Regex::Regex(const std::string& pattern, Groups groups) {
   const int flags = REG_EXTENDED | (groups == Groups::kDropped ? REG_NOSUB : 0);
   if (const int code = regcomp(&compiled_, pattern.c_str(), flags)) {
+    if (code == REG_ESPACE) throw std::bad_alloc();
     std::array<char, 128> cause{};
     regerror(code, &compiled_, cause.data(), cause.size());
     throw std::invalid_argument(cause.data());

@@ -4,7 +4,6 @@
 #include <cstdlib>
 
 #include "bench/harness/options.h"
-#include "bench/harness/selection/filter_limits.h"
 #include "bench/platform/size.h"
 #include "bench/platform/text.h"
 
@@ -22,11 +21,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   for (const std::size_t bytes : sizes) {
     if (cumem::parse_size(cumem::format_size(bytes), 4, notes) != bytes) std::abort();
-  }
-
-  try {
-    cumem::check_filter_size(text);
-  } catch (const cumem::UsageError&) {
   }
 
   try {

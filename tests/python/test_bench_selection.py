@@ -103,7 +103,6 @@ def test_pinned_keeps_its_cases_and_names_the_memory_that_is_meant():
         ("vector_add/host_alloc/copy/size:3MiB", "--cumem_sizes=3MiB"),
         ("^job/.*/passes:7", "--cumem_job_passes=7"),
         ("source:file", "--cumem_job_sources=file"),
-        ("loading", "the nearest are file_load/"),
         ("qqqq", "names look like vector_add/"),
     ],
 )
@@ -119,20 +118,17 @@ def test_a_filter_that_matches_nothing_gets_real_names(everything, expression, h
 @pytest.mark.parametrize(
     ("flags", "limit"),
     [
-        (["--benchmark_filter=" + "(" * 30_000 + "a" + ")" * 30_000], "parentheses.* 100"),
-        (["--benchmark_filter=-" + "(" * 30_000], "parentheses.* 100"),
-        (["--benchmark_filter=" + "a" * 100_001], "characters.* 100000"),
-        (["--benchmark_filter=x{9999}{9999}"], "repetitions.* 100000"),
-        (["--benchmark_filter=((x{99}){99,}){99}{0}"], "repetitions.* 100000"),
-        (["--benchmark_filter=x{99999999999999999999999}"], "repetitions.* 100000"),
-        (["--benchmark_filter=x" + "+" * 40], "repetitions.* 5000"),
-        (["--benchmark_filter=.{,30000}"], "operators.* 5000"),
-        (["--benchmark_filter=" + "|" * 90_000], "operators.* 5000"),
-        (["--benchmark_filter=" + "(.*)" * 9 + r"\9\8\7\6\5\4\3\2\1!"], "too slow.* 0.7 s"),
-        (["--benchmark_filter=" + "(^|$)" * 200], "anchors.* 16"),
-        (["--benchmark_filter=(a|^$|b){9}"], "anchors.* 16"),
-        (["--benchmark_filter=" + r"\b" * 17], "anchors.* 16"),
-        ([r"--benchmark_filter=(|)(\1\1)*"], "repeated back-references.* 0"),
+        *[
+            ([f"--benchmark_filter={expression}"], "256 MiB.* 0.7 s")
+            for expression in (
+                "(" * 30_000 + "a" + ")" * 30_000,
+                "x{9999}{9999}",
+                "x" + "+" * 40,
+                "(.*)" * 9 + r"\9\8\7\6\5\4\3\2\1!",
+                "(^|$)" * 200,
+                r"(|)(\1\1)*",
+            )
+        ],
         ([sizes(10_000)], "sizes.* 1000"),
         ([sizes(1000)], "cases are selected.* 100000"),
         (

@@ -1,10 +1,17 @@
 #include "bench/harness/selection/filter.h"
 
-#include <algorithm>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <cmath>
+#include <csignal>
+
+#include "bench/harness/child_process.h"
 #include "bench/harness/output/row.h"
-#include "bench/harness/selection/filter_limits.h"
 #include "bench/platform/regex.h"
+#include "memory/system_files.h"
 
 namespace cumem {
 namespace {
@@ -17,21 +24,60 @@ struct Matches {
   Names others;
 };
 
-Matches matches_of(const Names& names, const std::string& expression) {
-  check_filter_size(expression);
-  const FilterTimeLimit limit;
+enum Mark : char { kMatches = 'y', kMatchesWithoutSuffix = '$', kNoMatch = 'n' };
+
+// A mark for each name. It ends its process if it runs out of time or memory.
+std::string marks_within_limits(const Names& names, const std::string& expression) {
+  constexpr itimerval kCpuTime{.it_value = {.tv_usec = 700'000}};
+  constexpr std::size_t kNamesInThatTime = 2000;
+  for (const int fatal : {SIGPROF, SIGSEGV}) std::signal(fatal, SIG_DFL);
+  setitimer(ITIMER_PROF, &kCpuTime, nullptr);
+
+  // For compiling only: regexec would report a lack of memory as no match.
+  rlimit usual{};
+  getrlimit(RLIMIT_AS, &usual);
+  const rlim_t most = read_quantity("/proc/self/status", "VmSize").value_or(0) + 256 * kMiB;
+  const rlimit tight{std::min(most, usual.rlim_cur), usual.rlim_max};
+  setrlimit(RLIMIT_AS, &tight);
   const Regex regex(expression, Regex::Groups::kDropped);
+  setrlimit(RLIMIT_AS, &usual);
+
   const bool has_end = expression.find('$') != std::string::npos;
-  Matches matches;
-  std::size_t seen = 0;
+  std::string marks;
   for (const std::string& name : names) {
-    if (++seen % FilterTimeLimit::kNames == 0) FilterTimeLimit::renew();
     if (regex.occurs_in(name + std::string(kTimingSuffix))) {
-      matches.with_suffix.push_back(name);
-      continue;
+      marks += kMatches;
+    } else {
+      marks += has_end && regex.occurs_in(name) ? kMatchesWithoutSuffix : kNoMatch;
     }
-    matches.others.push_back(name);
-    if (has_end && regex.occurs_in(name)) matches.without_suffix.push_back(name);
+    if (marks.size() % kNamesInThatTime == 0) setitimer(ITIMER_PROF, &kCpuTime, nullptr);
+  }
+  return marks;
+}
+
+// The C library's time, memory and stack grow steeply with some expressions, and it cannot be
+// interrupted. So a child process does the matching.
+Matches matches_of(const Names& names, const std::string& expression) {
+  ChildProcess child([&](const ChildProcess::Send& send) {
+    close(STDERR_FILENO);
+    try {
+      send({{"marks", marks_within_limits(names, expression)}});
+    } catch (const std::invalid_argument& error) {
+      throw UsageError(fmt::format("--benchmark_filter: {} is not a regular expression: {}",
+                                   in_quotes(expression), error.what()));
+    }
+  });
+  const std::optional<Json> answer = child.receive(INFINITY);
+  if (!answer) {
+    throw UsageError(
+        "--benchmark_filter: it is too complex; the limit is 256 MiB to compile it, and 0.7 s of "
+        "CPU time for 2000 names");
+  }
+  const std::string marks = answer->at("marks");
+  Matches matches;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    (marks[i] == kMatches ? matches.with_suffix : matches.others).push_back(names[i]);
+    if (marks[i] == kMatchesWithoutSuffix) matches.without_suffix.push_back(names[i]);
   }
   return matches;
 }
@@ -42,13 +88,7 @@ Names filtered(const Names& names, const std::string& filter, Notes& notes) {
   if (filter.empty() || filter == "all") return names;
   const bool negated = filter.starts_with('-');
   const std::string expression = filter.substr(negated ? 1 : 0);
-  Matches matches;
-  try {
-    matches = matches_of(names, expression);
-  } catch (const std::invalid_argument& error) {
-    throw UsageError(fmt::format("--benchmark_filter: {} is not a regular expression: {}",
-                                 in_quotes(filter), error.what()));
-  }
+  Matches matches = matches_of(names, expression);
   if (!negated && matches.with_suffix.empty()) return std::move(matches.without_suffix);
 
   if (!matches.without_suffix.empty()) {

@@ -4,6 +4,7 @@
 
 #include "bench/families/workload/statement.h"
 #include "bench/strategies/verify.h"
+#include "bench/strategies/workload/batch_kernel.h"
 #include "bench/strategies/workload/recipe.h"
 
 namespace cumem {

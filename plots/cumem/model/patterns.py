@@ -5,17 +5,12 @@ import re
 import signal
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import accumulate
 
 from cumem.errors import InputError
 from cumem.model.names import identity
 from cumem.text.console import quoted
 
 _SPECIAL = re.compile(r"[.\[\\()*+?{|^$]")
-_ESCAPE_OR_SET = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]?")
-# The first two are cumem_bench's too.
-_LONGEST_PATTERN = 100_000
-_DEEPEST_PATTERN = 100
 _CPU_SECONDS = 0.7
 _NAMES_AT_A_TIME = 2000
 _LONGEST_COMPARED = 200
@@ -41,11 +36,10 @@ def matching(names: Collection[str], pattern: str) -> set[str]:
         return exact
     if not pattern:
         raise InputError("the pattern is empty; '.' matches every case")
-    _check_size(pattern)
     try:
         with _time_limit():
             expression = re.compile(pattern)
-    except (re.error, OverflowError) as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise InputError(
             f"{quoted(pattern)} is no case's name and no regular expression: {error}"
         ) from None
@@ -60,16 +54,6 @@ def nearest_hint(names: Collection[str], pattern: str) -> str:
     """The end of a message on a pattern that matches none of `names`."""
     nearest = difflib.get_close_matches(pattern[:_LONGEST_COMPARED].lower(), names, cutoff=0)
     return f"; the nearest are {', '.join(nearest)}" if nearest else ""
-
-
-def _check_size(pattern: str) -> None:
-    if len(pattern) > _LONGEST_PATTERN:
-        raise InputError(f"the pattern has too many characters; the limit is {_LONGEST_PATTERN}")
-    steps = ((c == "(") - (c == ")") for c in _ESCAPE_OR_SET.sub("", pattern))
-    if max(accumulate(steps), default=0) > _DEEPEST_PATTERN:
-        raise InputError(
-            f"the pattern has too many levels of parentheses; the limit is {_DEEPEST_PATTERN}"
-        )
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree as ET
 
-from cumem.advice.grid import forecast_of
+from cumem.advice.summary import forecast_of
 from cumem.analysis.pooling import group_launches
 from cumem.analysis.view import View
 from cumem.charts.render import render

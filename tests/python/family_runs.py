@@ -5,7 +5,7 @@ from itertools import product
 from chart_runs import MIB, link_row, ours, ranged
 from cumem.reader.migrate import migrated
 from documents import row
-from race_runs import CAMERA, catalogue, timed
+from measured_runs import CAMERA, catalogue, timed
 
 SIZE = "size:256MiB"
 

@@ -1,9 +1,11 @@
+"""`cumem advise` on stored runs: its inputs, its mistakes, and `--check`."""
+
 import json
 
 import pytest
 
-from advice_machine import MS, Machine, job_row
-from documents import skipped_row
+from advice_machine import CPU, MS, Machine, job_row
+from documents import row, skipped_row
 
 
 @pytest.fixture
@@ -11,35 +13,32 @@ def run(tmp_path):
     return Machine().saved(tmp_path / "run.json")
 
 
-def test_the_text_has_the_choice_its_evidence_and_its_calls(cumem, run):
-    done = cumem("advise", run, "--size", "8m", "--batches", 100)
+def test_the_text_and_the_json_say_the_same(cumem, run):
+    options = ("advise", run, "--size", "1g", "--batches", 100)
+    done, printed = cumem(*options), json.loads(cumem(*options, "--json").out)
     assert (done.code, done.err) == (0, "")
-    words = " ".join(done.out.split())
-    assert "Use host_alloc/zero_copy: 1.44 s. Next is host_alloc/copy, which takes 28%" in words
-    assert "host_alloc/zero_copy 1.44 s -2% +2% best 240 ms 12.0 ms 33% 24 MiB stalls" in words
-    assert "1 to 6 pageable/copy 7 or more host_alloc/zero_copy" in words
-    assert "cudaHostAlloc(&p, size, cudaHostAllocMapped)" in words
-    assert "which might be faster" in words
-    assert "--benchmark_filter=" in words
-    assert "~" not in words
+    words, best = " ".join(done.out.split()), printed["ranking"][0]
+    assert (printed["choice"], best["strategy"]) == ("host_alloc/zero_copy",) * 2
+    assert best["seconds"] == pytest.approx(1024 * (30 + 100 * (CPU + 1.2)) * MS)
+    assert best["seconds"] == pytest.approx(best["fixed_seconds"] + 100 * best["per_batch_seconds"])
+    assert best["extrapolated"]
+    expected = [
+        "~205 s",
+        f"from {printed['winners'][-1]['from_batches']} {printed['choice']}",
+        printed["lacking_filter"],
+        f"{printed['extrapolated_filter']}' --cumem_sizes=1GiB",
+        *printed["cautions"],
+        *(call for step in best["steps"] for call in step["calls"]),
+    ]
+    assert [part for part in expected if part not in words] == []
 
 
-def test_the_text_names_a_tie_and_an_extrapolation(cumem, tmp_path):
-    run = Machine().costing("vector_add/host_alloc/copy", 1.01).saved(tmp_path / "run.json")
-    words = " ".join(cumem("advise", run, "--size", "1g", "--batches", 100).out.split())
-    assert "A tie at about 184 s (extrapolated): host_alloc/zero_copy and host_alloc/copy." in words
-    assert "~184 s" in words
-    assert "--cumem_sizes=1GiB" in words
-
-
-def test_small_arrays_get_a_caution_and_the_command_that_times_them(cumem, run):
-    small = " ".join(cumem("advise", run, "--size", "1022", "--passes", 3).out.split())
-    assert "predictions are rough" in small
-    assert "'^job/' --cumem_sizes=1KiB --cumem_job_batches=1 --cumem_job_passes=3" in small
-    assert "rough" not in cumem("advise", run, "--size", "2m").out
-    files = ("advise", run, "--size", "1m", "--source", "file")
-    assert "--cumem_job_sources=file" in cumem(*files).out
-    assert "^job/" not in cumem(*files, "--cache", "cold").out
+def test_any_workload_can_count_its_batches(cumem, run):
+    options = ("advise", run, "--json", "--in=16m", "--source=pageable")
+    choices = [json.loads(cumem(*options, f"--batches={n}").out)["choice"] for n in (1, 1000)]
+    assert choices == ["register_anon/copy"] * 2
+    steady, counted = (json.loads(cumem(*options, *n).out) for n in ([], ["--batches=10"]))
+    assert counted["ranking"][0]["seconds"] > 10 * steady["ranking"][0]["seconds"]
 
 
 @pytest.mark.parametrize(("read_cost", "is_ranked"), [(50, True), (0.1, False)])
@@ -48,33 +47,14 @@ def test_write_combined_memory_is_set_aside_where_the_host_caches_it(
 ):
     machine = Machine().costing("cpu_read/host_alloc_wc", read_cost)
     done = cumem("advise", machine.saved(tmp_path / "run.json"), "--size", "8m", "--json")
-    printed, combined = json.loads(done.out), "host_alloc_wc/zero_copy"
-    reasons = {left["strategy"]: left["reason"] for left in printed["not_ranked"]}
-    assert (combined in [each["strategy"] for each in printed["ranking"]]) == is_ranked
-    assert reasons.get(combined, "").startswith("set aside: this host caches") != is_ranked
-
-
-def test_json_is_best_first(cumem, run):
-    printed = json.loads(cumem("advise", run, "--size", "8m", "--batches", 100, "--json").out)
-    times = [entry["seconds"] for entry in printed["ranking"]]
-    assert times == sorted(times)
-    assert times[0] == pytest.approx(1.44)
-    best = printed["ranking"][0]
-    assert (best["strategy"], best["title"]) == ("host_alloc/zero_copy", "cudaHostAlloc, zero-copy")
-    assert best["low_seconds"] < best["seconds"] < best["high_seconds"]
-    assert printed["winners"][1] == {
-        "from_batches": 7,
-        "strategy": "host_alloc/zero_copy",
-        "tied": False,
-    }
+    ranked = [each["strategy"] for each in json.loads(done.out)["ranking"]]
+    assert ("host_alloc_wc/zero_copy" in ranked) == is_ranked
 
 
 def test_a_second_run_supplies_what_the_first_lacks(cumem, run, tmp_path):
     first = Machine().without("lifecycle").saved(tmp_path / "first.json")
     alone = cumem("advise", first, "--size", "8m", "--json")
-    assert alone.code == 2
-    assert "no strategy can be ranked" in alone.err
-    assert "lifecycle" in json.loads(alone.out)["lacking_filter"]
+    assert (alone.code, "lifecycle" in json.loads(alone.out)["lacking_filter"]) == (2, True)
     second = Machine().without("vector_add").saved(tmp_path / "second.json")
     assert cumem("advise", first, second, "--size", "8m") == cumem("advise", run, "--size", "8m")
 
@@ -82,10 +62,9 @@ def test_a_second_run_supplies_what_the_first_lacks(cumem, run, tmp_path):
 def test_a_broken_run_is_used_with_a_warning(cumem, tmp_path):
     machine = Machine()
     machine.context["cumem_planned_cases"] = "9999"
-    done = cumem("advise", machine.saved(tmp_path / "run.json"), "--size", "8m")
-    assert done.code == 0
-    assert "cut short" in done.err
-    assert "Use pageable/copy" in done.out
+    done = cumem("advise", machine.saved(tmp_path / "run.json"), "--size", "8m", "--json")
+    assert (done.code, "cut short" in done.err) == (0, True)
+    assert json.loads(done.out)["choice"] == "pageable/copy"
 
 
 @pytest.mark.parametrize(
@@ -109,7 +88,7 @@ def test_two_machines_are_never_pooled_in_silence(cumem, tmp_path, change, code,
 
 
 def test_text_from_the_file_cannot_steer_the_terminal(cumem, tmp_path):
-    machine = Machine().costing("vector_add/a\x1b[2J'b/copy", 1)
+    machine = Machine()
     machine.context["cumem_gpu_name"] = "\x1b]0;title\x07"
     machine.rows.append(skipped_row("vector_add/host_pool/copy/size:1MiB", "[red]\r\x1b[1A"))
     out = cumem("advise", machine.saved(tmp_path / "run.json"), "--size", "8m").out
@@ -118,81 +97,76 @@ def test_text_from_the_file_cannot_steer_the_terminal(cumem, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("line", "named"),
     [
-        ([], "the runs hold no race"),
-        (["--size", "lots"], "not a size"),
-        (["--size", "1m", "--batches", "0"], "not a positive"),
-        (["--size", "1m", "--source", "tape"], "invalid choice"),
-        (["--size", "1m", "--cache", "cold"], "needs --source file"),
-        (["--check", "--passes", "2"], "drop --passes"),
-        (["--check"], "no job case"),
+        ("RUN", "--size"),
+        ("RUN --size lots", "lots"),
+        ("RUN --size 1m --batches 0", "--batches"),
+        ("RUN --size 1m --source tape", "tape"),
+        ("RUN --size 1m --cache cold", "--source file"),
+        ("RUN --size 1m --in 1m", "--in"),
+        ("RUN --in 1m --rate 30 --batches 9", "--batches"),
+        ("RUN --in 1m --kernel-file k.cu", "--bench"),
+        ("RUN --check --passes 2", "--passes"),
+        ("RUN --check", "job"),
+        ("--in 1m", "RUN"),
+        ("--bench x", "--in or --out"),
+        ("--bench x --in 0 --out 0B", "--in or --out"),
+        ("--bench x RUN --in 1m", "not both"),
+        ("--bench x --size 1m,2m", "one size"),
+        ("--bench x --in 1m,2m", "one size"),
+        ("--bench x --in 1m --kernel-time 3", "--kernel-time"),
+        ("--bench x --in 1m --kernel-time 11s", "10 s"),
+        ("--bench x --in 1m --rate nan", "rate"),
+        ("--bench x --in 1m --rate 0", "rate"),
+        ("--bench x --in 1m --threads 65", "64"),
+        ("--bench x --in 1m --arrivals spread", "--rate"),
+        ("--bench x --in 1m --batches 9", "--batches"),
+        ("--bench x --in 1m --save .", "cannot write"),
+        ("--bench x --out 1m --source file", "--in"),
     ],
 )
-def test_bad_usage(cumem, run, arguments, message):
-    done = cumem("advise", run, *arguments)
+def test_bad_usage_names_what_is_wrong(cumem, run, line, named):
+    done = cumem("advise", *line.replace("RUN", str(run)).split())
     assert (done.code, done.out) == (2, "")
-    assert message in done.err
+    assert named in done.err
 
 
-def test_the_check_counts_misses_and_errors(cumem, tmp_path):
-    machine = Machine()
+def test_the_check_counts_misses_and_errors_of_both_shapes(cumem, tmp_path):
+    machine, stated = Machine(), "in:8MiB/out:0B/source:pageable"
     machine.rows += [
-        # Predicted: 68.8 and 252 ms.
-        job_row("pageable/copy", 8, 1, 68.8 * MS),
-        job_row("host_alloc/zero_copy", 8, 1, 210 * MS),
-        # Predicted: 1.44 s. The model has no rows for the strategy that beats it.
-        job_row("host_alloc/zero_copy", 8, 100, 1.6),
+        # Predicted: 78.4 and 253.6 ms.
+        job_row("pageable/copy", 8, 1, 78.4 * MS),
+        job_row("host_alloc/zero_copy", 8, 1, 253.6 / 1.2 * MS),
+        # Predicted: 1.6 s. The model has no cases for the strategy that beats it.
+        job_row("host_alloc/zero_copy", 8, 100, 2.0),
         job_row("host_pool/copy", 8, 100, 1.0),
         job_row("pageable/copy", 4, 1, 1.0),
+        # Predicted: 5.6 and 16 ms.
+        row(f"workload/register_anon/copy/{stated}", 5.6 / 1.1 * MS),
+        row(f"workload/pageable/copy/{stated}", 16 * MS),
     ]
     run = machine.saved(tmp_path / "run.json")
     printed = json.loads(cumem("advise", run, "--check", "--json").out)
-    assert [point["slower_by"] for point in printed["points"]] == pytest.approx([0, 0.6])
-    assert printed["near_fastest_share"] == 0.5
-    assert printed["median_error"] == pytest.approx(0.1)
-    assert printed["advised_median_error"] == pytest.approx(0.05)
-    assert printed["unchecked_jobs"] == 2
-    words = " ".join(cumem("advise", run, "--check").out.split())
-    assert "within 10% of the fastest 1 of 2 (50%)" in words
-    assert "8MiB 100 1 host_alloc/zero_copy host_pool/copy +60.0%" in words
+    assert [point["slower_by"] for point in printed["points"]] == pytest.approx([0, 1, 0])
+    assert [point["fastest_was_offered"] for point in printed["points"]] == [True, False, True]
+    figures = ("near_fastest_share", "median_error", "advised_median_error", "unchecked_jobs")
+    assert [printed[key] for key in figures] == pytest.approx([2 / 3, 0.1, 0.1, 2])
+    assert "2 of 3" in cumem("advise", run, "--check").out
 
 
-@pytest.mark.parametrize(("rival_cost", "offered"), [(1.01, True), (1.5, False)])
-def test_the_check_says_whether_the_fastest_was_in_the_tie(cumem, tmp_path, rival_cost, offered):
-    machine = Machine().costing("vector_add/host_alloc/copy", rival_cost)
-    machine.rows += [
-        job_row("host_alloc/zero_copy", 8, 100, 1.6),
-        job_row("host_alloc/copy", 8, 100, 1.0),
-    ]
-    run = machine.saved(tmp_path / "run.json")
-    (point,) = json.loads(cumem("advise", run, "--check", "--json").out)["points"]
-    assert (point["fastest"], point["fastest_was_offered"]) == ("host_alloc/copy", offered)
-    assert f"in its tie {offered:d} of 1" in " ".join(cumem("advise", run, "--check").out.split())
-
-
-def test_the_check_holds_each_source_against_its_own_advice(cumem, tmp_path):
+def test_a_loader_is_checked_with_the_output_that_was_advised(cumem, tmp_path):
     machine = Machine()
     machine.rows += [
-        job_row("pageable/copy/source:pageable", 8, 1, 52.8 * MS),
-        job_row("host_alloc/zero_copy/source:pageable", 8, 1, 1.0),
-        # The advice puts this output in pageable memory, which turns out to be the slower choice.
-        job_row("file/mmap_register/source:file/output:pageable", 8, 1, 45.68 * MS),
-        job_row("file/mmap_register/source:file/output:host_alloc", 8, 1, 22.84 * MS),
+        job_row("file/mmap_register/source:file/output:pageable", 8, 1, 40 * MS),
+        job_row("file/mmap_register/source:file/output:host_alloc", 8, 1, 20 * MS),
     ]
-    run = machine.saved(tmp_path / "run.json")
-    printed = json.loads(cumem("advise", run, "--check", "--json").out)
-    files, heap = printed["points"]
-    assert (files["source"], files["fastest"]) == ("file", "file/mmap_register to host_alloc")
-    assert files["slower_by"] == pytest.approx(1)
-    assert (heap["source"], heap["slower_by"]) == ("pageable", 0)
-    assert printed["advised_median_error"] == pytest.approx(0, abs=1e-9)
+    done = cumem("advise", machine.saved(tmp_path / "run.json"), "--check", "--json")
+    assert json.loads(done.out)["points"][0]["slower_by"] == pytest.approx(1)
 
 
 @pytest.mark.parametrize("measured", [["pageable/copy"], ["host_alloc/copy", "pageable/staged"]])
-def test_a_check_with_no_rival_or_without_the_advised_job_is_refused(cumem, tmp_path, measured):
+def test_a_check_with_one_strategy_or_without_the_advised_one_is_refused(cumem, tmp_path, measured):
     machine = Machine()
     machine.rows += [job_row(strategy, 8, 1, 1.0) for strategy in measured]
-    done = cumem("advise", machine.saved(tmp_path / "run.json"), "--check")
-    assert done.code == 2
-    assert "two measured strategies" in done.err
+    assert cumem("advise", machine.saved(tmp_path / "run.json"), "--check").code == 2

@@ -1,6 +1,5 @@
 """The catalogue: how it is read, and that its word is enough for charts, report and advice."""
 
-import json
 import re
 from html import unescape
 
@@ -8,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from advice_machine import Machine, sized_rows
+from advice_machine import Machine
 from chart_runs import HOSTILE, drawn, link_row, ours, pooled, pooled_runs_of, svg_texts
 from cumem.analysis.view import View
 from cumem.errors import InputError
@@ -68,7 +67,7 @@ def test_a_damaged_entry_keeps_what_is_sound():
     assert [(f.title, f.measures) for f in catalogue.families.values()] == [("Mine", "")]
 
 
-KEYS = "title topic measures leads axes nightly home outputs_in frees_like get setup recipe"
+KEYS = "title topic measures leads axes nightly home window_bytes get recipe memory route"
 NAMES = ["fold", "vector_add", "cxl", "pageable", "copy", "pageable/copy", "a/b/c", "/"]
 VALUE = st.none() | st.booleans() | st.integers() | st.text(max_size=3) | st.sampled_from(NAMES)
 ENTRY = st.builds(
@@ -76,7 +75,9 @@ ENTRY = st.builds(
     st.sampled_from(NAMES),
     st.dictionaries(st.sampled_from(KEYS.split()), VALUE | st.lists(VALUE, max_size=2)),
 )
-TABLES = st.sampled_from(["families", "memories", "routes", "strategies", "loaders"])
+TABLES = st.sampled_from(
+    ["families", "memories", "routes", "strategies", "loaders", "workload_strategies"]
+)
 
 
 @given(st.dictionaries(TABLES, st.lists(ENTRY, max_size=3)))
@@ -130,43 +131,3 @@ def test_its_words_stay_text_in_a_chart():
     family = {"name": "fold", "title": HOSTILE, "summary": HOSTILE}
     texts = svg_texts(drawn("fold_ranked", carrying({"families": [family]})))
     assert sum(HOSTILE[:30] in text and "$\\frac{a$" in text for text in texts) == 1
-
-
-def steps_of(cumem, tmp_path, content, strategy, *options):
-    run = write(tmp_path / "run.json", content)
-    ranking = json.loads(cumem("advise", run, "--size", "8m", "--json", *options).out)["ranking"]
-    (entry,) = (each for each in ranking if each["strategy"] == strategy)
-    return {step["when"]: step["calls"] for step in entry["steps"]}
-
-
-@pytest.mark.parametrize("strategy", ["cxl/beam", "host_alloc/copy"])
-def test_advice_prints_the_files_own_recipe(cumem, tmp_path, strategy):
-    rows = Machine().rows
-    for stem in ("vector_add/cxl/beam", "lifecycle/cxl", "cpu_write/cxl", "cpu_read/cxl"):
-        rows += sized_rows(stem, 0.1)
-    content = carrying({"strategies": [{"name": strategy, "recipe": "one()\ntwo()"}]}, rows)
-    assert steps_of(cumem, tmp_path, content, strategy) == {"in order": ["one()", "two()"]}
-
-
-@pytest.mark.parametrize(
-    ("strategy", "source", "when", "starts"),
-    [
-        ("pageable/zero_copy", "any", "get each array", ["p = aligned_alloc", "write"]),
-        ("pageable/zero_copy", "any", "set up", ["cudaMemAdvise", "cudaMemAdvise"]),
-        ("register_anon/copy", "pageable", "get each input", ["cudaHostRegister"]),
-        ("register_anon/copy", "pageable", "release each input", ["cudaHostUnregister"]),
-        ("file/pread_staged", "file", "set up", ["cudaMalloc a device", "cudaHostRegister"]),
-        (
-            "file/pread_staged",
-            "file",
-            "each batch",
-            ["launch", "cudaMemcpyAsync the", "cudaStream"],
-        ),
-    ],
-)
-def test_advice_picks_the_right_calls_from_the_catalogue(
-    cumem, tmp_path, strategy, source, when, starts
-):
-    content = ours(Machine().costing("vector_add/pageable/zero_copy", 1).rows)
-    calls = steps_of(cumem, tmp_path, content, strategy, "--source", source)[when]
-    assert [call[: len(start)] for call, start in zip(calls, starts, strict=True)] == starts

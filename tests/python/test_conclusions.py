@@ -1,24 +1,11 @@
-"""What a chart's title says, and the choices on the map."""
-
-import gzip
-import json
+"""What a chart's title says."""
 
 import pytest
 
-from chart_runs import MIB, ascii_of, concluded, link_row, ours, pooled, ranged, svg_texts, views_of
-from cumem.advice.grid import forecast_of
-from cumem.analysis.break_even import break_even
-from cumem.analysis.choices import ChoiceMap, Contest, Option
-from cumem.analysis.decision import conclusion_of, recommendation_of
-from cumem.analysis.ranges import Range
-from cumem.analysis.words import Words
-from cumem.charts.render import Sheet, render
-from cumem.charts.winner_map import winner_map
+from chart_runs import MIB, concluded, link_row, ours, ranged
 from documents import row
-from edited_runs import RECORDED
 from family_runs import interference
 
-WORDS = Words(pooled(ours([row("a", 1)])).catalogue)
 PLAIN, PINNED, HUGE, RING = (
     "pageable/copy",
     "host_alloc/zero_copy",
@@ -66,9 +53,6 @@ def test_a_noisy_fastest_does_not_hide_what_a_steady_rival_proves():
     times = {RING: (2e-3, 0.5), PINNED: (2.1e-3, 0.01), PLAIN: (2.8e-3, 0.01)}
     rows = [link_row(f"k/{name}", time, **ranged(time, own)) for name, (time, own) in times.items()]
     assert "1.3x to 1.4x as fast as plain" in concluded("k_ranked", ours(rows))
-    ranges = {name: Range(t, t * (1 - own), t * (1 + own)) for name, (t, own) in times.items()}
-    contest = Contest({name: Option(name, time) for name, time in ranges.items()})
-    assert (contest.leaders, contest.worth_choosing) == ({RING, PINNED}, {PINNED})
 
 
 @pytest.mark.parametrize("tied", [[PINNED, HUGE], [PINNED, HUGE, RING]])
@@ -131,69 +115,6 @@ def test_the_parts_of_rss_count_as_one_figure():
     assert concluded("footprint", ours(rows)).startswith("Watch RSS, which sees 3 of 3 kinds")
 
 
-def choices(seconds, sizes=(MIB, 16 * MIB), batches=(1, 10, 100), cpus=()):
-    """`seconds` gives each strategy's time from the size in MiB and the batches."""
-
-    def contest(size, count):
-        times = sorted((time(size // MIB, count), name) for name, time in seconds.items())
-        ranges = {name: Range(t, t * 0.97, t * 1.03) for t, name in times}
-        return Contest({n: Option(n, r, busy_cpus=8 * (n in cpus)) for n, r in ranges.items()})
-
-    return ChoiceMap({(size, count): contest(size, count) for size in sizes for count in batches})
-
-
-def test_the_map_prefers_what_holds_everywhere_and_crowns_no_tie():
-    found = choices(
-        {
-            PLAIN: lambda mib, n: 2 * mib * n,
-            HUGE: lambda mib, n: 1.02 * mib * n,
-            PINNED: lambda mib, n: mib * (n + 1),
-        }
-    )
-    assert found.contests[MIB, 100].best.strategy == PINNED
-    assert ascii_of(conclusion_of(WORDS, found).text) == (
-        "For arrays of 1 MiB to 16 MiB, use 'cudaHostRegister (huge pages), zero-copy':"
-        " 2.0x as fast as plain cudaMemcpy."
-    )
-    sheet = Sheet("map", winner_map(WORDS, found), "")
-    texts = svg_texts(render(sheet, ["svg"], live_text=True)["svg"])
-    assert (texts.count("fastest"), texts.count("2 tie")) == (4, 2)
-
-
-def test_a_set_up_that_pays_late_splits_the_rule():
-    found = choices({PLAIN: lambda mib, n: 2 * mib * n, PINNED: lambda mib, n: mib * (n + 5)})
-    assert ascii_of(conclusion_of(WORDS, found).text) == (
-        "For arrays of 1 MiB to 16 MiB that are filled 10 times or more, use 'cudaHostAlloc,"
-        " zero-copy': 1.3x to 1.9x as fast as plain cudaMemcpy. For arrays of 1 MiB to 16 MiB that"
-        " are filled once, plain cudaMemcpy is enough: nothing is clearly faster."
-    )
-    assert ascii_of(break_even(found, found).conclusion(WORDS).text) == (
-        "'cudaHostAlloc, zero-copy' clearly beats plain cudaMemcpy within 10 batches at 1 MiB and"
-        " 16 MiB."
-    )
-
-
-def test_a_whole_job_that_ties_with_plain_does_not_confirm_the_gain():
-    content = json.loads(gzip.decompress(RECORDED.read_bytes()))
-
-    def how_sure():
-        (view,) = views_of(content)
-        grounds = recommendation_of(view, forecast_of(view)).grounds
-        return next(ground.text for ground in grounds if "timed whole" in ground.text)
-
-    assert "not clearly faster than plain" not in how_sure()
-    for each in content["benchmarks"]:
-        if each["name"].startswith(f"job/{PLAIN}/"):
-            each["p10_seconds"] = 1e-6
-    assert "not clearly faster than plain" in how_sure()
-
-
-def test_a_tie_is_no_break_even():
-    found = choices({PLAIN: lambda mib, n: 2 * mib * n, PINNED: lambda mib, n: mib * (n + 0.98)})
-    assert found.contests[MIB, 1].best.strategy == PINNED
-    assert "within 10 batches" in break_even(found, found).conclusion(WORDS).text
-
-
 @pytest.mark.parametrize(("milliseconds", "is_said"), [(1.96, True), (1.7, False)])
 def test_a_ceiling_that_a_kernel_passes_by_more_than_noise_is_left_out(milliseconds, is_said):
     transfer = link_row("transfer_h2d/host_alloc/copy", 2e-3)
@@ -209,25 +130,6 @@ def test_a_case_whose_range_reaches_its_time_alone_is_not_called_harmed():
 
     assert "as long as alone" in title(0.1)
     assert title(0.3).startswith("No case clearly")
-
-
-@pytest.mark.parametrize(("plain", "chosen"), [(2, PINNED), (1.04, PLAIN)])
-def test_among_ties_the_cheapest_is_chosen(plain, chosen):
-    seconds = {RING: lambda *_: 1, PINNED: lambda *_: 1.02, PLAIN: lambda *_: plain}
-    assert [rule.strategy for rule in choices(seconds, cpus=[RING]).rules] == [chosen]
-
-
-def test_the_map_has_no_choice_that_the_others_make_needless():
-    fast_at = {HUGE: {(16, 1), (16, 10), (16, 100)}, RING: {(4, 1), (4, 10), (4, 100)}}
-    fast_at |= {PINNED: {(4, 1), (1, 1)}, "host_alloc/copy": {(4, 10), (4, 100), (1, 10), (1, 100)}}
-    seconds = {name: lambda *spot, own=own: 2 - (spot in own) for name, own in fast_at.items()}
-    rules = choices(seconds, sizes=(MIB, 4 * MIB, 16 * MIB)).rules
-    assert {rule.strategy for rule in rules} == fast_at.keys() - {RING}
-
-
-def test_a_choice_must_itself_beat_the_plain_copy():
-    seconds = {RING: lambda *_: 1, PINNED: lambda *_: 1.05, PLAIN: lambda *_: 1.1}
-    assert [rule.strategy for rule in choices(seconds, cpus=[RING]).rules] == [RING]
 
 
 def test_a_steady_remedy_counts_beside_a_noisy_one():

@@ -17,7 +17,7 @@ from chart_runs import (
 )
 from cumem.report.review import review_of
 from documents import write
-from race_runs import CAMERA, LOADER, timed
+from measured_runs import CAMERA, LOADER, timed
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ from markdown_it import MarkdownIt
 from chart_runs import (
     HOSTILE,
     MIB,
-    SAMPLE,
     ascii_of,
     link_row,
     ours,
@@ -55,25 +54,18 @@ def test_findings_quote_the_run():
     )
 
 
-def test_the_decision_is_among_the_advisors_best(cumem):
-    (run,) = review(sample()).runs
-    rule = run.forecast.any_buffer.rules[0]
-    assert run.view.words.said(rule.strategy) in run.decision.headline
-    for size, batches in rule.spots:
-        asked = cumem("advise", SAMPLE, "--size", size, "--batches", batches, "--json")
-        best, *others = json.loads(asked.out)["ranking"]
-        assert rule.strategy in [best["strategy"], *(o["strategy"] for o in others if o["tied"])]
-
-
 def test_the_decision_follows_the_data():
+    def typical(content):
+        return review(content).runs[0].forecast.maps[0].typical
+
     content = sample()
     for case in content["benchmarks"]:
-        if case["name"].startswith("vector_add") and "pageable/copy" not in case["name"]:
+        if (
+            case["name"].startswith(("vector_add", "transfer"))
+            and "/pageable/copy" not in case["name"]
+        ):
             case["real_time"] *= 100
-    assert "plain cudaMemcpy is enough" not in review(sample()).runs[0].decision.headline
-    assert review(content).runs[0].decision.headline == (
-        "For arrays of 4 KiB to 256 MiB, plain cudaMemcpy is enough: nothing is clearly faster"
-    )
+    assert [typical(each).choice.strategy.baseline for each in (sample(), content)] == [False, True]
 
 
 def test_an_impossible_rate_is_flagged_and_wins_nothing(tmp_path):
@@ -84,8 +76,8 @@ def test_an_impossible_rate_is_flagged_and_wins_nothing(tmp_path):
     ranked = next(chart for chart in run.measured if chart.family == "vector_add")
     assert "“cudaHostAlloc, zero-copy”" not in ranked.conclusion.text
     assert any(note.startswith("Set aside (") and "cannot be true" in note for note in ranked.notes)
-    for choices in run.forecast.maps:
-        assert "host_alloc/zero_copy" not in choices.contests[256 * MIB, 1000].options
+    estimates = run.forecast.maps[0].decisions[256 * MIB, 1000].candidates
+    assert next(each for each in estimates if each.name == "host_alloc/zero_copy").extrapolated
 
 
 def test_a_sick_machine_is_said_first_and_on_every_chart(cumem, tmp_path):

@@ -77,4 +77,4 @@ def test_advice_says_what_it_took_and_answers_for_each_size(cumem, tmp_path):
     assert [one["workload"]["size_bytes"] for one in several] == [2 * MIB, 4 * MIB, 8 * MIB]
     assert several[2] == json.loads(cumem("advise", run, "--size", "8M", "--json").out)
     text = cumem("advise", run, "--size", "2M,8M").out
-    assert re.findall(r" (\w+) arrays,", text) == ["2MiB", "8MiB"]
+    assert re.findall(r"arrays of (\d+ MiB)", text) == ["2 MiB", "8 MiB"]

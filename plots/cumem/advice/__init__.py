@@ -1,15 +1,13 @@
-"""Which strategy suits a workload, predicted from the rows of one run.
+"""Which strategy suits a workload, measured or estimated from one run.
 
-    advisor = Advisor(run)
-    advice = advisor.advise(Workload(size=2**24, batches=100, passes=4))
-    advice.ranking[0].strategy
+    decision = Advisor(view).decide(Workload(in_bytes=2**24, kernel_seconds=0.003))
+    decision.choice.name
 
 Keep one `Advisor` for many workloads: it indexes the run once.
 """
 
-from cumem.advice.advisor import Advice, Advisor, LeftOut
-from cumem.advice.crossovers import Winner
-from cumem.advice.ranking import Prediction
-from cumem.advice.workload import Cache, Source, Workload
+from cumem.advice.advisor import Advisor
+from cumem.advice.decision import Candidate, Decision
+from cumem.advice.workload import Workload
 
-__all__ = ["Advice", "Advisor", "Cache", "LeftOut", "Prediction", "Source", "Winner", "Workload"]
+__all__ = ["Advisor", "Candidate", "Decision", "Workload"]

@@ -1,124 +1,104 @@
-"""From a run and a workload to advice."""
+"""From a run and a workload to a decision, with all that the run knows about it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import cached_property
+from math import inf
 
-from cumem.advice.cache_effects import CacheEffects
-from cumem.advice.crossovers import Winner, winners_by_batches
-from cumem.advice.file_plans import file_plans
-from cumem.advice.memory_plans import memory_plans
-from cumem.advice.plan import Plan
-from cumem.advice.ranking import Prediction, best_of_each_strategy, rank
-from cumem.advice.rows import Gap, Rows
-from cumem.advice.side_effects import absent_stall_stems
-from cumem.advice.workload import ARRAYS, Source, Workload
-from cumem.analysis.race.words import STALLS, memory_cautions
-from cumem.analysis.ranges import is_time
-from cumem.analysis.view import SET_ASIDE
-from cumem.model import Run, Status
+from cumem.advice.decision import Candidate, Decision, fastest_of_each
+from cumem.advice.estimate import Estimator
+from cumem.advice.measured import measured_decisions
+from cumem.advice.survey import Survey
+from cumem.advice.workload import JOB, WORKLOAD, Workload
+from cumem.analysis.harm import slowdown
+from cumem.analysis.points import points_of
+from cumem.analysis.ranges import Range
+from cumem.analysis.view import View
+from cumem.health import Verdict, health_of_view
+from cumem.text.units import amount
 
-
-@dataclass(frozen=True)
-class LeftOut:
-    """A strategy without a prediction."""
-
-    strategy: str
-    reason: str
-    lacking: tuple[str, ...] = ()
-    """Stems of the rows to measure; empty when measuring would not help."""
-
-
-@dataclass(frozen=True)
-class Advice:
-    workload: Workload
-    ranking: tuple[Prediction, ...]
-    """Best first. Empty when the run lacks rows for every strategy."""
-    winners: tuple[Winner, ...]
-    left_out: tuple[LeftOut, ...]
-    lacking: tuple[str, ...]
-    """Stems of the rows that would rank more strategies, or say whether freeing stalls."""
-    extrapolated: tuple[str, ...]
-    """Stems of the rows to measure at this size, so that nothing is extrapolated needlessly."""
-    cautions: tuple[str, ...] = ()
-
-    @property
-    def tied(self) -> tuple[Prediction, ...]:
-        """The best and those that cannot be told from it; empty for a clear winner."""
-        return tuple(prediction for prediction in self.ranking if prediction.tied)
-
-    @property
-    def margin(self) -> float | None:
-        """How much longer the runner-up takes, as a fraction."""
-        return self.ranking[1].slower_by if len(self.ranking) > 1 else None
+_SICK = "Fix that first, as it can change the choice; `cumem health` gives the likely cause."
 
 
 class Advisor:
-    def __init__(self, run: Run) -> None:
-        self._rows = Rows(run)
-        self._caches = CacheEffects(self._rows)
-        self._context = run.context
-        self._device_bytes = run.context.amount("cumem_gpu_memory_bytes")
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.estimate = Estimator(Survey(view.believed.run))
 
-    def advise(self, workload: Workload) -> Advice:
-        usable: list[Plan] = []
-        left_out: dict[str, LeftOut] = {}
-        for plan in self._plans(workload):
-            if obstacle := self._obstacle(plan, workload):
-                left_out.setdefault(plan.strategy, obstacle)
-            else:
-                usable.append(plan)
-        chosen = best_of_each_strategy(usable, workload.batches)
-        for plan in chosen:
-            left_out.pop(plan.strategy, None)
-        lacking = {stem for left in left_out.values() for stem in left.lacking}
-        if lacking or any(plan.free_stalls is None for plan in chosen):
-            lacking |= absent_stall_stems(self._rows)
-        return Advice(
-            workload=workload,
-            ranking=rank(chosen, workload),
-            winners=winners_by_batches(usable, workload),
-            left_out=tuple(left_out.values()),
-            lacking=tuple(sorted(lacking)),
-            extrapolated=self._worth_measuring(usable)
-            if any(plan.costs.extrapolated for plan in chosen)
-            else (),
-            cautions=self._cautions(chosen[0]) if chosen else (),
+    @cached_property
+    def measured(self) -> list[Decision]:
+        """The `workload` family's measurements, as they are."""
+        return measured_decisions(self.view, WORKLOAD)
+
+    def decide(self, workload: Workload) -> Decision:
+        """From a measurement of that very workload if the run has one, and else from the model."""
+        host_bytes = self.view.whole.context.amount("cumem_host_memory_bytes") or inf
+        if workload.source != "file" or workload.cache == "cold" or workload.in_bytes < host_bytes:
+            return self.explain(self._best_known(workload))
+        decision = self.decide(replace(workload, cache="cold"))
+        why = f"The files come from the disk: {amount(host_bytes)} of RAM cannot cache them."
+        return replace(decision, warnings=(*decision.warnings, why))
+
+    def measured_answers(self) -> list[Decision]:
+        """One for each measured workload. Files from the disk go with the same ones cached."""
+        decisions = self.measured or measured_decisions(self.view, JOB)
+        by_workload = {decision.workload: decision for decision in decisions if decision.choice}
+
+        def is_covered(decision: Decision) -> bool:
+            is_cold = decision.workload.cache == "cold"
+            twin = replace(decision.workload, cache="warm" if is_cold else "cold")
+            return twin in by_workload and (is_cold or not decision.choice)
+
+        return [self.explain(decision) for decision in decisions if not is_covered(decision)]
+
+    def explain(self, decision: Decision) -> Decision:
+        """Adds the machine's health, the harm to other kernels, and the similar workloads."""
+        health = health_of_view(self.view)
+        sick = [f"{health.headline} {_SICK}"] if health and health.verdict is Verdict.SICK else []
+        variants = {name: other for name, other in self._variants(decision).items() if other.choice}
+        return replace(
+            decision,
+            warnings=(*sick, *decision.warnings),
+            kernel_slowdown=self._kernel_slowdown(decision.choice) if decision.choice else None,
+            variants=variants,
         )
 
-    def _cautions(self, best: Plan) -> tuple[str, ...]:
-        pinned = best.pinned_bytes or 0
-        found = memory_cautions(pinned, best.costs.beyond_measured, self._context)
-        return (*found, STALLS) if best.stalls_each_batch else tuple(found)
+    def _best_known(self, workload: Workload) -> Decision:
+        same = (each for each in self.measured if each.workload == workload and each.choice)
+        return next(same, None) or self.estimate(workload)
 
-    def _plans(self, workload: Workload) -> list[Plan]:
-        if workload.source is Source.FILE:
-            return file_plans(self._rows, workload)
-        return memory_plans(self._rows, self._caches, workload)
+    def _variants(self, decision: Decision) -> dict[str, Decision]:
+        workload, variants = decision.workload, {}
+        if workload.source == "file" and workload.cache == "warm":
+            variants["cold"] = self._best_known(replace(workload, cache="cold"))
+        if workload.batches or workload.code:
+            return variants
+        if (workload.source, workload.buffers) in {("file", "reused"), ("pageable", "new")}:
+            kept = replace(workload, source="pageable", buffers="reused", cache="warm")
+            variants["pinned"] = self._best_known(kept)
+        if workload.only_moves and not workload.rate:
+            once = replace(workload, batches=1, threads=1, in_flight=1, deadline_seconds=None)
+            variants["once"] = self.estimate(once)
+            if not decision.is_estimate and workload.lanes == 1:
+                firsts = [_first_batch(each) for each in decision.candidates]
+                variants["once"] = replace(
+                    decision, workload=once, candidates=fastest_of_each(firsts)
+                )
+        return variants
 
-    def _worth_measuring(self, plans: Sequence[Plan]) -> tuple[str, ...]:
-        stems: set[str] = set()
-        for costs in (plan.costs for plan in plans):
-            if not any(self._rows.skipped_at(stem, costs.size) for stem in costs.extrapolated):
-                stems |= costs.extrapolated
-        return tuple(sorted(stems))
-
-    def _obstacle(self, plan: Plan, workload: Workload) -> LeftOut | None:
-        if plan.fills_device and self._device_bytes and ARRAYS * workload.size > self._device_bytes:
-            return LeftOut(plan.strategy, "all three arrays together do not fit the GPU's memory")
-        if plan.costs.gaps:
-            return _explain(plan.strategy, plan.costs.gaps)
-        if not (plan.total(1).value > 0 and is_time(plan.per_batch.value)):
-            return LeftOut(plan.strategy, "its cases do not add up to a time")
-        return None
+    def _kernel_slowdown(self, choice: Candidate) -> float | None:
+        """The `overlap` family has one kind of pinned memory, which stands for the others."""
+        run, strategy = self.view.believed, choice.strategy
+        route = "zero_copy" if strategy.in_place else strategy.route
+        is_pinned = strategy.in_place or run.catalogue.memory(strategy.memory).pinned
+        points = [
+            point
+            for point in points_of(run.families.get("overlap", []))
+            if point.case.name.route == route
+            and run.catalogue.memory(point.case.name.memory or "").pinned == is_pinned
+        ]
+        return max(map(slowdown, points), default=None)
 
 
-def _explain(strategy: str, gaps: Sequence[Gap]) -> LeftOut:
-    for gap in gaps:
-        if gap.status is Status.SKIPPED:
-            how = "" if gap.reason.startswith(SET_ASIDE) else "skipped: "
-            return LeftOut(strategy, how + gap.reason)
-    lacking = tuple(dict.fromkeys(gap.stem for gap in gaps))
-    for gap in gaps:
-        if gap.status is Status.FAILED:
-            return LeftOut(strategy, f"{gap.stem} failed: {gap.reason}", lacking)
-    return LeftOut(strategy, "the run lacks cases", lacking)
+def _first_batch(candidate: Candidate) -> Candidate:
+    time, fixed = candidate.time, candidate.fixed_seconds
+    return replace(candidate, time=Range(fixed + time.value, fixed + time.low, fixed + time.high))

@@ -1,39 +1,137 @@
-"""A cost with its range."""
+"""Decisions from the cost model, for workloads that were not measured."""
 
-from dataclasses import dataclass
-from math import hypot
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from math import inf
 
-from cumem.analysis.ranges import Range
+from cumem.advice.decision import Candidate, Decision, fastest_of_each
+from cumem.advice.model import Model, Stages, pace_of
+from cumem.advice.survey import ANY_MEMORY, Costs, Survey
+from cumem.advice.workload import Workload, with_output
+from cumem.analysis.ranges import Range, is_time
+from cumem.analysis.side_effects import waits
+from cumem.model import Case
+from cumem.model.catalogue import WorkloadStrategy
+from cumem.text.units import amount
+
+LACKING = "the run lacks cases for it"
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """`below` and `above` reach to the ends of its range. Sums treat their terms as independent."""
+class Estimator:
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self._stages = cache(self._read_stages)
 
-    value: float = 0.0
-    below: float = 0.0
-    above: float = 0.0
+    def __call__(self, workload: Workload) -> Decision:
+        candidates, left_out, lacking, warnings = [], {}, set[str](), []
+        # A batch's stages do not depend on how many batches follow it.
+        one = replace(workload, batches=workload.batches and 1)
+        for place, strategy in enumerate(self._strategies(workload)):
+            costs, stages = self._stages(one, strategy)
+            if costs.obstacle or costs.lacking:
+                left_out[strategy.name] = costs.obstacle or LACKING
+                lacking |= set() if costs.obstacle else costs.lacking
+                continue
+            candidate = self._candidate(workload, strategy, stages, place, costs)
+            if failure := self._failed_pin(candidate):
+                left_out[strategy.name] = f"the run could not pin {amount(failure.name.size or 0)}"
+                warnings.append(
+                    f"Strategies that pin {amount(failure.name.size or 0)} or more are left out,"
+                    f" as the run could not pin that much: {failure.reason}."
+                )
+            elif reason := self._misfit(candidate):
+                left_out[strategy.name] = reason
+            else:
+                candidates.append(candidate)
+        ranked = fastest_of_each(candidates)
+        for candidate in ranked:
+            left_out.pop(candidate.name, None)
+        context = self._survey.context
+        return Decision(
+            workload, ranked, left_out, context, True, frozenset(lacking), tuple(warnings[:1])
+        )
 
-    @classmethod
-    def of(cls, time: Range) -> "Estimate":
-        return cls(time.value, max(0.0, time.value - time.low), max(0.0, time.high - time.value))
+    def _strategies(self, workload: Workload) -> Iterator[WorkloadStrategy]:
+        catalogue = self._survey.catalogue
+        copied_to = self._survey.cases(f"transfer_d2h/{ANY_MEMORY}/copy")
+        outputs = dict.fromkeys(case.name.memory or "" for case in copied_to if case.measured)
+        for strategy in catalogue.ways(workload.source, workload.buffers):
+            if workload.suits(strategy):
+                yield (own := workload.tailor(strategy))
+                if workload.size and workload.source == "file":
+                    others = (name for name in outputs if name != own.output)
+                    yield from (with_output(own, catalogue.memory(name)) for name in others)
 
-    @property
-    def ends(self) -> tuple[float, float, float]:
-        """The value, and its range's low and high ends."""
-        return self.value, max(0.0, self.value - self.below), self.value + self.above
+    def _read_stages(
+        self, workload: Workload, strategy: WorkloadStrategy
+    ) -> tuple[Costs, list[Stages]]:
+        """From the cases' times, and from the two ends of their intervals."""
+        ends = [Costs(self._survey, workload.largest_array, e) for e in ("value", "low", "high")]
+        stages = [Model(costs, workload, strategy).stages() for costs in ends]
+        if not (ends[0].lacking or all(is_time(each.alone) for each in stages)):
+            ends[0].obstacle = ends[0].obstacle or "its cases do not add up to a time"
+        return ends[0], stages
 
-    def __add__(self, other: "Estimate") -> "Estimate":
-        below, above = hypot(self.below, other.below), hypot(self.above, other.above)
-        return Estimate(self.value + other.value, below, above)
+    def _candidate(
+        self,
+        workload: Workload,
+        strategy: WorkloadStrategy,
+        ends: list[Stages],
+        place: int,
+        costs: Costs,
+    ) -> Candidate:
+        def seconds(stages: Stages) -> tuple[float, float]:
+            """What is paid once, and the time to rank by."""
+            pace, fixed = pace_of(workload, strategy, stages), max(0, stages.setup) * workload.lanes
+            if not workload.batches:
+                return fixed, pace.mean_latency if workload.rate else pace.period
+            fixed += stages.alone - pace.period  # nothing overlaps the first batch
+            return fixed, fixed + workload.batches * pace.period
 
-    def __sub__(self, other: "Estimate") -> "Estimate":
-        return self + Estimate(-other.value, other.above, other.below)
+        stages, times = ends[0], [seconds(each)[1] for each in ends]
+        pace, fixed = pace_of(workload, strategy, stages), seconds(stages)[0]
+        per_second = min(1 / pace.period, (workload.rate or inf) * workload.threads)
+        cpu_seconds = stages.alone / workload.in_flight + max(0, stages.helper_cpus) * stages.link
+        counters = {
+            "batches_per_second": per_second,
+            "busy_cpus": cpu_seconds * per_second,
+            "pinned_bytes": round(stages.pinned_bytes * workload.lanes + stages.ring_bytes),
+            "device_bytes": workload.total_bytes * workload.lanes * (not strategy.in_place),
+            "setup_seconds": fixed,
+            "write_seconds": stages.write,
+            "read_seconds": stages.read,
+        }
+        # The model has no jitter: it can tell that batches will be late, but not that none will.
+        if late := sum(latency > (workload.deadline_seconds or inf) for latency in pace.latencies):
+            counters["missed_deadline_share"] = late / len(pace.latencies)
+        return Candidate(
+            strategy,
+            Range(times[0], min(times), max(times)),
+            pace.period,
+            counters,
+            place,
+            extrapolated=frozenset(costs.extrapolated),
+            beyond_measured=costs.beyond_measured,
+            free_stalls=strategy.stalls or bool(stages.ring_bytes) or self._free_waits(strategy),
+        )
 
-    def __mul__(self, count: float) -> "Estimate":
-        """The same cost paid `count` times, which is not negative."""
-        return Estimate(self.value * count, self.below * count, self.above * count)
+    def _free_waits(self, strategy: WorkloadStrategy) -> bool | None:
+        cases = self._survey.cases(f"stall/{strategy.output}/call:free")
+        return next(map(waits, cases), None)
 
-    def excess_over(self, other: "Estimate") -> "Estimate":
-        """What this costs beyond `other`, which noise must not turn into a saving."""
-        return self - other if self.value > other.value else Estimate()
+    def _failed_pin(self, candidate: Candidate) -> Case | None:
+        """The smallest pin that the machine refused, if the candidate needs as much."""
+        pins = self._survey.cases(f"large_pin/{candidate.strategy.memory}")
+        pins = pins or self._survey.cases(f"large_pin/{ANY_MEMORY}")
+        most = max((case.name.size or 0 for case in pins if case.measured), default=0)
+        refused = (case for case in pins if most < (case.name.size or 0) <= candidate.pinned_bytes)
+        return min(refused, key=lambda case: case.name.size or 0, default=None)
+
+    def _misfit(self, candidate: Candidate) -> str:
+        context = self._survey.context
+        if candidate.counters["device_bytes"] > (context.amount("cumem_gpu_memory_bytes") or inf):
+            return "its arrays do not fit the GPU's memory"
+        if candidate.pinned_bytes > (context.amount("cumem_host_memory_bytes") or inf):
+            return "it would pin more memory than the machine has"
+        return ""

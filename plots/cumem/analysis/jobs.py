@@ -9,7 +9,6 @@ from cumem.analysis.ranking import Ranking, rank
 from cumem.model import Case
 from cumem.text.units import shorten
 
-JOB = "job"
 SOURCES = {"pageable": "on the heap", "file": "in files"}
 
 

@@ -1,6 +1,5 @@
 """The one range of a case's time, and the one test for a tie."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 
@@ -23,11 +22,6 @@ class Range:
     @property
     def relative_width(self) -> float:
         return (self.high - self.low) / self.value if self.value else 0.0
-
-    def widened_to(self, factor: float) -> "Range":
-        """It reaches at least that factor to each side."""
-        low, high = self.value / factor, self.value * factor
-        return Range(self.value, min(self.low, low), max(self.high, high))
 
 
 class Basis(Enum):
@@ -75,16 +69,6 @@ def is_tie(one: Range, other: Range) -> bool:
     lows = (min(each.low, each.value) for each in (one, other))
     highs = (max(each.high, each.value) for each in (one, other))
     return max(lows) <= min(highs)
-
-
-def beats(time: Range, other: Range) -> bool:
-    """Whether it is shorter, and no tie."""
-    return time.value < other.value and not is_tie(time, other)
-
-
-def is_unbeaten(time: Range, rivals: Iterable[Range]) -> bool:
-    """A tie with the fastest is not enough to lead, as that one's range may be the widest."""
-    return not any(beats(rival, time) for rival in rivals)
 
 
 def _ends(case: Case, counters: tuple[str, str]) -> tuple[float, ...]:

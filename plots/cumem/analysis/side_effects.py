@@ -37,7 +37,3 @@ def share_seen(case: Case, counter: str) -> float:
 def leaks(case: Case) -> bool:
     unreturned = case.counters.get("unreturned_bytes", 0)
     return unreturned > _NOISE_BYTES and share_seen(case, "unreturned_bytes") > 0
-
-
-def shows_as_pinned(case: Case) -> bool:
-    return share_seen(case, "held_pinned_bytes") > 0.5

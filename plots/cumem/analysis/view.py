@@ -7,7 +7,6 @@ from functools import cached_property
 from cumem.analysis.link import Link, impossible_cases
 from cumem.analysis.points import grouped
 from cumem.analysis.pooling import PooledRun
-from cumem.analysis.race import Decision, decisions_of
 from cumem.analysis.trust import cached_write_combined
 from cumem.analysis.words import Words
 from cumem.model import Case, Context, Run, Status
@@ -60,11 +59,6 @@ class View:
             return grouped(cases, lambda case: case.name.family)
         by_stem = grouped(cases, _stem)
         return grouped(cases, lambda c: _stem(c) if len(by_stem[_stem(c)]) > 1 else OTHERS)
-
-    @cached_property
-    def races(self) -> list[Decision]:
-        """The stated jobs that some strategy finished."""
-        return [race for race in decisions_of(self.chosen) if race.choice]
 
     @cached_property
     def words(self) -> Words:

@@ -1,52 +1,65 @@
 """The chart of how many batches it takes for a costly set-up to pay off."""
 
-from cumem.analysis.break_even import break_even
-from cumem.analysis.choices import Forecast
-from cumem.analysis.decision import KERNEL
+from cumem.advice import Candidate, Decision
+from cumem.advice.summary import Forecast
 from cumem.analysis.ranges import Range
+from cumem.analysis.statement import Conclusion
 from cumem.analysis.words import Words
 from cumem.charts.chart import Chart
 from cumem.charts.marks.lines import Facet, Line, Multiples, dashes_of
 from cumem.charts.marks.scales import Scale
-from cumem.charts.palette import look_of
+from cumem.charts.palette import distinct_looks
 from cumem.text.units import size_label
 
+_BATCHES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 1000)
 _TICKS = (1, 10, 100, 1000)
 _HIGHEST_RATIO = 2
+_MOST_LINES, _MOST_FACETS = 5, 5
 
 
 def break_even_charts(words: Words, forecast: Forecast) -> list[Chart]:
-    sweep, choices = forecast.sweep, forecast.any_buffer
-    if not (sweep and choices and (found := break_even(sweep, choices))):
+    """The curves of the first map's choices, if the typical one beats plain cudaMemcpy."""
+    if not forecast.maps:
         return []
-    dashes = dashes_of(found.ratios)
+    choices = forecast.maps[0]
+    choice, baseline = choices.typical.choice, choices.typical.baseline
+    if not (choice and baseline and (payback := choices.typical.payback_batches)):
+        return []
+    names = [name for name in choices.choices if name != baseline.name][:_MOST_LINES]
+    looks, dashes = distinct_looks(names), dashes_of(names)
 
-    def line(rival: str, size: int) -> Line:
-        readings = {n: Range(ratio, ratio, ratio) for n, ratio in found.ratios[rival][size].items()}
-        look = look_of(rival.partition("/")[2])
-        return Line(words.label(rival), look, readings, dashes[rival], marked=False)
+    def lines(decision: Decision) -> list[Line]:
+        own, plain = {each.name: each for each in decision.candidates}, decision.baseline
+        ratios = {name: _ratios(own[name], plain) for name in names if plain and name in own}
+        return [Line(words.label(n), looks[n], ratios[n], dashes[n], marked=False) for n in ratios]
 
-    facets = [
-        Facet(f"{size_label(size)} per array", lines)
-        for size in sweep.sizes
-        if (lines := [line(rival, size) for rival, own in found.ratios.items() if size in own])
-    ]
+    step = 1 + len(choices.sizes) // (_MOST_FACETS + 1)
+    sizes = sorted({*choices.sizes[::-step], choices.typical_size})
+    facets = [Facet(f"{size_label(s)} per array", lines(choices.decisions[s, 1])) for s in sizes]
     multiples = Multiples(
-        facets,
+        [facet for facet in facets if facet.lines],
         "batches (log scale)",
         Scale("time over the baseline's (lower is better)", "{:g}\N{MULTIPLICATION SIGN}".format),
         x_tick=lambda batches: f"{batches:,}",
         x_ticks=_TICKS,
-        limit=(1, words.plain(found.base)),
+        limit=(1, words.plain(baseline.name)),
         y_most=_HIGHEST_RATIO,
     )
-    notes = [
-        "The title counts only a gain that is beyond a tie, which may come later.",
-        f"The axis stops at {_HIGHEST_RATIO} times the baseline's time.",
-        f"Predicted for one pass of {KERNEL}. Drawn: the map's choices, then other routes' best.",
-        *sweep.notes,
+    when = "from the first batch" if payback == 1 else f"after {payback:,} batches"
+    title = f"At {size_label(choices.typical_size)}, {words.said(choice.name)}"
+    return [
+        Chart(
+            "break_even",
+            "",
+            "Break-even: when a set-up has paid off",
+            Conclusion(f"{title} beats plain cudaMemcpy {when}"),
+            multiples.body,
+            ["For one pass of vector add. The curves are those of the map's choices."],
+            footer="Estimated. A set-up has paid off where its curve drops below the dashed line.",
+        )
     ]
-    subject = "Break-even: when a set-up has paid off"
-    footer = "Predicted. A set-up has paid off where its curve drops below the dashed line."
-    title = found.conclusion(words)
-    return [Chart("break_even", "", subject, title, multiples.body, notes, footer=footer)]
+
+
+def _ratios(candidate: Candidate, baseline: Candidate) -> dict[int, Range]:
+    ratios = {n: candidate.seconds_for(n) / baseline.seconds_for(n) for n in _BATCHES}
+    return {n: Range(ratio, ratio, ratio) for n, ratio in ratios.items()}

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from hashlib import sha256
 
-from cumem.analysis.choices import Forecast
+from cumem.advice.summary import Forecast
+from cumem.advice.workload import JOB, WORKLOAD
 from cumem.analysis.comparison import own_settings, run_names
-from cumem.analysis.jobs import JOB
 from cumem.analysis.overview import overview_of, streaming_overviews
 from cumem.analysis.points import points_of
 from cumem.analysis.pooling import catalogue_of_all
-from cumem.analysis.race.job import FAMILY as WORKLOAD
 from cumem.analysis.ranking import compares_strategies
 from cumem.analysis.trust import is_mostly_disturbed
 from cumem.analysis.view import View

@@ -4,64 +4,64 @@ from matplotlib.artist import Artist
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.patches import Patch
 
-from cumem.analysis.choices import ChoiceMap, Spot
-from cumem.analysis.decision import KERNEL, conclusion_of
-from cumem.analysis.words import PLAIN_COPY, Label, Words
+from cumem.advice import Decision
+from cumem.advice.summary import BATCHES, ChoiceMap, instruction
+from cumem.analysis.statement import Conclusion
+from cumem.analysis.words import Label, Words
 from cumem.charts.chart import Chart
 from cumem.charts.marks.grid import Cell, grid_body
 from cumem.charts.palette import distinct_looks
-from cumem.text.units import counted, factor, size_label
+from cumem.text.units import counted, factor, listed, size_label
 
 WINNER_MAP = "winner"
 _TIE_TINT = 0.45
 
 
 def winner_map(words: Words, choices: ChoiceMap) -> Chart:
-    """A cell's letter is a safe choice. Only a cell without a tie calls it the fastest."""
-    strategies = [rule.strategy for rule in choices.rules]
-    letters = {strategy: chr(ord("A") + index) for index, strategy in enumerate(strategies)}
-    colours = {name: look.colour for name, look in distinct_looks(strategies).items()}
+    """A cell's letter is the choice. Only a cell with no strategy near it calls it the fastest."""
+    letters = {strategy: chr(ord("A") + index) for index, strategy in enumerate(choices.choices)}
+    colours = {name: look.colour for name, look in distinct_looks(choices.choices).items()}
 
-    def cell(spot: Spot) -> Cell:
-        if not (contest := choices.contests.get(spot)):
+    def cell(decision: Decision) -> Cell:
+        if not (choice := decision.choice):
             return Cell("not measured")
-        strategy, ties = choices.choice(spot), len(contest.leaders)
-        head = letters[strategy]
-        if strategy != PLAIN_COPY and (gain := contest.gain(strategy)):
-            head += f": {'~' * contest.options[strategy].extrapolated}{factor(gain)}"
-        if ties > 1:
-            return Cell(f"{head}\n{ties} tie", _tinted(colours[strategy]))
-        return Cell(f"{head}\nfastest", colours[strategy], bold=True)
+        head, colour = letters[choice.name], colours[choice.name]
+        if decision.speedup and choice is not decision.baseline:
+            head += f": {'~' * bool(choice.extrapolated)}{factor(decision.speedup)}"
+        if decision.ties:
+            return Cell(f"{head}\n{len(decision.leaders)} tie", _tinted(colour))
+        if decision.undecided:
+            return Cell(f"{head}\ntoo close to tell", _tinted(colour))
+        return Cell(f"{head}\nfastest", colour, bold=True)
 
     keys: dict[Label, Artist] = {
-        Label(name, f"{letters[name]}: {words.plain(name)}"): Patch(color=colours[name])
-        for name in strategies
+        Label(name, f"{letter}: {words.plain(name)}"): Patch(color=colours[name])
+        for name, letter in letters.items()
     }
     body = grid_body(
         [Label(size_label(size)) for size in choices.sizes],
-        [counted(batches, "batch", "batches") for batches in choices.batches],
-        [[cell((size, batches)) for batches in choices.batches] for size in choices.sizes],
+        [counted(batches, "batch", "batches") for batches in BATCHES],
+        [[cell(choices.decisions[size, n]) for n in BATCHES] for size in choices.sizes],
         keys,
     )
     notes = [
         (
-            "Letter: a safe choice, which nothing clearly beats, and its speed over the baseline's."
-            " Pale: a tie, with no winner. A batch is one filling of the same arrays. Predicted"
-            f" for {KERNEL}, with getting, filling and releasing them."
-        ),
-        *choices.notes,
+            "Each cell is the answer of cumem advise --size: vector add, with getting, filling and"
+            " releasing its arrays. A batch is one filling of them. ~ marks an extrapolation."
+        )
     ]
-    if any(contest.best.extrapolated for contest in choices.contests.values()):
-        notes.append("~: extrapolated beyond the measured sizes.")
+    if left_out := list(choices.typical.left_out):
+        notes.append(f"Skipped, set aside or not measured: {listed(left_out, 6)}.")
+    workload = choices.typical.workload
     subject = "What to use, by size of array and number of batches"
-    if choices.starts_pageable:
+    if workload.source == "pageable":
         subject = "What to use when the data is in pageable memory already"
-    elif choices.passes > 1:
-        subject = f"What to use when the kernel reads each batch {choices.passes} times"
-    view = f"{'pageable' if choices.starts_pageable else 'any'}_passes{choices.passes}"
-    footer = "Predicted. Cells: a safe choice, and its speed over plain cudaMemcpy's. Pale: a tie."
-    found = conclusion_of(words, choices)
-    return Chart(WINNER_MAP, view, subject, found, body, notes, footer=footer)
+    elif workload.passes > 1:
+        subject = f"What to use when the kernel reads each batch {workload.passes} times"
+    footer = "Estimated. Cells: the choice, and its speed over plain cudaMemcpy's. Pale: a tie."
+    title = Conclusion(instruction(words, choices.typical))
+    view = f"{workload.source}_passes{workload.passes}"
+    return Chart(WINNER_MAP, view, subject, title, body, notes, footer=footer)
 
 
 def _tinted(colour: str) -> str:

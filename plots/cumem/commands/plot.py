@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> ExitCode:
         raise InputError(f"{args.output} is not a folder")
     views = [view for view in read_views(args) if view.whole.run.cases]
 
-    from cumem.advice.grid import forecast_of
+    from cumem.advice.summary import forecast_of
     from cumem.charts.notes import uncharted_notes
     from cumem.charts.parallel import render_all
     from cumem.charts.sheets import all_sheets

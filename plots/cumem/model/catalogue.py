@@ -44,14 +44,10 @@ class Memory:
     home: str = "host"
     """`host`, `device` or `managed`."""
     pinned: bool | None = None
-    outputs_in: str | None = None
-    """Another kind, for one that suits inputs only."""
-    from_file: bool = False
     shares_blocks: bool = False
     """The driver serves small arrays from one block."""
     huge_pages: bool = False
     get: Calls = ()
-    release: Calls = ()
 
 
 @dataclass(frozen=True)
@@ -61,37 +57,17 @@ class Route:
     summary: str = ""
     crosses_link: bool = True
     has_setup: bool = False
-    passes_on_device: bool = False
-    """Passes after the first find the data in device memory."""
     migrates: bool | None = None
     """The inputs' own pages move to the GPU and stay there."""
-    fills_device: bool = False
-    """All arrays are in device memory at once."""
-    setup: Calls = ()
-    batch: Calls = ()
 
 
 @dataclass(frozen=True)
-class _MemoryAndRoute:
+class Strategy:
     name: str
     """`memory/route`."""
-
-    @property
-    def memory(self) -> str:
-        return self.name.partition("/")[0]
-
-    @property
-    def route(self) -> str:
-        return self.name.partition("/")[2]
-
-
-@dataclass(frozen=True)
-class Strategy(_MemoryAndRoute):
     title: str = ""
     recipe: str = ""
     """All of the calls, a line each."""
-    setup: Calls = ()
-    """The route's calls, and those of this pair alone."""
 
 
 @dataclass(frozen=True)
@@ -99,9 +75,8 @@ class Loader:
     name: str
     title: str = ""
     pins_file: bool | None = None
-    frees_like: str | None = None
-    """The memory kind whose release waits for kernels exactly when the loader's does."""
-    uses_ring: bool = False
+    window_bytes: int = 0
+    """The most pinned memory that it reads a file through."""
     calls: Calls = ()
 
 
@@ -120,9 +95,15 @@ class BlockRoute:
 
 
 @dataclass(frozen=True)
-class WorkloadStrategy(_MemoryAndRoute):
+class WorkloadStrategy:
     """A strategy as the `workload` family runs it, for one source and one kind of buffers."""
 
+    name: str
+    memory: str = ""
+    route: str = ""
+    """For files the memory is `file`, and the route is a loader."""
+    output: str = ""
+    """The memory kind that holds the output."""
     source: str = "any"
     buffers: str = "reused"
     title: str = ""
@@ -131,10 +112,20 @@ class WorkloadStrategy(_MemoryAndRoute):
     """Every batch makes a call that waits for all running kernels."""
     splits: bool = False
     in_place: bool = False
+    bounces: bool = False
+    """The application's arrays are copied through ones that the strategy keeps."""
+    threaded: bool = False
+    """Many threads make those copies."""
+    bypasses_cache: bool = False
     setup: Calls = ()
     batch: Calls = ()
     only_with: Mapping[str, str] = field(default_factory=dict, hash=False)
-    """The calls that a job makes only if it has that part: `in`, `out` or `kernel`."""
+    """The calls that need a part of a workload: `in`, `out`, `kernel` or `in_flight`."""
+
+    @property
+    def pair(self) -> str:
+        """Its name in the families that time a memory kind and a route alone."""
+        return f"{self.memory}/{self.route}"
 
 
 @dataclass(frozen=True)

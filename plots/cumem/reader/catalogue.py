@@ -18,10 +18,9 @@ from cumem.model.catalogue import (
     WorkloadStrategy,
     Writer,
 )
-from cumem.reader.migrate import migrated
 from cumem.reader.values import as_text
 
-__all__ = ["Catalogue", "parse_catalogue", "parse_description", "released_catalogue"]
+__all__ = ["Catalogue", "parse_catalogue", "parse_description"]
 
 _Tables = dict[str, dict[str, dict[str, Any]]]
 """Checked values by table, entry and key."""
@@ -51,11 +50,6 @@ def parse_description(output: str | bytes) -> Catalogue:
 
 def parse_catalogue(carried: object) -> Catalogue:
     return _catalogue(_tables(carried))
-
-
-def released_catalogue() -> Catalogue:
-    """That of cumem_bench 0.1.0, whose results carry none."""
-    return parse_catalogue(migrated({"context": {"cumem_version": "0.1.0"}})["cumem_catalogue"])
 
 
 def _catalogue(tables: _Tables) -> Catalogue:
@@ -103,6 +97,10 @@ def _flag(value: object) -> bool | None:
     return value if isinstance(value, bool) else None
 
 
+def _count(value: object) -> int | None:
+    return value if type(value) is int and 0 <= value < 2**63 else None
+
+
 def _texts(value: object) -> Calls | None:
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return tuple(map(as_text, value))
@@ -116,6 +114,7 @@ def _parts(value: object) -> dict[str, str] | None:
 _READERS: dict[object, Callable[[object], object]] = {
     str: _text,
     str | None: _text,
+    int: _count,
     bool: _flag,
     bool | None: _flag,
     Calls: _texts,

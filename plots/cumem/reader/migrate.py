@@ -52,7 +52,10 @@ def migrated(document: _Document) -> _Document:
 
 
 def _stored_catalogue() -> _Document:
-    """0.1.0's entries in today's words, with the strategies that the advice chooses from."""
+    """0.1.0's entries in today's words, with the strategies that the advice chooses from.
+
+    `file/read_pinned` has a route with no cases, as the old `file_load` pinned the whole file.
+    """
     return dict(json.loads(files("cumem.reader").joinpath("catalogue-0.1.0.json").read_bytes()))
 
 

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cumem.advice.grid import forecast_of
-from cumem.analysis.choices import Forecast
+from cumem.advice.summary import Forecast, forecast_of, recommendation_of
 from cumem.analysis.comparison import comparisons_of, run_names
-from cumem.analysis.decision import recommendation_of
 from cumem.analysis.pooling import PooledRun
 from cumem.analysis.statement import Recommendation, Statement
 from cumem.analysis.trust import gaps_of, repeatability, warnings_of

@@ -1,13 +1,13 @@
-"""A stated job on every strategy that suits it: its time, and what each one costs."""
+"""A stated workload on every strategy that suits it: its time, and what each one costs."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from hashlib import sha256
 
+from cumem.advice import Advisor, Candidate, Decision
+from cumem.advice.summary import conclusion_of
+from cumem.advice.words import measure
 from cumem.analysis.points import points_of
-from cumem.analysis.race import Contender, Decision
-from cumem.analysis.race.words import measure
-from cumem.analysis.stated_jobs import conclusion_of
 from cumem.analysis.view import View
 from cumem.analysis.words import Label, Words, capitalised
 from cumem.charts.chart import Chart
@@ -22,83 +22,96 @@ _MOST_REASONS = 4
 
 
 def workload_charts(view: View, cases: Sequence[Case]) -> list[Chart]:
-    charts = [_chart(view.words, race, cases) for race in view.races]
+    charts = [
+        _chart(view.words, decision, cases)
+        for decision in Advisor(view).measured
+        if decision.choice
+    ]
     return [replace(charts[0], view="")] if len(charts) == 1 else charts
 
 
-def _chart(words: Words, race: Decision, cases: Sequence[Case]) -> Chart:
-    contenders = race.contenders[:MOST_BARS]
-    identities = {contender.identity for contender in contenders}
+def _chart(words: Words, decision: Decision, cases: Sequence[Case]) -> Chart:
+    candidates = decision.candidates[:MOST_BARS]
+    identities = {candidate.identity for candidate in candidates}
     points = points_of(case for case in cases if case.identity in identities)
     spreads = {point.case.identity: point.spread for point in points}
-    times = {c.way.name: replace(_bar(race, c), reading=spreads[c.identity]) for c in contenders}
-    scale = time_scale("time", [contender.time.value for contender in contenders])
+    times = {c.name: replace(_bar(decision, c), reading=spreads[c.identity]) for c in candidates}
+    scale = time_scale("time", [candidate.time.value for candidate in candidates])
     panels = [
-        Panel(scale, times, capitalised(measure(race.job))),
-        *_worst_latency(race),
-        *_counter(race, "busy_cpus", "Busy CPUs", Scale("CPUs", "{:g}".format), "{:.1f}".format),
+        Panel(scale, times, capitalised(measure(decision.workload))),
+        *_worst_latency(decision),
         *_counter(
-            race, "pinned_bytes", "Pinned", replace(bytes_scale(), label="MiB"), units.amount
+            decision, "busy_cpus", "Busy CPUs", Scale("CPUs", "{:g}".format), "{:.1f}".format
+        ),
+        *_counter(
+            decision, "pinned_bytes", "Pinned", replace(bytes_scale(), label="MiB"), units.amount
         ),
     ]
-    rows = [_label(words, contender) for contender in contenders]
+    rows = [_label(words, candidate) for candidate in candidates]
     notes = [
         *["Stalls: every batch makes a call that waits for all running kernels."]
-        * any(contender.way.stalls for contender in contenders),
+        * any(candidate.strategy.stalls for candidate in candidates),
         *(
             units.shorten(f"{name}: {why}.", 200)
-            for name, why in list(race.left_out.items())[:_MOST_REASONS]
+            for name, why in list(decision.left_out.items())[:_MOST_REASONS]
         ),
     ]
     stated = points[0].case.name.parameters
     return Chart(
         points[0].case.name.family,
         sha256(repr(sorted(stated.items())).encode(errors="replace")).hexdigest()[:8],
-        race.job.description,
-        conclusion_of(race),
+        decision.workload.description,
+        conclusion_of(decision),
         bars_body(rows, panels),
         notes,
         footer=f"Bold: tied for fastest, of those that are on time. {whisker_note(points)}",
     )
 
 
-def _label(words: Words, contender: Contender) -> Label:
-    label = words.label(contender.way.name)
+def _label(words: Words, candidate: Candidate) -> Label:
+    label = words.label(candidate.name)
     if label.is_baseline:
         return label
     return Label(
-        label.name, units.shorten(contender.way.title, 64) or label.plain, contender.way.baseline
+        label.name,
+        units.shorten(candidate.strategy.title, 64) or label.plain,
+        candidate.strategy.baseline,
     )
 
 
-def _bar(race: Decision, contender: Contender) -> Bar:
+def _bar(decision: Decision, candidate: Candidate) -> Bar:
     remarks = {
-        "use this": contender is race.choice,
-        "stalls": contender.way.stalls,
-        "falls behind": not race.keeps_up(contender),
+        "use this": candidate is decision.choice,
+        "stalls": candidate.strategy.stalls,
+        "falls behind": not decision.keeps_up(candidate),
     }
-    text = ", ".join([units.duration(contender.time.value), *filter(remarks.get, remarks)])
-    return Bar(contender.time, text, look_of(contender.way.route).colour, contender in race.leaders)
+    text = ", ".join([units.duration(candidate.time.value), *filter(remarks.get, remarks)])
+    return Bar(
+        candidate.time,
+        text,
+        look_of(candidate.strategy.route).colour,
+        candidate in decision.leaders,
+    )
 
 
-def _worst_latency(race: Decision) -> list[Panel]:
-    deadline = race.job.deadline_seconds
-    if not (race.job.rate or deadline):
+def _worst_latency(decision: Decision) -> list[Panel]:
+    deadline = decision.workload.deadline_seconds
+    if not (decision.workload.rate or deadline):
         return []
     panels = _counter(
-        race, "latency_max_seconds", "Worst latency", time_scale("time"), units.duration
+        decision, "latency_max_seconds", "Worst latency", time_scale("time"), units.duration
     )
     limit = (deadline, f"Deadline: {units.round_duration(deadline)}") if deadline else None
     return [replace(panel, limit=limit) for panel in panels]
 
 
 def _counter(
-    race: Decision, counter: str, title: str, scale: Scale, text: Callable[[float], str]
+    decision: Decision, counter: str, title: str, scale: Scale, text: Callable[[float], str]
 ) -> list[Panel]:
     bars = {
-        contender.way.name: plain_bar(value, text(value))
-        for contender in race.contenders
-        if 0 <= (value := contender.counters.get(counter, -1)) < 2**63
+        candidate.name: plain_bar(value, text(value))
+        for candidate in decision.candidates
+        if 0 <= (value := candidate.counters.get(counter, -1)) < 2**63
     }
-    gaps = {contender.way.name: "unknown" for contender in race.contenders}
+    gaps = {candidate.name: "unknown" for candidate in decision.candidates}
     return [Panel(scale, bars, title, gaps=gaps, weight=0.55)] if bars else []

@@ -1,4 +1,4 @@
-"""Invented races. As a program it stands in for cumem_bench: see `main`."""
+"""Invented measurements. As a program it stands in for cumem_bench: see `main`."""
 
 import json
 import os
@@ -15,9 +15,11 @@ NAMES = ["pageable/copy", "register_anon/copy", "host_alloc/copy", "pageable/sta
 
 
 def catalogue():
-    ways = [
+    strategies = [
         {
             "name": name,
+            "memory": name.partition("/")[0],
+            "route": name.partition("/")[2],
             "source": source,
             "buffers": buffers,
             "title": f"Title of {name}",
@@ -30,7 +32,7 @@ def catalogue():
         for source, buffers in (("any", "reused"), ("pageable", "new"))
         for name in NAMES
     ]
-    return {"families": [{"name": "workload"}], "workload_strategies": ways}
+    return {"families": [{"name": "workload"}], "workload_strategies": strategies}
 
 
 def timed(job, strategy, milliseconds, spread=0.01, **counters):
@@ -39,20 +41,35 @@ def timed(job, strategy, milliseconds, spread=0.01, **counters):
     return row(f"workload/{strategy}/{job}", seconds, **ends, **counters)
 
 
-def saved_race(path, rows, **context):
+def saved_run(path, rows, **context):
     facts = {"cumem_gpu_name": "Test GPU", "cumem_pcie_link_max": "Gen5 x16", **context}
     return write(path, {**document(rows, **facts), "cumem_catalogue": catalogue()})
 
 
 def main():
-    """Logs its arguments, and then gives the plan's `race` file, `errors` and `status`."""
-    plan = json.loads(os.environ["MOCK_RACE"])
-    Path(plan["log"]).write_text(json.dumps(sys.argv[1:]))
+    """Logs its arguments, and gives the plan's `result` file, `errors` and `status`.
+
+    Asked for turns, it answers with the plan's `turns`: milliseconds, or a failure, by strategy.
+    """
+    plan = json.loads(os.environ["MOCK_PLAN"])
+    with Path(plan["log"]).open("a") as log:
+        print(json.dumps(sys.argv[1:]), file=log)
+    if "--cumem_turns" in sys.argv:
+        return take_turns(plan["turns"]) if plan["turns"] else 2
     flags = dict(argument.partition("=")[::2] for argument in sys.argv[1:])
-    if plan["race"]:
-        shutil.copy(plan["race"], flags["--benchmark_out"])
+    if plan["result"]:
+        shutil.copy(plan["result"], flags["--benchmark_out"])
     sys.stderr.write(plan["errors"])
     return plan["status"]
+
+
+def take_turns(milliseconds):
+    print(json.dumps({"context": {}}), flush=True)
+    for line in sys.stdin:
+        time = milliseconds["/".join(json.loads(line)["case"].split("/")[1:3])]
+        answer = {"failed": time} if isinstance(time, str) else {"seconds": time / 1e3, "cpu": 0}
+        print(json.dumps(answer), flush=True)
+    return 0
 
 
 if __name__ == "__main__":

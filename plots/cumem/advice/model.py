@@ -1,0 +1,266 @@
+"""The one cost model: a batch is CPU work, transfers and a kernel, each read from a run's cases."""
+
+from dataclasses import dataclass
+from math import ceil, inf
+
+from cumem.advice.survey import ANY_MEMORY, Costs
+from cumem.advice.workload import Workload
+from cumem.model.catalogue import WorkloadStrategy
+from cumem.text.sizes import round_up
+
+_PAGEABLE, _PINNED = "pageable", "host_alloc"
+_ANY_ZERO_COPY = f"{ANY_MEMORY}/zero_copy"
+_RING = "pageable/staged"
+_RESIDENT = "vector_add/device/resident"
+_RELEASING = ("unpin_seconds", "free_seconds", "release_seconds")
+_DRIVER_BLOCK = 2 * 2**20
+_UNLIKE_OTHER_RAM = 2  # times as slow for the CPU
+_BACKLOG_SECONDS = 1.0  # for how long batches arrive, where they queue without end
+
+
+@dataclass
+class Stages:
+    """What one batch takes with nothing beside it, in seconds, and what a strategy holds."""
+
+    write: float = 0.0
+    read: float = 0.0
+    other_cpu: float = 0.0
+    link: float = 0.0
+    link_busy: float = 0.0
+    """The link's time when one batch can go in while another comes out."""
+    gpu: float = 0.0
+    setup: float = 0.0
+    link_holds_thread: bool = True
+    helper_cpus: float = 0.0
+    pinned_bytes: float = 0.0
+    ring_bytes: float = 0.0
+
+    @property
+    def cpu(self) -> float:
+        return self.write + self.read + self.other_cpu
+
+    @property
+    def alone(self) -> float:
+        return self.cpu + self.link + self.gpu
+
+
+def transfer_seconds(costs: Costs, strategy: WorkloadStrategy, inward: int, outward: int) -> float:
+    """To take that many bytes to a kernel and that many back."""
+    to_gpu, to_host = _one_way_stems(costs, strategy)
+    # Vector add shows what the two directions save or cost together, on two parts in to one out.
+    both = min(inward / 2, outward) * (not costs.bounded(to_gpu, inward, "ring_bytes"))
+    seconds = costs(f"vector_add/{strategy.pair}", both)
+    for stem, size, counted in ((to_gpu, inward, 2 * both), (to_host, outward, both)):
+        if size > counted:
+            seconds += max(0.0, costs(stem, size) - costs(stem, counted))
+    return seconds
+
+
+def _one_way_stems(costs: Costs, strategy: WorkloadStrategy) -> tuple[str, str]:
+    if not strategy.in_place and costs.has(f"transfer_h2d/{strategy.pair}"):
+        return f"transfer_h2d/{strategy.pair}", f"transfer_d2h/{strategy.pair}"
+    return f"stream_read/{strategy.pair}", f"stream_write/{strategy.pair}"
+
+
+class Model:
+    """One workload on one strategy."""
+
+    def __init__(self, costs: Costs, workload: Workload, strategy: WorkloadStrategy) -> None:
+        self._costs, self._workload, self._strategy = costs, workload, strategy
+        self._catalogue = costs.survey.catalogue
+        self._memory = self._catalogue.memory(strategy.memory)
+        self._output = strategy.output or strategy.memory
+        # The GPU takes the CPU's cache lines from all memory that it reaches itself in the same
+        # way, so one figure serves all such strategies, and its scatter cannot reorder them.
+        is_pageable = strategy.memory == _PAGEABLE
+        self._turns_stem = f"vector_add/{strategy.pair if is_pageable else _ANY_ZERO_COPY}"
+
+    def stages(self) -> Stages:
+        stages = Stages()
+        if self._workload.source == "file":
+            self._load(stages)
+        else:
+            self._hold(stages)
+            self._move(stages)
+        stages.read = self._cpu("cpu_read", self._output, self._workload.out_bytes)
+        if not (self._strategy.bounces and self._workload.output_is_pageable):
+            usual = f"cpu_read/{ANY_MEMORY}"
+            stages.read += self._excess("read_back_seconds", usual, self._workload.out_bytes)
+        return stages
+
+    def _hold(self, stages: Stages) -> None:
+        """Getting the host arrays, and putting the input into them."""
+        costs, workload, memory = self._costs, self._workload, self._memory
+        is_new, is_own = workload.buffers == "new", workload.source == "pageable"
+        arrays = [(memory.name, size) for size in workload.inputs]
+        arrays += [(self._output, workload.out_bytes)] * bool(workload.out_bytes)
+        stages.pinned_bytes = sum(s for kind, s in arrays if self._catalogue.memory(kind).pinned)
+        own = arrays[: len(workload.inputs) + workload.output_is_pageable] * is_own
+        working_set = workload.total_bytes * workload.lanes
+
+        if self._strategy.bounces:  # the application's arrays are copied through ones that are kept
+            is_new, own_bytes = False, sum(size for _, size in own)
+            if self._strategy.threaded:  # as fast as the same threads fill a staging ring
+                stages.other_cpu += sum(costs(f"transfer_h2d/{_RING}", size) for _, size in own)
+            else:
+                stages.other_cpu += self._cpu("cpu_copy", memory.name, own_bytes)
+            working_set += own_bytes * workload.lanes
+        elif own:
+            arrays = arrays[len(own) :]
+            for _, size in own * (memory.name != _PAGEABLE):
+                self._charge(stages, "register_filled/pageable", size, is_new)
+        for kind in dict.fromkeys(kind for kind, _ in arrays):
+            self._allocate(stages, kind, [size for k, size in arrays if k == kind], is_new)
+
+        if workload.cpu_writes_input:
+            written = _PAGEABLE if is_own else memory.name
+            stages.write = self._cpu("cpu_write", written, workload.in_bytes, working_set)
+        if self._catalogue.route(self._strategy.route).migrates and not is_new:
+            # The last batch left the input's pages on the GPU. The first batch has none before it.
+            back = costs(f"cpu_write/{memory.name}/pages:device", workload.in_bytes)
+            back -= self._cpu("cpu_write", memory.name, workload.in_bytes, working_set)
+            stages.write += max(0.0, back)
+            stages.setup -= max(0.0, back) * bool(workload.batches)
+        # What an in-place route sets up is the arrays themselves.
+        self._set_up_route(stages, self._strategy.route, is_new and self._strategy.in_place)
+
+    def _allocate(self, stages: Stages, kind: str, sizes: list[int], is_new: bool) -> None:
+        memory, stem = self._catalogue.memory(kind), f"lifecycle/{kind}"
+        # The driver serves small arrays from one block. Managed ones lose that saving once a kernel
+        # has used them, which their own cases do not show.
+        if memory.shares_blocks and memory.pinned:
+            blocks: list[int] = []
+            for size in sizes:
+                fits = blocks and blocks[-1] + size <= _DRIVER_BLOCK
+                blocks.append(size + (blocks.pop() if fits else 0))
+            sizes = blocks
+        for size in sizes:
+            page = self._costs.survey.context.amount("cumem_huge_page_bytes") or _DRIVER_BLOCK
+            paid = round_up(size, page) if memory.huge_pages and size > page else size
+            if is_new and self._costs.has(f"{stem}/pool:warm"):
+                self._charge(stages, f"{stem}/pool:warm", paid, is_new)
+                self._charge(stages, stem, paid, each_batch=False)
+            else:
+                self._charge(stages, stem, paid, is_new)
+
+    def _set_up_route(self, stages: Stages, route: str, each_batch: bool = False) -> None:
+        if self._catalogue.route(route).has_setup:  # its cases are for three arrays
+            stem = f"route_setup/{ANY_MEMORY}/{route}"
+            self._charge(stages, stem, self._workload.total_bytes / 3, each_batch)
+
+    def _charge(self, stages: Stages, stem: str, size: float, each_batch: bool) -> None:
+        """For something that is made and released. A workload that runs on never releases it."""
+        seconds = self._costs(stem, size)
+        if each_batch:
+            stages.other_cpu += seconds
+            return
+        if not self._workload.batches:
+            seconds -= sum(self._costs.optional(stem, size, part) for part in _RELEASING)
+        stages.setup += max(0.0, seconds)
+
+    def _move(self, stages: Stages) -> None:
+        """The transfers and the kernel."""
+        costs, workload, strategy = self._costs, self._workload, self._strategy
+        link = transfer_seconds(costs, strategy, workload.in_bytes, workload.out_bytes)
+        one_pass, kernel = self._kernel_seconds()
+        fresh = self._excess("fresh_inputs_seconds", self._turns_stem, workload.in_bytes / 2)
+        fresh *= workload.cpu_writes_input or strategy.bounces
+        stages.gpu = kernel - one_pass
+        stages.link_holds_thread = self._memory.name == _PAGEABLE
+        stems = _one_way_stems(costs, strategy)
+        stages.ring_bytes = costs.bounded(stems[0], workload.largest_array, "ring_bytes")
+        stages.helper_cpus = costs.bounded(stems[0], workload.largest_array, "busy_cpus") - 1
+        if strategy.in_place:  # the kernel waits for the link in every pass, and is launched once
+            launch = costs.bounded(_RESIDENT, 1, "kernel_seconds")
+            stages.gpu += fresh + link + (workload.passes - 1) * max(0.0, link - launch - one_pass)
+        elif strategy.splits:  # copies and kernels hide each other, but for one chunk
+            chunk = costs.bounded(
+                f"vector_add/{strategy.pair}", workload.largest_array, "chunk_bytes"
+            )
+            hidden = 1 - 1 / ceil(workload.largest_array / (chunk or workload.largest_array))
+            stages.link_busy = link + fresh
+            stages.link = link + fresh - hidden * min(link, stages.gpu)
+        else:
+            stages.link = link + fresh
+            stages.link_busy = stages.link - self._saved_by_duplex(stems)
+
+    def _saved_by_duplex(self, stems: tuple[str, str]) -> float:
+        both = min(self._workload.in_bytes, self._workload.out_bytes)
+        duplex = f"transfer_duplex/{self._strategy.pair}"
+        if self._workload.lanes == 1 or not self._costs.has(duplex):
+            return 0.0
+        one_way = [self._costs(stem, both) for stem in stems]
+        return min(*one_way, max(0.0, sum(one_way) - self._costs(duplex, both)))
+
+    def _load(self, stages: Stages) -> None:
+        """Files go into device arrays, and the output is copied back."""
+        costs, workload, strategy = self._costs, self._workload, self._strategy
+        stem = f"file_load/{strategy.route}/cache:{workload.cache}"
+        for size in workload.inputs:
+            stages.link += costs(stem, size) + costs.optional(stem, size, "release_seconds")
+        stages.link += costs(f"transfer_d2h/{self._output}/copy", workload.out_bytes)
+        stages.link_busy, stages.gpu = stages.link, self._kernel_seconds()[1]
+        size = workload.inputs[0]
+        stages.ring_bytes = costs.bounded(stem, size, "ring_bytes")
+        stages.helper_cpus = costs.bounded(stem, size, "busy_cpus") - 1
+        loader = self._catalogue.loader(strategy.route)
+        if window := min(size, loader.window_bytes):
+            self._allocate(stages, _PINNED, [window], workload.buffers == "new")
+        else:
+            stages.setup += costs.bounded(stem, size, "setup_seconds")
+        stages.pinned_bytes = size if loader.pins_file else window
+        if self._catalogue.memory(self._output).pinned:
+            stages.pinned_bytes += workload.out_bytes
+        self._allocate(stages, self._output, [workload.out_bytes], is_new=False)
+        self._set_up_route(stages, "copy")
+
+    def _kernel_seconds(self) -> tuple[float, float]:
+        """On device memory: one pass over the arrays, and all of a batch's work."""
+        workload = self._workload
+        one_pass = self._costs.optional(_RESIDENT, workload.total_bytes / 3, "kernel_seconds")
+        return one_pass, max(workload.kernel_seconds, one_pass * workload.passes)
+
+    def _cpu(self, family: str, memory: str, size: float, working_set: float = 0) -> float:
+        """At the rate that the CPU gets when its caches must hold the whole working set.
+
+        Most kinds are the same RAM to the CPU, so they share one time. Their cases' scatter,
+        multiplied by the batches, would otherwise pick the winner.
+        """
+        if not size:
+            return 0.0
+        at, own = max(size, working_set), f"{family}/{memory}"
+        seconds = self._costs(f"{family}/{ANY_MEMORY}", at)
+        if self._costs.survey.curve(own) and self._costs(own, at) > _UNLIKE_OTHER_RAM * seconds:
+            seconds = self._costs(own, at)
+        return seconds * size / at
+
+    def _excess(self, counter: str, usual: str, size: float) -> float:
+        """What vector add shows it to cost that the CPU and the GPU take turns on the arrays."""
+        curve = self._costs.survey.curve
+        return self._costs.excess(curve(self._turns_stem, counter), curve(usual), size)
+
+
+@dataclass(frozen=True)
+class Pace:
+    period: float
+    """The time between batches when they come as fast as they can."""
+    mean_latency: float
+    latencies: list[float]
+    """In the long run, at the workload's rate."""
+
+
+def pace_of(workload: Workload, strategy: WorkloadStrategy, stages: Stages) -> Pace:
+    # All threads share one link and one GPU, and a stall keeps batches from overlapping.
+    turn = max(stages.link if strategy.stalls else stages.link_busy, stages.gpu)
+    thread = stages.cpu + stages.link * stages.link_holds_thread
+    lane = stages.alone / (1 if strategy.stalls else workload.in_flight)
+    period = max(turn, max(thread, lane) / workload.threads)
+    if not workload.rate:
+        return Pace(period, period * workload.lanes, [period * workload.lanes])
+    queued = workload.threads if workload.arrivals == "together" else 1
+    latencies = [stages.alone + ahead * turn for ahead in range(queued)]
+    if strategy.stalls:  # each waits for the last one's kernel
+        latencies = latencies[-1:] * queued
+    overload = max(0.0, period * workload.rate * workload.threads - 1)
+    mean = sum(latencies) / queued + overload * _BACKLOG_SECONDS / 2
+    return Pace(period, mean, [inf] if overload else latencies)

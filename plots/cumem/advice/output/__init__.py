@@ -1,1 +1,0 @@
-"""Advice and its check, for people and for programs."""

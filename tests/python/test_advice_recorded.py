@@ -1,0 +1,194 @@
+"""Questions that users asked of the recorded H200 run, and what the answers must hold."""
+
+import gzip
+import json
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from cumem.advice import Advisor, Workload
+from cumem.advice.summary import forecast_of, recommendation_of
+from cumem.analysis.pooling import PooledRun
+from cumem.analysis.view import View
+from cumem.reader import read_run
+from documents import write
+from edited_runs import CROSSING, edited_run
+
+RESULTS = Path(__file__).parents[2] / "results" / "h200"
+RUN = RESULTS / "run.json.gz"
+CAMERAS = "--in 24MiB --out 4KiB --kernel-time 3ms --threads 4 --rate 30 --deadline 33ms"
+PLAIN, RING = "pageable/copy", "pageable/staged"
+
+
+@pytest.fixture
+def ask(cumem):
+    def run(options, path=RUN):
+        printed = json.loads(cumem("advise", path, "--json", *options.split()).out)
+        ranking = {entry["strategy"]: entry for entry in printed["ranking"]}
+        return printed | {"ranking": ranking, "chosen": ranking.get(printed["choice"])}
+
+    return run
+
+
+@cache
+def view():
+    return View(PooledRun((read_run(RUN),)))
+
+
+def calls(entry, when):
+    return " ".join(next(step["calls"] for step in entry["steps"] if step["when"] == when))
+
+
+def test_the_same_bytes_cost_the_same_however_they_are_stated(ask):
+    sized, stated = ask("--size 1MiB --batches 1000"), ask("--in 2MiB --out 1MiB --split")
+    assert sized["choice"] == stated["choice"]
+    assert sized["ranking"].keys() == stated["ranking"].keys() > {"managed_host/fault"}
+    for name, entry in stated["ranking"].items():
+        assert sized["ranking"][name]["per_batch_seconds"] == pytest.approx(entry["seconds"])
+
+
+def test_the_report_and_its_maps_choose_as_advise_does():
+    forecast, advisor = forecast_of(view()), Advisor(view())
+    assert len(forecast.maps) == 3
+    for choices in forecast.maps:
+        for decision in choices.decisions.values():
+            assert decision.choice == advisor.decide(decision.workload).choice
+    typical = advisor.decide(forecast.maps[0].typical.workload).choice
+    recommendation = recommendation_of(view(), forecast)
+    assert typical.strategy.title in recommendation.headline
+    assert set(typical.strategy.batch) <= set(recommendation.calls)
+
+
+def test_the_price_has_the_harm_to_a_kernel_beside_it(ask):
+    zero_copy, copy = ask("--size 1MiB --batches 1000"), ask("--in 64MiB --source pageable")
+    assert (zero_copy["choice"], copy["choice"]) == ("host_alloc/zero_copy", "register_anon/copy")
+    assert zero_copy["kernel_slowdown"] > 2
+    assert 1 < copy["kernel_slowdown"] < 1.1
+
+
+def test_files_get_the_cached_and_the_cold_figure(ask, cumem):
+    warm, cold = ask("--in 15GiB --source file"), ask("--in 15GiB --source file --cache cold")
+    assert warm["chosen"]["seconds"] < 0.4
+    assert 5 < warm["otherwise"]["cold"]["seconds"] == cold["chosen"]["seconds"]
+    text = cumem("advise", RUN, "--in=15GiB", "--source=file").out
+    assert f"{cold['chosen']['seconds']:.2f} s" in text
+
+
+@pytest.mark.parametrize("cache", ["", "--cache warm"])
+def test_files_larger_than_the_ram_are_never_cached(ask, cache):
+    answer = ask(f"--in 130GiB --source file {cache}")
+    assert (answer["workload"]["cache"], answer["chosen"]["seconds"] > 40) == ("cold", True)
+    assert "126 GiB" in answer["cautions"][0]
+
+
+def test_a_file_that_is_sent_again_is_best_read_once(ask, cumem):
+    options = "--in 864KiB --source file --buffers reused"
+    answer = ask(options)
+    assert answer["otherwise"]["pinned"]["seconds"] < answer["chosen"]["seconds"] / 3
+    assert "once into pinned memory" in " ".join(cumem("advise", RUN, *options.split()).out.split())
+
+
+def test_a_pin_that_the_machine_refused_is_not_advised(ask, tmp_path):
+    content = json.loads(gzip.decompress(RUN.read_bytes()))
+    for row in content["benchmarks"]:
+        if row["name"].startswith("large_pin/"):
+            row.update(skipped=True, skip_message="out of memory")
+    path = write(tmp_path / "run.json", content)
+    refused = ask("--in 4GiB", path)
+    assert (refused["choice"], "out of memory" in refused["cautions"][0]) == (RING, True)
+    assert max(entry["pinned_bytes"] for entry in refused["ranking"].values()) < 2**30
+    assert ask("--in 4GiB")["chosen"]["pinned_bytes"] == 4 * 2**30
+    assert ask("--in 1GiB", path)["chosen"]["pinned_bytes"] == 2**30
+
+
+@pytest.mark.parametrize("options", [CAMERAS, "--size 16MiB"])
+def test_a_sick_machine_comes_before_the_answer(ask, cumem, tmp_path, options):
+    path = edited_run(tmp_path / "run.json", {CROSSING: 14}, gpu_numa_node="1", numa_nodes="0-1")
+    headline = json.loads(cumem("health", path, "--json").out)["machines"][0]["headline"]
+    answer, text = ask(options, path), cumem("advise", path, *options.split()).out
+    assert answer["cautions"][0].startswith(headline)
+    assert text.index("Sick") < text.index(answer["choice"])
+    assert "Sick" not in cumem("advise", RUN, *options.split()).out
+
+
+def test_a_pool_is_made_once_and_that_is_charged(ask):
+    chosen = ask("--out 256MiB --buffers new")["chosen"]
+    assert chosen["strategy"] == "host_pool/copy"
+    assert chosen["setup_seconds"] == pytest.approx(0.075, rel=0.05)
+    assert ["PoolCreate" in calls(chosen, when) for when in ("once", "each batch")] == [True, False]
+
+
+def test_an_unclear_gain_keeps_cudamemcpy_and_points_to_a_reused_buffer(ask):
+    answer = ask("--in 1573000 --source pageable --buffers new")
+    assert (answer["choice"], RING in answer["undecided"]) == (PLAIN, True)
+    assert answer["otherwise"]["pinned"]["seconds"] < answer["chosen"]["seconds"] / 3
+
+
+def test_threads_do_not_speed_up_a_single_batch(ask):
+    options = "--in 24MiB --source pageable --buffers new"
+    one, many = (ask(f"{options} --threads {n}")["otherwise"]["once"]["seconds"] for n in (1, 16))
+    assert many >= one > 24 * 2**20 / 56e9
+
+
+def test_no_time_is_negative_and_the_ring_is_the_librarys(ask):
+    ranking = ask("--size 512MiB --batches 100 --passes 4")["ranking"]
+    times = [v for entry in ranking.values() for k, v in entry.items() if "seconds" in k and v]
+    assert min(times) > 0
+    assert "copier.to_device" in calls(ranking[RING], "each batch")
+
+
+def test_a_second_batch_starts_before_the_calls_that_block():
+    def recipe(in_flight):
+        workload = Workload(2**24, 2**24, "pageable", kernel_seconds=0.005, in_flight=in_flight)
+        ring = next(c for c in Advisor(view()).decide(workload).candidates if c.name == RING)
+        return ring.strategy.batch
+
+    (added,) = set(recipe(2)) - set(recipe(1))
+    launch, blocks = (
+        next(place for place, call in enumerate(recipe(2)) if word in call)
+        for word in ("launch", "copier.to_host(")
+    )
+    assert launch < recipe(2).index(added) < blocks
+
+
+@pytest.mark.parametrize(
+    ("options", "key", "value"),
+    [
+        ("--in 32x1080x1920x3", "in_bytes", 32 * 1080 * 1920 * 3),
+        ("--in 1m --rate 30fps", "rate", 30),
+        ("--in 1m --rate 0.5", "rate", 0.5),
+    ],
+)
+def test_shapes_and_rates_are_taken_as_people_write_them(ask, options, key, value):
+    answer = ask(options)
+    assert (answer["workload"][key], bool(answer["choice"])) == (value, True)
+
+
+@pytest.mark.parametrize("source", ["any", "pageable"])
+@pytest.mark.parametrize("buffers", ["reused", "new"])
+def test_a_camera_never_unregisters_or_frees_each_frame(ask, source, buffers):
+    chosen = ask(f"{CAMERAS} --source {source} --buffers {buffers}")["chosen"]
+    each = calls(chosen, "each batch")
+    assert (chosen["stalls"], "Unregister" in each, "FreeHost" in each) == (False, False, False)
+
+
+def test_an_estimate_can_rule_a_deadline_out_but_not_promise_it(ask):
+    assert ask(CAMERAS)["chosen"]["missed_deadline_share"] is None
+    assert ask(CAMERAS.replace("33ms", "1ms"))["chosen"]["missed_deadline_share"] == 1
+    behind = ask(CAMERAS.replace("--rate 30", "--rate 100"))
+    assert (behind["speedup"], behind["chosen"]["keeps_up"]) == (None, False)
+
+
+def test_an_impossible_case_does_not_decide(ask, tmp_path):
+    slowed = {"^(vector_add|transfer_h2d)/pageable/copy/size:256MiB": 0.001}
+    path = edited_run(tmp_path / "run.json", slowed)
+    assert ask("--in 256MiB --source pageable", path)["choice"] != PLAIN
+    assert ask("--size 256MiB --batches 100", path)["choice"] != PLAIN
+
+
+def test_the_model_is_near_the_recorded_programs(cumem):
+    checked = json.loads(cumem("advise", RUN, RESULTS / "jobs", "--check", "--json").out)
+    assert len(checked["points"]) >= 40
+    assert checked["median_error"] < 0.2
+    assert checked["near_fastest_share"] >= 0.9

@@ -122,7 +122,9 @@ def test_a_recipe_has_the_calls_for_the_parts_of_the_workload_and_no_others(sour
         own = Workload(source=source, buffers=buffers, **parts).tailor(strategy)
         return " ".join(own.setup + own.batch)
 
-    listed = parse_description(launch(BENCH, "--cumem_describe").stdout).ways(source, buffers)
+    listed = parse_description(launch(BENCH, "--cumem_describe").stdout).strategies_for(
+        source, buffers
+    )
     assert [each.baseline for each in listed].count(True) == 1
     for each in listed:
         whole = recipe(each, in_bytes=4, out_bytes=4, in_flight=2)
@@ -317,7 +319,7 @@ def test_the_program_measures_what_was_meant_with_the_strategies_of_an_estimate(
     names = list(map(parse_name, listed))
     assert {workload_of(name) for name in names} == {workload}
     catalogue = parse_description(launch(BENCH, "--cumem_describe").stdout)
-    suited = filter(workload.suits, catalogue.ways(workload.source, workload.buffers))
+    suited = filter(workload.suits, catalogue.strategies_for(workload.source, workload.buffers))
     assert {name.strategy for name in names} == {each.name for each in suited}
 
 

@@ -28,7 +28,9 @@ def test_a_stored_run_has_todays_words_and_all_of_its_cases(path, method):
     assert all(run.catalogue.family(name.family).title for name in names)
     kernel = [name for name in names if name.family == "vector_add"]
     assert all(run.catalogue.strategy(name.strategy).recipe for name in kernel)
-    assert all(run.catalogue.ways(source, "new") for source in ("any", "pageable", "file"))
+    assert all(
+        run.catalogue.strategies_for(source, "new") for source in ("any", "pageable", "file")
+    )
 
 
 @pytest.mark.skipif(not BENCH.exists(), reason="scripts/test builds the program")

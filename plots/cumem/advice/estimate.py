@@ -56,7 +56,7 @@ class Estimator:
         catalogue = self._survey.catalogue
         copied_to = self._survey.cases(f"transfer_d2h/{ANY_MEMORY}/copy")
         outputs = dict.fromkeys(case.name.memory or "" for case in copied_to if case.measured)
-        for strategy in catalogue.ways(workload.source, workload.buffers):
+        for strategy in catalogue.strategies_for(workload.source, workload.buffers):
             if workload.suits(strategy):
                 yield (own := workload.tailor(strategy))
                 if workload.size and workload.source == "file":

@@ -28,7 +28,7 @@ def measured_decisions(view: View, family: str) -> list[Decision]:
 
 def _decide(view: View, workload: Workload, cases: Sequence[Case]) -> Decision:
     context, catalogue = view.whole.context, view.whole.catalogue
-    listed = {s.name: s for s in catalogue.ways(workload.source, workload.buffers)}
+    listed = {s.name: s for s in catalogue.strategies_for(workload.source, workload.buffers)}
     order = list(dict.fromkeys([*listed, *(case.name.strategy for case in cases)]))
     # The user's own kernel need not touch all of its arrays.
     link = None if workload.code else paper_rate(context)

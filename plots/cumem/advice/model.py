@@ -44,13 +44,13 @@ class Stages:
         return self.cpu + self.link + self.gpu
 
 
-def transfer_seconds(costs: Costs, strategy: WorkloadStrategy, inward: int, outward: int) -> float:
-    """To take that many bytes to a kernel and that many back."""
+def transfer_seconds(costs: Costs, strategy: WorkloadStrategy, h2d: int, d2h: int) -> float:
+    """To take `h2d` bytes to a kernel and `d2h` bytes back."""
     to_gpu, to_host = _one_way_stems(costs, strategy)
     # Vector add shows what the two directions save or cost together, on two parts in to one out.
-    both = min(inward / 2, outward) * (not costs.bounded(to_gpu, inward, "ring_bytes"))
+    both = min(h2d / 2, d2h) * (not costs.bounded(to_gpu, h2d, "ring_bytes"))
     seconds = costs(f"vector_add/{strategy.pair}", both)
-    for stem, size, counted in ((to_gpu, inward, 2 * both), (to_host, outward, both)):
+    for stem, size, counted in ((to_gpu, h2d, 2 * both), (to_host, d2h, both)):
         if size > counted:
             seconds += max(0.0, costs(stem, size) - costs(stem, counted))
     return seconds
@@ -73,7 +73,7 @@ class Model:
         # The GPU takes the CPU's cache lines from all memory that it reaches itself in the same
         # way, so one figure serves all such strategies, and its scatter cannot reorder them.
         is_pageable = strategy.memory == _PAGEABLE
-        self._turns_stem = f"vector_add/{strategy.pair if is_pageable else _ANY_ZERO_COPY}"
+        self._cache_stem = f"vector_add/{strategy.pair if is_pageable else _ANY_ZERO_COPY}"
 
     def stages(self) -> Stages:
         stages = Stages()
@@ -81,6 +81,7 @@ class Model:
             self._load(stages)
         else:
             self._hold(stages)
+            self._fill(stages)
             self._move(stages)
         stages.read = self._cpu("cpu_read", self._output, self._workload.out_bytes)
         if not (self._strategy.bounces and self._workload.output_is_pageable):
@@ -89,40 +90,40 @@ class Model:
         return stages
 
     def _hold(self, stages: Stages) -> None:
-        """Getting the host arrays, and putting the input into them."""
-        costs, workload, memory = self._costs, self._workload, self._memory
-        is_new, is_own = workload.buffers == "new", workload.source == "pageable"
-        arrays = [(memory.name, size) for size in workload.inputs]
+        """Getting the host arrays, or pinning those that the application has."""
+        workload, strategy = self._workload, self._strategy
+        is_new = workload.buffers == "new" and not strategy.bounces
+        arrays = [(strategy.memory, size) for size in workload.inputs]
         arrays += [(self._output, workload.out_bytes)] * bool(workload.out_bytes)
         stages.pinned_bytes = sum(s for kind, s in arrays if self._catalogue.memory(kind).pinned)
-        own = arrays[: len(workload.inputs) + workload.output_is_pageable] * is_own
-        working_set = workload.total_bytes * workload.lanes
-
-        if self._strategy.bounces:  # the application's arrays are copied through ones that are kept
-            is_new, own_bytes = False, sum(size for _, size in own)
-            if self._strategy.threaded:  # as fast as the same threads fill a staging ring
-                stages.other_cpu += sum(costs(f"transfer_h2d/{_RING}", size) for _, size in own)
-            else:
-                stages.other_cpu += self._cpu("cpu_copy", memory.name, own_bytes)
-            working_set += own_bytes * workload.lanes
-        elif own:
-            arrays = arrays[len(own) :]
-            for _, size in own * (memory.name != _PAGEABLE):
+        if not strategy.bounces:
+            arrays = arrays[len(workload.pageable_arrays) :]
+            for size in workload.pageable_arrays if self._memory.pinned else ():
                 self._charge(stages, "register_filled/pageable", size, is_new)
         for kind in dict.fromkeys(kind for kind, _ in arrays):
             self._allocate(stages, kind, [size for k, size in arrays if k == kind], is_new)
+        # What a zero-copy route sets up is the arrays themselves.
+        self._set_up_route(stages, strategy.route, is_new and strategy.in_place)
 
-        if workload.cpu_writes_input:
-            written = _PAGEABLE if is_own else memory.name
-            stages.write = self._cpu("cpu_write", written, workload.in_bytes, working_set)
-        if self._catalogue.route(self._strategy.route).migrates and not is_new:
+    def _fill(self, stages: Stages) -> None:
+        """Writing the input, and copying the application's arrays through the strategy's."""
+        costs, workload, strategy = self._costs, self._workload, self._strategy
+        bounced = workload.pageable_arrays if strategy.bounces else ()
+        if strategy.threaded:  # as fast as the same threads fill a staging ring
+            stages.other_cpu += sum(costs(f"transfer_h2d/{_RING}", size) for size in bounced)
+        else:
+            stages.other_cpu += self._cpu("cpu_copy", strategy.memory, sum(bounced))
+        if not workload.cpu_writes_input:
+            return
+        written = _PAGEABLE if workload.pageable_arrays else strategy.memory
+        working_set = (workload.total_bytes + sum(bounced)) * workload.lanes
+        stages.write = self._cpu("cpu_write", written, workload.in_bytes, working_set)
+        if self._catalogue.route(strategy.route).migrates and workload.buffers == "reused":
             # The last batch left the input's pages on the GPU. The first batch has none before it.
-            back = costs(f"cpu_write/{memory.name}/pages:device", workload.in_bytes)
-            back -= self._cpu("cpu_write", memory.name, workload.in_bytes, working_set)
-            stages.write += max(0.0, back)
-            stages.setup -= max(0.0, back) * bool(workload.batches)
-        # What an in-place route sets up is the arrays themselves.
-        self._set_up_route(stages, self._strategy.route, is_new and self._strategy.in_place)
+            on_device = costs(f"cpu_write/{strategy.memory}/pages:device", workload.in_bytes)
+            migration = max(0.0, on_device - stages.write)
+            stages.write += migration
+            stages.setup -= migration * bool(workload.batches)
 
     def _allocate(self, stages: Stages, kind: str, sizes: list[int], is_new: bool) -> None:
         memory, stem = self._catalogue.memory(kind), f"lifecycle/{kind}"
@@ -163,21 +164,19 @@ class Model:
         costs, workload, strategy = self._costs, self._workload, self._strategy
         link = transfer_seconds(costs, strategy, workload.in_bytes, workload.out_bytes)
         one_pass, kernel = self._kernel_seconds()
-        fresh = self._excess("fresh_inputs_seconds", self._turns_stem, workload.in_bytes / 2)
+        fresh = self._excess("fresh_inputs_seconds", self._cache_stem, workload.in_bytes / 2)
         fresh *= workload.cpu_writes_input or strategy.bounces
         stages.gpu = kernel - one_pass
         stages.link_holds_thread = self._memory.name == _PAGEABLE
-        stems = _one_way_stems(costs, strategy)
-        stages.ring_bytes = costs.bounded(stems[0], workload.largest_array, "ring_bytes")
-        stages.helper_cpus = costs.bounded(stems[0], workload.largest_array, "busy_cpus") - 1
+        stems, size = _one_way_stems(costs, strategy), workload.largest_array
+        stages.ring_bytes = costs.bounded(stems[0], size, "ring_bytes")
+        stages.helper_cpus = costs.bounded(stems[0], size, "busy_cpus") - 1
         if strategy.in_place:  # the kernel waits for the link in every pass, and is launched once
             launch = costs.bounded(_RESIDENT, 1, "kernel_seconds")
             stages.gpu += fresh + link + (workload.passes - 1) * max(0.0, link - launch - one_pass)
         elif strategy.splits:  # copies and kernels hide each other, but for one chunk
-            chunk = costs.bounded(
-                f"vector_add/{strategy.pair}", workload.largest_array, "chunk_bytes"
-            )
-            hidden = 1 - 1 / ceil(workload.largest_array / (chunk or workload.largest_array))
+            chunk = costs.bounded(f"vector_add/{strategy.pair}", size, "chunk_bytes") or size
+            hidden = 1 - 1 / ceil(size / chunk)
             stages.link_busy = link + fresh
             stages.link = link + fresh - hidden * min(link, stages.gpu)
         else:
@@ -237,7 +236,7 @@ class Model:
     def _excess(self, counter: str, usual: str, size: float) -> float:
         """What vector add shows it to cost that the CPU and the GPU take turns on the arrays."""
         curve = self._costs.survey.curve
-        return self._costs.excess(curve(self._turns_stem, counter), curve(usual), size)
+        return self._costs.excess(curve(self._cache_stem, counter), curve(usual), size)
 
 
 @dataclass(frozen=True)

@@ -91,6 +91,12 @@ class Workload:
         return self.source == "pageable" and not self.size
 
     @property
+    def pageable_arrays(self) -> tuple[int, ...]:
+        """The bytes of each array that the application has already, the inputs first."""
+        output = (self.out_bytes,) if self.out_bytes and self.output_is_pageable else ()
+        return (*self.inputs, *output) if self.source == "pageable" else ()
+
+    @property
     def only_moves(self) -> bool:
         """A load or a download, which has to end in device memory or start there."""
         return not (self.kernel_seconds or self.code or (self.in_bytes and self.out_bytes))

@@ -163,10 +163,10 @@ class Catalogue:
     def block_route(self, name: str) -> BlockRoute:
         return self.block_routes.get(name) or BlockRoute(name)
 
-    def ways(self, source: str, buffers: str) -> list[WorkloadStrategy]:
+    def strategies_for(self, source: str, buffers: str) -> list[WorkloadStrategy]:
         """Simplest first."""
         listed = self.workload_strategies.values()
-        return [way for way in listed if (way.source, way.buffers) == (source, buffers)]
+        return [each for each in listed if (each.source, each.buffers) == (source, buffers)]
 
     def __or__(self, other: "Catalogue") -> "Catalogue":
         """The entries of both; `other`'s where both have one."""

@@ -16,7 +16,7 @@ _NEAR_THE_BEST = 0.9
 
 def fastest(words: Words, ranking: Ranking, *axes: str) -> Conclusion:
     """`axes` are the parameters that all of its cases share."""
-    named = by_series(ranking.rivals, axes)
+    named = by_series(ranking.candidates, axes)
     leaders = list(by_series(ranking.leaders, axes))
     best = ranking.figure(ranking.best)
     baseline = next((series for series in named if series in BASELINES), None)

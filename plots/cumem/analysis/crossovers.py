@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from cumem.analysis.points import Point, by_series, grouped, is_resident, points_of, series_of
 from cumem.analysis.ranges import is_time
-from cumem.analysis.ranking import Ranking, rank_rivals
+from cumem.analysis.ranking import Ranking, rank_strategies
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.words import BASELINES, Words, capitalised
 from cumem.model import Case
@@ -35,7 +35,7 @@ def crossovers(
         f"{words.said(series_of(point.case, *axes))} is not ranked: it needs even spacing."
         for ranking in rankings.values()
         for point in ranking.points
-        if point not in ranking.rivals and not is_resident(point.case)
+        if point not in ranking.candidates and not is_resident(point.case)
     }
     return first.adding(
         *(f"{other.headline}." for other in others[:3]),
@@ -46,7 +46,7 @@ def crossovers(
 
 def _at_stake(words: Words, ranking: Ranking, where: str, axes: Sequence[str]) -> str:
     """The best against the baseline, or else the slowest."""
-    named = by_series(ranking.rivals, axes)
+    named = by_series(ranking.candidates, axes)
     other = next((series for series in named if series in BASELINES), list(named)[-1])
     if named[other] in ranking.leaders:
         return ""
@@ -62,7 +62,7 @@ def _at_stake(words: Words, ranking: Ranking, where: str, axes: Sequence[str]) -
 
 def _by_length(words: Words, points: Sequence[Point], swept: str) -> dict[int, Ranking]:
     lengths = grouped(points, lambda point: point.case.name.size_parameter(swept) or 0)
-    return {n: rank_rivals(words.catalogue, own, by_rate=True) for n, own in lengths.items()}
+    return {n: rank_strategies(words.catalogue, own, by_rate=True) for n, own in lengths.items()}
 
 
 def _stretches(words: Words, rankings: Mapping[int, Ranking], axes: Sequence[str]) -> str:

@@ -35,7 +35,7 @@ def workload_of(case: Case) -> str:
 
 
 def shared_axes(case: Case) -> list[str]:
-    """The parameters that it has in common with its rivals."""
+    """The parameters that it has in common with the cases that it is ranked against."""
     return ["batches", "passes", *(["source"] if source_of(case) else [])]
 
 

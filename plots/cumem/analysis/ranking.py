@@ -36,22 +36,22 @@ class Ranking:
     points: tuple[Point, ...]
     """Fastest first."""
     by_rate: bool
-    rivals: tuple[Point, ...]
+    candidates: tuple[Point, ...]
     """Those of them that can win."""
 
     @property
     def best(self) -> Point:
-        return self.rivals[0]
+        return self.candidates[0]
 
     @cached_property
     def leaders(self) -> tuple[Point, ...]:
         """The best, and those that tie with it."""
-        return tied_and_undecided(self.rivals, self._cost)[0]
+        return tied_and_undecided(self.candidates, self._cost)[0]
 
     @cached_property
     def undecided(self) -> tuple[Point, ...]:
         """Those that came out slower, but whose intervals overlap the best one's."""
-        return tied_and_undecided(self.rivals, self._cost)[1]
+        return tied_and_undecided(self.candidates, self._cost)[1]
 
     def figure(self, point: Point) -> str:
         return units.rate(point.rate.value) if self.by_rate else units.duration(point.seconds)
@@ -71,17 +71,19 @@ def rank(points: Iterable[Point], *, by_rate: bool = False) -> Ranking:
     return Ranking(tuple(ordered), by_rate, tuple(ordered))
 
 
-def rank_rivals(catalogue: Catalogue, points: Iterable[Point], *, by_rate: bool = False) -> Ranking:
+def rank_strategies(
+    catalogue: Catalogue, points: Iterable[Point], *, by_rate: bool = False
+) -> Ranking:
     """What solves an easier problem is there for scale, and wins only when it is alone."""
     ranking = rank(points, by_rate=by_rate)
-    rivals = tuple(
+    candidates = tuple(
         point
         for point in ranking.points
         if not is_resident(point.case)
         and not catalogue.block_route(point.case.name.route or "").needs_even_rows
         and catalogue.memory(point.case.name.memory or "").home != "device"
     )
-    return replace(ranking, rivals=rivals or ranking.points)
+    return replace(ranking, candidates=candidates or ranking.points)
 
 
 def is_judged_by_rate(family: Family, points: Iterable[Point]) -> bool:

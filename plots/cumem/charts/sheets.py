@@ -87,7 +87,7 @@ def _family_charts(view: View, family: Family) -> list[Chart]:
         or (strategy_charts if compares_strategies(family, cases) else sweep_charts)
     )
     charts = shape(view, cases)
-    # A race that gives no chart has only times that cannot be true.
+    # A workload that gives no chart has only times that cannot be true.
     return charts if charts or shape is workload_charts else plain_charts(view, cases)
 
 

@@ -8,7 +8,7 @@ from matplotlib.patches import Patch
 
 from cumem.analysis.conclusions import fastest
 from cumem.analysis.points import Point, at_size, largest_size, points_of
-from cumem.analysis.ranking import rank_rivals
+from cumem.analysis.ranking import rank_strategies
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.view import View
 from cumem.analysis.words import Label
@@ -33,7 +33,7 @@ _PHASES = {
 def lifecycle_charts(view: View, cases: Sequence[Case]) -> list[Chart]:
     size, words = largest_size(cases), view.words
     shown = at_size(cases, size)
-    ranking = rank_rivals(words.catalogue, points_of(shown))
+    ranking = rank_strategies(words.catalogue, points_of(shown))
     panel = Panel(time_scale("time"), ranked_bars(ranking, bar=_stacked))
     keys: dict[Label, Artist] = {
         Label(phase): Patch(color=colour)

@@ -7,7 +7,7 @@ from functools import cached_property
 from cumem.analysis.conclusions import by_panel
 from cumem.analysis.conditions import by_condition, panel_axes
 from cumem.analysis.points import Point, points_of, series_of
-from cumem.analysis.ranking import Ranking, rank_rivals
+from cumem.analysis.ranking import Ranking, rank_strategies
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.words import Label, Words, capitalised, condition
 from cumem.charts.chart import Chart
@@ -42,7 +42,7 @@ class Ranked:
     @cached_property
     def rankings(self) -> dict[str, Ranking]:
         return {
-            where: rank_rivals(self.words.catalogue, points_of(own), by_rate=self.by_rate)
+            where: rank_strategies(self.words.catalogue, points_of(own), by_rate=self.by_rate)
             for where, own in self.groups.items()
         }
 

@@ -6,7 +6,7 @@ namespace {
 template <class Row>
 Axis axis_of(const char* name, std::span<const Row> table,
              const std::function<bool(const Row&)>& keep) {
-  Axis axis{.name = name, .holds_rivals = true};
+  Axis axis{.name = name, .holds_strategies = true};
   for (const Row& row : table) {
     if (!keep || keep(row)) axis.values.push_back(axis_value(row));
   }

@@ -127,7 +127,7 @@ Axis block_count_axis(const std::string& given) {
 }
 
 Axes axes(const Settings& settings) {
-  Axis routes{.name = kStrategyAxis, .holds_rivals = true};
+  Axis routes{.name = kStrategyAxis, .holds_strategies = true};
   for (const BlockRoute& route : block_routes()) {
     routes.values.push_back({.text = "host_alloc/" + std::string(route.name),
                              .value = &route,

@@ -95,7 +95,7 @@ class FileLoad : public Fixture {
 };
 
 Axes axes(const Settings& settings) {
-  Axis loaders{.name = "loader", .holds_rivals = true};
+  Axis loaders{.name = "loader", .holds_strategies = true};
   for (const FileLoader& loader : file_loaders()) {
     loaders.values.push_back({.text = std::string(loader.name),
                               .value = &loader,

@@ -46,7 +46,7 @@ class FileStore : public Fixture {
 };
 
 Axes axes(const Settings& settings) {
-  Axis writers{.name = "writer", .holds_rivals = true};
+  Axis writers{.name = "writer", .holds_strategies = true};
   for (const FileWriter& writer : file_writers()) {
     writers.values.push_back(
         {.text = std::string(writer.name),

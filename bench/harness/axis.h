@@ -29,9 +29,9 @@ struct Axis {
   // Several joined by slashes, for values that make several parts of a name.
   std::string name;
   std::vector<AxisValue> values;
-  // Its values are the ways of doing one thing, and stand bare in a name. Those of any other axis
-  // say what is done, and stand as `name:text`.
-  bool holds_rivals = false;
+  // Its values are the strategies for doing one thing, and stand bare in a name. Those of any other
+  // axis say what is done, and stand as `name:text`.
+  bool holds_strategies = false;
 };
 
 using Axes = std::vector<Axis>;

@@ -9,7 +9,7 @@ constexpr double kMostCombinations = 1'000'000;
 
 std::string name_part(const Axis& axis, const AxisValue& value) {
   if (value.text.empty()) return "";
-  return axis.holds_rivals ? "/" + value.text : "/" + axis.name + ":" + value.text;
+  return axis.holds_strategies ? "/" + value.text : "/" + axis.name + ":" + value.text;
 }
 
 // Steps through every combination of a family's axis values.
@@ -48,10 +48,10 @@ class Walk {
       one.runs_last |= value.runs_last;
       if (value.gpu_does_the_work && times_a_route) one.bound = Bound::kGpu;
       one.obeys.insert(one.obeys.end(), value.obeys.begin(), value.obeys.end());
-      if (!axes_[i].holds_rivals) {
+      if (!axes_[i].holds_strategies) {
         one.conditions += name_part(axes_[i], value);
       } else if (!value.text.empty()) {
-        one.rival_name = value.text;
+        one.strategy_name = value.text;
       }
     }
     const SharedMemory shared =

@@ -15,8 +15,8 @@ struct Case {
   const Family* family = nullptr;
   Point point;
   std::string name;
-  // The parts of the name that set it apart from its rivals.
-  std::string rival_name;
+  // The parts of the name that set it apart from the other strategies.
+  std::string strategy_name;
   // The `key:value` parts, which it has in common with them.
   std::string conditions;
   Needs needs;

@@ -36,7 +36,7 @@ struct Family {
   Measure measures;
   // The report shows its first chart unfolded.
   bool leads = false;
-  // Every byte of its rate crosses the link inward.
+  // Every byte of its rate goes from host to device.
   bool all_to_device = false;
   bool works_without_gpu = false;
   Needs needs = {};

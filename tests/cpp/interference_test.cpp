@@ -98,11 +98,11 @@ TEST(Bystander, TheDearDefaultSizeIsForOneQuestionAndAnAskedSizeForAll) {
     const Names names = listing_of(all_families(), settings).names;
     return std::set(names.begin(), names.end());
   };
-  const std::string dear = "bystander/host_alloc/act:free/from:process/call:malloc/size:1GiB";
+  const std::string expensive = "bystander/host_alloc/act:free/from:process/call:malloc/size:1GiB";
   EXPECT_TRUE(
       names_with({}).contains("bystander/host_alloc/act:pin/from:thread/call:launch/size:1GiB"));
-  EXPECT_FALSE(names_with({}).contains(dear));
-  EXPECT_TRUE(names_with({.sizes = {kGiB}}).contains(dear));
+  EXPECT_FALSE(names_with({}).contains(expensive));
+  EXPECT_TRUE(names_with({.sizes = {kGiB}}).contains(expensive));
 }
 
 }  // namespace

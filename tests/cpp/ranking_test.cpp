@@ -10,10 +10,11 @@ namespace {
 class RankingTest : public testing::Test {
  protected:
   // One repetition for each rate, with a range of 5% either way.
-  void add(const std::string& rival, std::size_t bytes, const std::vector<double>& rates,
+  void add(const std::string& strategy, std::size_t bytes, const std::vector<double>& rates,
            double bytes_to_device = 1) {
-    cases_.push_back(
-        {.family = &family_, .rival_name = rival, .conditions = "/size:" + format_size(bytes)});
+    cases_.push_back({.family = &family_,
+                      .strategy_name = strategy,
+                      .conditions = "/size:" + format_size(bytes)});
     cases_.back().point.set("size", bytes);
     Rows& rows = rows_.emplace_back();
     for (const double rate : rates) {
@@ -26,8 +27,8 @@ class RankingTest : public testing::Test {
   }
   [[nodiscard]] std::string text() const { return rank_strategies(cases_, rows_); }
   void widen_last() { rows_.back()[0].counters["low_seconds"] /= 10; }
-  void add_blocks(const std::string& rival, int count, double rate) {
-    add(rival, 0, {rate}, count);
+  void add_blocks(const std::string& strategy, int count, double rate) {
+    add(strategy, 0, {rate}, count);
     cases_.back().conditions = "/count:" + std::to_string(count);
     cases_.back().point = {};
   }

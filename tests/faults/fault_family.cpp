@@ -75,7 +75,7 @@ Script fails_in_round(int unlucky) {
 }
 
 Axes axes(const Settings& /*settings*/) {
-  Axis axis{.name = "fault", .holds_rivals = true};
+  Axis axis{.name = "fault", .holds_strategies = true};
   const auto add = [&axis](const char* name, const Script& script) {
     axis.values.push_back({name, script});
   };

@@ -86,7 +86,7 @@ void Actor::check(bool every_byte) {
   if (stream_) check_release();
   if (order_.act == Act::kFree) return;
   if (every_byte && order_.act != Act::kCopy) {
-    // In place, as only a kernel can cross from one registration into the next.
+    // Zero-copy, as only a kernel can cross from one registration into the next.
     load();
     prepare_target();
     const std::byte* source = registration_ ? registration_->device_address() : array_->device();

@@ -145,7 +145,7 @@ class Queueing : public Fixture {
     return times;
   }
 
-  // Those from `first` on, each timed as in the race.
+  // Those from `first` on, each timed as in a sample.
   [[nodiscard]] std::vector<double> small_copies_alone(std::size_t first) const {
     std::vector<double> seconds;
     for (std::size_t index = first; index < kSmallCopies; ++index) {

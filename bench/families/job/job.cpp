@@ -94,7 +94,7 @@ void add_loaders(Axis& axis) {
 }
 
 Axis application_axis(const std::string& sources) {
-  Axis axis{.name = kApplicationAxis, .holds_rivals = true};
+  Axis axis{.name = kApplicationAxis, .holds_strategies = true};
   const std::vector<std::string> listed = split(sources, ',');
   for (const std::string& source : std::set(listed.begin(), listed.end())) {
     if (source == "any") {

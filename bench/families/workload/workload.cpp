@@ -241,7 +241,7 @@ bool bypasses_warm_cache(const Point& point) {
 Axes axes(const Settings& settings) {
   const std::string kernel_file = settings.read(kKernelFlag, [](std::string file) { return file; });
   Entry entry = entry_of(settings, kernel_file);
-  Axis strategies{.name = kStrategyAxis, .holds_rivals = true};
+  Axis strategies{.name = kStrategyAxis, .holds_strategies = true};
   for (const WorkloadStrategy& strategy : workload_strategies()) {
     if (!strategy.suits(entry.workload)) continue;
     entry.strategy = &strategy;

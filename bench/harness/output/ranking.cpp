@@ -51,7 +51,7 @@ Entry entry_of(const Case& one, const Rows& rows) {
     lows.push_back(row.counters.at("low_seconds"));
     highs.push_back(row.counters.at("high_seconds"));
   }
-  return {one.rival_name,
+  return {one.strategy_name,
           {median(times), std::min(median(lows), std::ranges::min(times)),
            std::max(median(highs), std::ranges::max(times))},
           runs_batches(rows) ? 0 : rows[0].counters.at("bytes_per_second") * rows[0].real_seconds};

@@ -137,11 +137,13 @@ def recommendation_of(view: View, forecast: Forecast) -> Recommendation | None:
         headline = instruction(view.words, decision)
         grounds = {
             "The job": "The CPU fills two arrays, a light kernel adds them, and the CPU reads the"
-            " sum. This is an estimate, with set-up included; “cumem advise” takes your own job."
+            " sum. The estimate includes the CPU's work and the set-up, so the gain is less than the"
+            " kernel's alone. “cumem advise” takes your own job."
         }
         otherwise = list(_other_situations(view.words, forecast.maps))
     only = f" Only the cases of {view.asked} were compared." * bool(view.asked)
-    grounds |= {"How sure": words.standing(decision) + only, "The price": words.price(decision)}
+    standing = words.standing(decision, by_count=True)
+    grounds |= {"How sure": standing + only, "The price": words.price(decision)}
     statements = [Statement(topic, text) for topic, text in grounds.items() if text]
     # The report has the machine's health in a place of its own.
     cautions = words.cautions(replace(decision, warnings=()))

@@ -43,18 +43,24 @@ def headline(decision: Decision) -> str:
     return f"{'Keep' if choice is decision.baseline else 'Use'} {named(choice)}: {result}."
 
 
-def standing(decision: Decision) -> str:
+def standing(decision: Decision, *, by_count: bool = False) -> str:
     """How the choice stands to the strategies nearest to it."""
     if not (choice := decision.choice):
         return ""
+
+    def names(candidates: tuple[Candidate, ...]) -> str:
+        if by_count:
+            return counted(len(candidates), "other strategy", "other strategies")
+        return listed([each.name for each in candidates], _MOST_NAMED)
+
     said = []
     if decision.ties:
-        said.append(f"It ties, within {TIE_MARGIN:.0%}, with {_names(decision.ties)}.")
+        said.append(f"It ties, within {TIE_MARGIN:.0%}, with {names(decision.ties)}.")
         simpler = [each for each in decision.ties if each.complexity < choice.complexity]
         flaws = " or ".join(dict.fromkeys(_flaw(decision, choice, each) for each in simpler))
         said.append(f"What is simpler {flaws}." if flaws else "Of these it is the simplest.")
     if decision.undecided:
-        said.append(f"It cannot yet be told from {_names(decision.undecided)}.")
+        said.append(f"It cannot yet be told from {names(decision.undecided)}.")
     if said:
         return " ".join(said)
     if not (second := next((each for each in decision.candidates if each is not choice), None)):
@@ -229,10 +235,6 @@ def command_for(pattern: str | None, *flags: str) -> str:
 
 def _time(decision: Decision, candidate: Candidate) -> str:
     return "about " * decision.is_estimate + duration(candidate.time.value)
-
-
-def _names(candidates: tuple[Candidate, ...]) -> str:
-    return listed([each.name for each in candidates], _MOST_NAMED)
 
 
 def share(part: float) -> str:

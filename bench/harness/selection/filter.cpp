@@ -24,7 +24,9 @@ struct Matches {
   Names others;
 };
 
-enum Mark : char { kMatches = 'y', kMatchesWithoutSuffix = '$', kNoMatch = 'n' };
+constexpr char kMatches = 'y';
+constexpr char kMatchesWithoutSuffix = '$';
+constexpr char kNoMatch = 'n';
 
 // A mark for each name. It ends its process if it runs out of time or memory.
 std::string marks_within_limits(const Names& names, const std::string& expression) {

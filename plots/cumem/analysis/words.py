@@ -35,8 +35,8 @@ _PARAMETERS = {
     "large:paced": "behind paced chunks",
     "kernel:memory": "a memory-bound kernel",
     "kernel:arithmetic": "an arithmetic kernel",
-    "direction:h2d": "beside an H2D transfer",
-    "direction:d2h": "beside a D2H transfer",
+    "direction:h2d": "with data going H2D",
+    "direction:d2h": "with data going D2H",
     "pool:warm": "already warm",
     "pages:device": "pages on the GPU",
 }

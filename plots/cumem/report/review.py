@@ -81,7 +81,8 @@ class RunReview:
         gaps = gaps_of(self.pooled)
         if self.decision:
             return [*gaps, *self.decision.grounds]
-        return [*gaps, *[*self.findings, *self.lesser_findings][:_FIRST_FINDINGS]]
+        unseen = self.findings[bool(self.overviews) :]  # the overview stands beside them
+        return [*gaps, *[*unseen, *self.lesser_findings][:_FIRST_FINDINGS]]
 
     @property
     def first_chart(self) -> Chart | None:

@@ -208,12 +208,14 @@ def bench(cumem, tmp_path, monkeypatch):
 
 
 def test_the_turns_decide_and_the_saved_file_answers_the_same(bench, cumem, tmp_path):
-    first_look = {PINNED: 10, RING: 10.2, REGISTERED: 15, PLAIN: 20}
+    first_look = {PINNED: 10, RING: 10.2, REGISTERED: 15, "next/best": 17, PLAIN: 20}
     rows = [timed(CAMERA, name, time, rounds=1) for name, time in first_look.items()]
     kept = tmp_path / "kept.json"
     options = [*CAMERA_OPTIONS.split(), "--json", "--save", kept, "--", "--cumem_device=1"]
     # The host has slowed down since the first look, which had the two leaders in the wrong order.
-    finished, started = bench(*options, rows=rows, turns={PINNED: 24, RING: 20, PLAIN: 50})
+    finished, started = bench(
+        *options, rows=rows, turns={PINNED: 24, RING: 20, REGISTERED: 27, PLAIN: 50}
+    )
     printed = json.loads(finished.out)
     assert [printed[key] for key in ("choice", "ties", "cautions")] == [RING, [], []]
     assert [printed[f"speedup{end}"] for end in ("_low", "", "_high")] == pytest.approx([2.5] * 3)
@@ -222,7 +224,8 @@ def test_the_turns_decide_and_the_saved_file_answers_the_same(bench, cumem, tmp_
     ] == [
         (RING, 20, True),
         (PINNED, 24, True),
-        (REGISTERED, 30, False),
+        (REGISTERED, 27, True),
+        ("next/best", 34, False),
         (PLAIN, 50, True),
     ]
     assert {tuple(flags[:2]) for flags in started} == {tuple(started[0][:2])}

@@ -64,6 +64,14 @@ def test_a_batch_of_many(stated, strategy, milliseconds):
     assert candidate(decision, strategy).time.value == pytest.approx(milliseconds * MS)
 
 
+def test_the_threads_that_help_to_copy_are_in_the_price():
+    decision = Machine().decide(Workload(8 * MIB, **PAGEABLE))
+    cpus = {each.name: each.counters["busy_cpus"] for each in decision.candidates}
+    # Five CPUs fill the buffer for 1 ms a MiB, and one then waits for the copy's 0.5.
+    expected = {PINNED: 1, "pageable/staged": 5, f"{PINNED}_threaded": (5 * 1 + 0.5) / 1.5}
+    assert {name: cpus[name] for name in expected} == pytest.approx(expected)
+
+
 def test_a_workload_that_runs_on_does_not_pay_for_the_release():
     workload = Workload(8 * MIB, kernel_seconds=MS)
     set_ups = [

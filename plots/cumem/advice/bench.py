@@ -52,11 +52,12 @@ def measure(command: Sequence[str], flags: Sequence[str], budget_seconds: float)
 
 
 def _finalists(decision: Decision) -> list[Candidate]:
-    """The choice so far, the fastest, the simplest of those near them, and the baseline."""
+    """The choice so far, the fastest, their simplest ties or else the next, and the baseline."""
     if not decision.choice:
         return []
     near = sorted(decision.ties, key=lambda each: each.complexity)
-    wanted = (decision.choice, decision.leaders[0], *near, *decision.undecided)
+    able = filter(decision.keeps_up, decision.candidates)
+    wanted = (decision.choice, decision.leaders[0], *near, *able)
     leaders = list(dict.fromkeys(wanted))[:_MOST_LEADERS]
     baseline = [decision.baseline] if decision.baseline and decision.speedup else []
     return list(dict.fromkeys([*leaders, *baseline]))

@@ -92,7 +92,7 @@ class Estimator:
         stages, times = ends[0], [seconds(each)[1] for each in ends]
         pace, fixed = pace_of(workload, strategy, stages), seconds(stages)[0]
         per_second = min(1 / pace.period, (workload.rate or inf) * workload.threads)
-        cpu_seconds = stages.alone / workload.in_flight + max(0, stages.helper_cpus) * stages.link
+        cpu_seconds = stages.alone / workload.in_flight + stages.helper_seconds
         counters = {
             "batches_per_second": per_second,
             "busy_cpus": cpu_seconds * per_second,

@@ -10,7 +10,7 @@ from cumem.text.sizes import round_up
 
 _PAGEABLE, _PINNED = "pageable", "host_alloc"
 _ANY_ZERO_COPY = f"{ANY_MEMORY}/zero_copy"
-_RING = "pageable/staged"
+_RING = "transfer_h2d/pageable/staged"
 _RESIDENT = "vector_add/device/resident"
 _RELEASING = ("unpin_seconds", "free_seconds", "release_seconds")
 _DRIVER_BLOCK = 2 * 2**20
@@ -31,7 +31,8 @@ class Stages:
     gpu: float = 0.0
     setup: float = 0.0
     link_holds_thread: bool = True
-    helper_cpus: float = 0.0
+    helper_seconds: float = 0.0
+    """The CPU time of threads that help with the copies."""
     pinned_bytes: float = 0.0
     ring_bytes: float = 0.0
 
@@ -110,7 +111,9 @@ class Model:
         costs, workload, strategy = self._costs, self._workload, self._strategy
         bounced = workload.pageable_arrays if strategy.bounces else ()
         if strategy.threaded:  # as fast as the same threads fill a staging ring
-            stages.other_cpu += sum(costs(f"transfer_h2d/{_RING}", size) for size in bounced)
+            seconds = sum(costs(_RING, size) for size in bounced)
+            stages.other_cpu += seconds
+            stages.helper_seconds += seconds * self._helpers(_RING, workload.largest_array)
         else:
             stages.other_cpu += self._cpu("cpu_copy", strategy.memory, sum(bounced))
         if not workload.cpu_writes_input:
@@ -170,7 +173,7 @@ class Model:
         stages.link_holds_thread = self._memory.name == _PAGEABLE
         stems, size = _one_way_stems(costs, strategy), workload.largest_array
         stages.ring_bytes = costs.bounded(stems[0], size, "ring_bytes")
-        stages.helper_cpus = costs.bounded(stems[0], size, "busy_cpus") - 1
+        stages.helper_seconds += link * self._helpers(stems[0], size)
         if strategy.in_place:  # the kernel waits for the link in every pass, and is launched once
             launch = costs.bounded(_RESIDENT, 1, "kernel_seconds")
             stages.gpu += fresh + link + (workload.passes - 1) * max(0.0, link - launch - one_pass)
@@ -201,7 +204,7 @@ class Model:
         stages.link_busy, stages.gpu = stages.link, self._kernel_seconds()[1]
         size = workload.inputs[0]
         stages.ring_bytes = costs.bounded(stem, size, "ring_bytes")
-        stages.helper_cpus = costs.bounded(stem, size, "busy_cpus") - 1
+        stages.helper_seconds = stages.link * self._helpers(stem, size)
         loader = self._catalogue.loader(strategy.route)
         if window := min(size, loader.window_bytes):
             self._allocate(stages, _PINNED, [window], workload.buffers == "new")
@@ -212,6 +215,10 @@ class Model:
             stages.pinned_bytes += workload.out_bytes
         self._allocate(stages, self._output, [workload.out_bytes], is_new=False)
         self._set_up_route(stages, "copy")
+
+    def _helpers(self, stem: str, size: int) -> float:
+        """The CPUs that are busy besides the caller's."""
+        return max(0.0, self._costs.bounded(stem, size, "busy_cpus") - 1)
 
     def _kernel_seconds(self) -> tuple[float, float]:
         """On device memory: one pass over the arrays, and all of a batch's work."""

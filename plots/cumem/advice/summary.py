@@ -137,8 +137,8 @@ def recommendation_of(view: View, forecast: Forecast) -> Recommendation | None:
         headline = instruction(view.words, decision)
         grounds = {
             "The job": "The CPU fills two arrays, a light kernel adds them, and the CPU reads the"
-            " sum. The estimate includes the CPU's work and the set-up, so the gain is less than the"
-            " kernel's alone. “cumem advise” takes your own job."
+            " sum. The estimate includes the CPU's work and the set-up, so the gain is less than"
+            " the kernel's alone. “cumem advise” takes your own job."
         }
         otherwise = list(_other_situations(view.words, forecast.maps))
     only = f" Only the cases of {view.asked} were compared." * bool(view.asked)

@@ -73,12 +73,19 @@ def test_a_line_that_another_covers_is_wider_and_has_another_colour():
     assert (under.get_color(), under.get_marker()) != (over.get_color(), over.get_marker())
 
 
+def test_so_is_one_that_is_covered_at_the_small_sizes_only():
+    times = {"host_alloc/zero_copy": 0.004, "register_anon/zero_copy": 0.005}
+    large = [link_row(f"vector_add/{name}", time, mib=200) for name, time in times.items()]
+    under, over, *_ = lines_of(sheets_of(run_of(extra=large))["overview"])
+    assert under.get_linewidth() > over.get_linewidth()
+
+
 def test_the_title_follows_the_data():
     usual = sheets_of(run_of())["overview"].chart.conclusion.headline
     for words in ("100 MiB", "cudaHostAlloc", "cudaHostRegister", "52.4 GB/s", "5.0", "10"):
         assert words in usual
     coherent = sheets_of(run_of(MILLISECONDS | {"pageable/zero_copy": 1}))["overview"]
-    assert "Pageable, zero-copy" in coherent.chart.conclusion.headline
+    assert "zero-copy from pageable" in coherent.chart.conclusion.headline
     assert "cudaHostAlloc" not in coherent.chart.conclusion.headline
     assert not any("copied" in text for text in texts_of(coherent))
 

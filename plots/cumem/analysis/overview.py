@@ -78,9 +78,11 @@ class Overview:
         who, best = self._named([p.series for p in ranking.leaders]), ranking.figure(ranking.best)
         slower = ranking.points[len(ranking.leaders) + len(ranking.undecided) :]
         if slower:
-            verb, rest = ("leads", slower[-1:]) if ranking.undecided else ("is fastest", slower)
-            gains = units.factors([ranking.gain(ranking.best, point) for point in rest])
-            others = self.view.words.said(rest[0].series) if len(rest) == 1 else "the others"
+            verb = "leads" if ranking.undecided else "is fastest"
+            gains = units.factors([ranking.gain(ranking.best, point) for point in slower])
+            others = f"the {len(slower)} slowest" if ranking.undecided else "the others"
+            if len(slower) == 1:
+                others = self.view.words.said(slower[0].series)
             headline = f"{who} {verb}: {best}, {gains} as fast as {others}"
         elif len(ranking.points) == 1:
             headline = f"{who} reaches {best}"
@@ -128,7 +130,7 @@ class Overview:
         words = self.view.words
         ordered = [name for name in self.strategies if name in strategies] or strategies
         memories, routes = zip(*(name.partition("/")[::2] for name in ordered), strict=True)
-        if len(ordered) == 1 or len(set(routes)) > 1:
+        if len(set(routes)) > 1 or (len(ordered) == 1 and routes[0] != "zero_copy"):
             return units.listed(list(map(words.said, ordered)), 3, "or")
         kinds = units.listed([lowered(words.plain(memory)) for memory in memories], 3, "or")
         how = lowered(words.route(routes[0]))

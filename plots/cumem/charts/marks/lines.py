@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from statistics import fmean
+from itertools import pairwise
 from typing import Any
 
 from matplotlib.artist import Artist
@@ -25,7 +25,7 @@ DASHES = ("-", "--", ":", "-.")
 MOST_FACETS = 32
 _MOST_COLUMNS = 4
 _MOST_KEYS = 24
-_SAME_HEIGHT = 0.008  # of the axis
+_SAME_VALUE = 0.02
 _EDGE_POINTS = 4
 _REFERENCE_STYLE: dict[str, Any] = {"color": REFERENCE, "linewidth": 4.5, "zorder": 1}
 
@@ -123,9 +123,8 @@ class Multiples:
         axes.set_title(title, loc="left", weight="bold", size=size, pad=7)
         self._set_x(axes, area.width)
         self._set_y(axes, facet, area.height)
-        for index, line in enumerate(facet.lines):
-            later = facet.lines[index + 1 :] if line.end else []
-            _draw_line(axes, line, sum(_coincide(axes, line, other) for other in later))
+        for line, depth in zip(facet.lines, _depths(facet.lines), strict=True):
+            _draw_line(axes, line, depth)
         draw_ends(area, [_end(axes, area, line, line.end) for line in facet.lines if line.end])
         if facet.apart:
             axes.set_facecolor("#f4f5f7")
@@ -178,14 +177,24 @@ def dashes_of(strategies: Iterable[str]) -> dict[str, str]:
     }
 
 
-def _coincide(axes: Axes, line: Line, other: Line) -> bool:
-    """Whether one would hide most of the other."""
-    gaps = [
-        abs(own.value - reading.value)
-        for x, own in line.readings.items()
+def _depths(lines: Sequence[Line]) -> list[int]:
+    """How many layers of later lines cover each labelled one. Other dashes let it show through."""
+    depths: list[int] = []
+    for line in reversed(lines):
+        later = zip(reversed(lines), depths, strict=False)
+        covers = [n for own, n in later if own.dashes == line.dashes and _coincide(line, own)]
+        depths.append(max(covers) + 1 if covers and line.end else 0)
+    return depths[::-1]
+
+
+def _coincide(line: Line, other: Line) -> bool:
+    """Whether they run together for a stretch, and do not merely cross."""
+    together = [
+        math.isclose(own.value, reading.value, rel_tol=_SAME_VALUE)
+        for x, own in sorted(line.readings.items())
         if own and (reading := other.readings.get(x))
     ]
-    return bool(gaps) and fmean(gaps) < _SAME_HEIGHT * axes.get_ylim()[1]
+    return together == [True] or any(map(all, pairwise(together)))
 
 
 def _end(axes: Axes, area: Area, line: Line, texts: tuple[str, str]) -> End:
@@ -194,11 +203,11 @@ def _end(axes: Axes, area: Area, line: Line, texts: tuple[str, str]) -> End:
     return End(texts, line.style, across * area.width, (1 - up) * area.height)
 
 
-def _draw_line(axes: Axes, line: Line, covered_by: int) -> None:
-    """A line is wider for each that will be drawn over it, so that its edges stay visible."""
+def _draw_line(axes: Axes, line: Line, depth: int) -> None:
+    """A line is wider than those that will be drawn over it, so that its edges stay visible."""
     style = line.style
-    style["linewidth"] += _EDGE_POINTS * covered_by
-    style["markersize"] += 1.5 * _EDGE_POINTS * covered_by
+    style["linewidth"] += _EDGE_POINTS * depth
+    style["markersize"] += 1.5 * _EDGE_POINTS * depth
     readings = [(math.log2(x), line.readings[x]) for x in sorted(line.readings)]
     values = [reading.value if reading else math.nan for _, reading in readings]
     axes.plot([x for x, _ in readings], values, **style)

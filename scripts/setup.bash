@@ -148,7 +148,8 @@ set_up_toolchain() {
   [ ! -d "$own/lib" ] || export LDFLAGS="${LDFLAGS:-} -L$own/lib -Wl,-rpath,$own/lib"
 }
 
-test_options=(-DCUMEM_BUILD_TESTS=ON -DCUMEM_WARNINGS_AS_ERRORS=ON)
+# For our own checks. A user's compiler may know warnings that ours do not.
+strict_options=(-DCUMEM_BUILD_TESTS=ON -DCUMEM_WARNINGS_AS_ERRORS=ON)
 
 # configure FOLDER [CMAKE_OPTION...]
 configure() {

@@ -1,4 +1,4 @@
-# The regression gate on a self-hosted GPU runner; docs/gate.md says how to switch it on.
+# The regression gate and the GPU tests, on a self-hosted GPU runner; docs/gate.md says how to switch it on.
 name: nightly
 
 on:
@@ -33,6 +33,11 @@ jobs:
         run: >-
           .venv/bin/cumem nightly --bench build/cumem_bench --history "$CUMEM_HISTORY"
           --commit "$GITHUB_SHA" --markdown out/summary.md --junit out/junit.xml --html out/trend.html
+
+      # After the gate, which they would disturb. Without a GPU they would all skip.
+      - name: Test on the GPU
+        if: ${{ !cancelled() }}
+        run: nvidia-smi --list-gpus && scripts/test
 
       - name: Show the summary
         if: ${{ !cancelled() && hashFiles('out/summary.md') != '' }}

@@ -29,9 +29,9 @@ OneWay::OneWay(Machine& machine, Buffer& host, bool h2d, unsigned seed)
 }
 
 Transfer OneWay::transfer() const {
-  Transfer transfer{.bytes = host_.size()};
-  (h2d_ ? transfer.h2d : transfer.d2h) = {&host_, device_.get()};
-  return transfer;
+  const Transfer::Leg leg{&host_, device_.get()};
+  if (h2d_) return {.bytes = host_.size(), .h2d = leg};
+  return {.bytes = host_.size(), .d2h = leg};
 }
 
 void OneWay::enqueue(Chunk chunk, const Stream& stream) const {

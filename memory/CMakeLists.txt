@@ -1,15 +1,20 @@
 # cumem::memory. Applications see include/cumem/ alone.
 add_library(cumem_memory STATIC
   allocation.cpp
+  argument_checks.cpp
   block_kernel.cu
   block_launcher.cpp
+  block_transfers.cpp
   chunks.cpp
   cold_copy.cpp
+  context_state.cpp
   copier.cpp
-  copier_lane.cpp
+  driver.cpp
+  driver_copy.cpp
   errors.cpp
   file.cpp
   file_ranges.cpp
+  file_transfers.cpp
   host_limits.cpp
   host_pool.cpp
   managed.cpp
@@ -18,17 +23,18 @@ add_library(cumem_memory STATIC
   registration.cpp
   ring_schedule.cpp
   ring_shape.cpp
-  ring_tuner.cpp
+  ring_tuning.cpp
   staging_ring.cpp
   stream.cpp
   system_files.cpp
   thread_team.cpp
+  transfers.cpp
 )
 add_library(cumem::memory ALIAS cumem_memory)
 set_target_properties(cumem_memory PROPERTIES EXPORT_NAME memory POSITION_INDEPENDENT_CODE ON
                       CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
 target_compile_features(cumem_memory INTERFACE cxx_std_17)
-target_link_libraries(cumem_memory PUBLIC CUDA::cudart_static Threads::Threads)
+target_link_libraries(cumem_memory PUBLIC CUDA::cudart_static Threads::Threads ${CMAKE_DL_LIBS})
 cumem_view_of_folder(cumem_memory view)
 target_include_directories(cumem_memory PRIVATE ${view} PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

@@ -7,21 +7,20 @@
 
 namespace cumem {
 
-BlockLauncher::BlockLauncher()
-    : memory_(Mapping::to_pin(kPinnedBytes, pages_for_pinning())),
-      registration_(memory_.bytes()),
-      device_lists_(reinterpret_cast<const BlockPart*>(registration_.device_address())) {
+BlockLauncher::BlockLauncher() {
   for (std::size_t list = 0; list < kLists; ++list) launched_.emplace_back(cudaEventDisableTiming);
 }
 
 BlockPart* BlockLauncher::vacant_list() const {
   for (const Backoff backoff; !launched_[next_].reached();) backoff.wait();
-  return &view_as<BlockPart>(memory_.bytes())[next_ * kPartsInAList];
+  return reinterpret_cast<BlockPart*>(memory_.data()) + next_ * kPartsInAList;
 }
 
-void BlockLauncher::launch(std::size_t parts, cudaStream_t stream) {
-  CUMEM_CUDA(copy_block_parts, device_lists_ + next_ * kPartsInAList, parts, stream);
-  launched_[next_].record(stream);
+void BlockLauncher::launch(const BlockPart* list, std::size_t parts, cudaStream_t stream) {
+  finishing_on_error(stream, [&] {
+    CUMEM_CUDA(copy_block_parts, list, parts, stream);
+    launched_[next_].record(stream);
+  });
   next_ = (next_ + 1) % kLists;
 }
 
@@ -34,12 +33,14 @@ void BlockLauncher::enqueue(std::span<const Block> blocks, cudaStream_t stream) 
       list[parts++] = {static_cast<std::byte*>(block.target) + done,
                        static_cast<const std::byte*>(block.source) + done,
                        std::min(kMostPartBytes, block.bytes - done)};
-      if (parts == kPartsInAList) launch(std::exchange(parts, 0), stream);
+      if (parts == kPartsInAList) launch(list, std::exchange(parts, 0), stream);
     }
   }
-  if (parts > 0) launch(parts, stream);
+  if (parts > 0) launch(list, parts, stream);
 }
 
 bool BlockLauncher::idle() const { return std::ranges::all_of(launched_, &Event::reached); }
+
+void BlockLauncher::abandon() { std::ranges::for_each(launched_, &Event::abandon); }
 
 }  // namespace cumem

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "cumem/copier.h"
+#include "cumem/pinned_buffer.h"
 #include "memory/block_kernel.h"
-#include "memory/registration.h"
 #include "memory/stream.h"
 
 namespace cumem {
@@ -18,6 +18,8 @@ class BlockLauncher {
   // Waits only when every list is still in flight.
   void enqueue(std::span<const Block> blocks, cudaStream_t stream);
   [[nodiscard]] bool idle() const;
+  // For when the context has been destroyed, and its events with it.
+  void abandon();
 
   static constexpr std::size_t kLists = 16;
   static constexpr std::size_t kPartsInAList = 4096;
@@ -26,11 +28,9 @@ class BlockLauncher {
  private:
   // The next list, once its last kernel has ended.
   [[nodiscard]] BlockPart* vacant_list() const;
-  void launch(std::size_t parts, cudaStream_t stream);
+  void launch(const BlockPart* list, std::size_t parts, cudaStream_t stream);
 
-  Mapping memory_;
-  Registration registration_;
-  const BlockPart* device_lists_;
+  PinnedBuffer memory_{kPinnedBytes};
   std::vector<Event> launched_;
   std::size_t next_ = 0;
 };

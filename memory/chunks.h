@@ -18,7 +18,4 @@ struct Chunk {
 // that `largest` is.
 std::vector<Chunk> plan_chunks(std::size_t bytes, std::size_t smallest, std::size_t largest);
 
-// The one of those that starts at `offset`.
-Chunk chunk_at(std::size_t offset, std::size_t bytes, std::size_t smallest, std::size_t largest);
-
 }  // namespace cumem

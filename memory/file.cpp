@@ -42,7 +42,7 @@ void File::check(bool succeeded, const char* call) const {
 
 File File::open(const std::filesystem::path& path, int flags) {
   File file(-1, path);
-  file.descriptor_ = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
+  file.descriptor_ = TEMP_FAILURE_RETRY(::open(path.c_str(), flags | O_CLOEXEC, 0666));
   file.check(file.descriptor_ >= 0, "open");
   return file;
 }

@@ -1,6 +1,7 @@
 #include "memory/file_ranges.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -12,6 +13,10 @@ namespace cumem {
 namespace {
 
 int flags_for(PageCache cache) { return cache == PageCache::kBypass ? O_DIRECT : 0; }
+
+[[noreturn]] void refuse(const std::filesystem::path& file, const char* why, std::errc code) {
+  throw std::filesystem::filesystem_error(why, file, std::make_error_code(code));
+}
 
 std::uintmax_t length_of(const std::filesystem::path& file) noexcept {
   std::error_code has_none;
@@ -50,6 +55,10 @@ std::vector<FileRange> with_lengths(std::vector<FileRange> ranges) {
   for (FileRange& range : ranges) {
     // It refuses all but a regular file, such as a pipe, whose opening could wait for ever.
     const std::uintmax_t size = std::filesystem::file_size(range.file);
+    const File file = File::open(range.file, O_RDONLY);
+    if (std::byte first{}; size == 0 && pread(file.descriptor(), &first, 1, 0) != 0) {
+      refuse(range.file, "the file does not state its length", std::errc::not_supported);
+    }
     if (range.offset > size || range.bytes > size - range.offset) throw ShortFile(range.file);
     range.bytes = range.bytes.value_or(size - range.offset);
   }
@@ -90,14 +99,18 @@ LengthGuard::LengthGuard(std::filesystem::path file, Chunk range)
 LengthGuard::~LengthGuard() {
   if (file_.empty()) return;
   const std::uintmax_t length = length_of(file_);
-  if (length <= kept_length_ || length > range_end_) return;
+  if (length > range_end_ || kept_length_ >= range_end_) return;
+  // Even at the same length, this frees the blocks that a failed reservation left past the end.
   std::error_code stays_as_it_is;
-  std::filesystem::resize_file(file_, kept_length_, stays_as_it_is);
+  std::filesystem::resize_file(file_, std::min(length, kept_length_), stays_as_it_is);
 }
 
 File open_for_writing(const std::filesystem::path& file, const WriteSpan& span) {
-  // O_NONBLOCK does nothing to a regular file, and refuses a pipe that would wait for a reader.
-  File opened = File::open(file, O_WRONLY | O_CREAT | O_NONBLOCK | flags_for(span.cache));
+  // Opening a pipe would wait for a reader.
+  if (std::error_code absent; std::filesystem::is_fifo(file, absent)) {
+    refuse(file, "a pipe has no offsets to write at", std::errc::invalid_seek);
+  }
+  File opened = File::open(file, O_WRONLY | O_CREAT | flags_for(span.cache));
   opened.reserve(span.range.offset, span.range.bytes);
   return opened;
 }

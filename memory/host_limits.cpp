@@ -58,9 +58,12 @@ std::optional<std::int64_t> memory_limit(const fs::path& folder) {
 }
 
 // In version 1 the charge includes the groups below, and only the "total_" figures do too.
-std::int64_t idle_page_cache(const fs::path& folder) {
-  const auto total = read_quantity(folder / "memory.stat", "total_inactive_file");
-  return total ? *total : read_quantity(folder / "memory.stat", "inactive_file").value_or(0);
+std::int64_t page_cache(const fs::path& folder) {
+  const auto quantity = [stat = folder / "memory.stat"](const std::string& name) {
+    const auto total = read_quantity(stat, "total_" + name);
+    return total ? *total : read_quantity(stat, name).value_or(0);
+  };
+  return quantity("inactive_file") + quantity("active_file");
 }
 
 std::optional<std::int64_t> cpu_quota(const fs::path& folder) {
@@ -112,7 +115,7 @@ std::size_t available_host_bytes(const fs::path& root) {
     const auto limit = memory_limit(folder);
     if (!limit) continue;
     const std::int64_t used =
-        std::max<std::int64_t>(0, memory_charged(folder).value_or(0) - idle_page_cache(folder));
+        std::max<std::int64_t>(0, memory_charged(folder).value_or(0) - page_cache(folder));
     available = std::min(available, *limit - used);
   }
   return static_cast<std::size_t>(std::max<std::int64_t>(0, available));

@@ -22,6 +22,14 @@ std::uintptr_t address_of(const std::byte* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
 }
 
+// To the whole pages within `memory`.
+void advise(Bytes memory, PageSize pages, int advice) {
+  const std::size_t page = page_bytes(pages);
+  const std::size_t before = -address_of(memory.data()) % page;
+  if (memory.size() < before + page) return;
+  madvise(memory.data() + before, (memory.size() - before) / page * page, advice);
+}
+
 }  // namespace
 
 std::size_t page_bytes(PageSize size) {
@@ -51,6 +59,16 @@ void read_each_page(ConstBytes memory) {
     [[maybe_unused]] const std::byte loaded = data[i];
   }
 }
+
+bool is_resident(const std::byte* address) {
+  unsigned char state = 1;
+  mincore(const_cast<std::byte*>(address) - address_of(address) % page_bytes(), 1, &state);
+  return (state & 1U) != 0;
+}
+
+void ask_for_huge_pages(Bytes memory) { advise(memory, pages_for_pinning(), MADV_HUGEPAGE); }
+
+void populate_for_writing(Bytes memory) { advise(memory, PageSize::kSmall, kPopulateWrite); }
 
 void Mapping::Unmap::operator()(std::byte* start) const noexcept { munmap(start, bytes); }
 

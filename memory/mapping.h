@@ -26,6 +26,12 @@ PageSize pages_for_pinning();
 void write_each_page(Bytes memory);
 void read_each_page(ConstBytes memory);
 
+// Whether the page at `address` has been touched and is in RAM.
+bool is_resident(const std::byte* address);
+// Hints for memory that is about to be written in full. They may do nothing.
+void ask_for_huge_pages(Bytes memory);
+void populate_for_writing(Bytes memory);
+
 // A range from mmap.
 class Mapping {
  public:

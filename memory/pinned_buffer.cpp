@@ -1,14 +1,22 @@
 #include "cumem/pinned_buffer.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
+#include <cstring>
+#include <optional>
 #include <system_error>
 #include <thread>
 #include <vector>
 
+#include "memory/allocation.h"
 #include "memory/beside_captures.h"
+#include "memory/driver.h"
+#include "memory/driver_copy.h"
 #include "memory/host_limits.h"
 #include "memory/registration.h"
+#include "memory/stream.h"
 
 namespace cumem {
 namespace {
@@ -26,7 +34,6 @@ void require_room(std::size_t bytes) {
 }
 
 Mapping populated_for(std::size_t bytes, int cpus) {
-  require_room(bytes);
   // Clearing a huge page would cost more than pinning the few small ones.
   const PageSize pages = bytes < kMiB ? PageSize::kSmall : pages_for_pinning();
   Mapping mapping = Mapping::to_pin(bytes, pages);
@@ -40,36 +47,61 @@ Mapping populated_for(std::size_t bytes, int cpus) {
 
 }  // namespace
 
-struct PinnedBuffer::Pages {
-  Mapping mapping;
-  std::size_t step_bytes;
-  std::vector<Registration> steps;
+class PinnedBuffer::Pages {
+ public:
+  Pages(std::size_t bytes, const PinnedOptions& options) {
+    require_room(bytes);
+    const BesideCaptures beside_captures;
+    // WSL2, for one, gives registered memory another address on the device.
+    if (device_has(cudaDevAttrHostRegisterSupported) &&
+        device_has(cudaDevAttrCanUseHostPointerForRegisteredMem)) {
+      bytes_ = mapping_.emplace(populated_for(bytes, options.cpus)).bytes();
+      register_in_steps(options.step_bytes == 0 ? bytes : std::min(options.step_bytes, bytes));
+    } else {
+      allocated_ = allocate_pinned(bytes);
+      bytes_ = {allocated_.get(), bytes};
+      std::memset(bytes_.data(), 0, bytes);
+    }
+    id_ = allocation_at(bytes_.data()).id;
+  }
+  Pages(const Pages&) = delete;
+  Pages& operator=(const Pages&) = delete;
 
-  template <class Copy>
-  void for_each_step(std::size_t offset, std::size_t bytes, Copy copy) const {
-    for (std::size_t done = 0; done < bytes;) {
-      const std::size_t at = offset + done;
-      const std::size_t count = std::min(bytes - done, step_bytes - at % step_bytes);
-      copy(mapping.bytes().data() + at, done, count);
-      done += count;
+  ~Pages() {
+    if (allocation_at(bytes_.data()).id != id_) {
+      // The context has ended, and CUDA has let go of the memory.
+      std::ranges::for_each(steps_, &Registration::abandon);
+      [[maybe_unused]] const std::byte* gone = allocated_.release();
+      return;
+    }
+    const BesideCaptures beside_captures;
+    steps_.clear();
+    allocated_.reset();
+  }
+
+  [[nodiscard]] Bytes bytes() const { return bytes_; }
+  [[nodiscard]] bool is_inherited() const { return process_ != getpid(); }
+
+ private:
+  void register_in_steps(std::size_t step_bytes) {
+    const std::size_t step = round_up(step_bytes, page_bytes());
+    for (std::size_t done = 0; done < bytes_.size(); done += step) {
+      if (done > 0) std::this_thread::sleep_for(kPauseBetweenSteps);
+      steps_.emplace_back(bytes_.subspan(done, std::min(step, bytes_.size() - done)));
     }
   }
+
+  std::optional<Mapping> mapping_;
+  std::vector<Registration> steps_;
+  PinnedMemory allocated_;
+  Bytes bytes_;
+  std::uint64_t id_ = 0;
+  pid_t process_ = getpid();
 };
 
 PinnedBuffer::PinnedBuffer(std::size_t bytes, const PinnedOptions& options) {
   if (options.cpus < 0) throw std::invalid_argument("cumem::PinnedBuffer: cpus is negative");
-  if (bytes == 0) return;
-  const std::size_t step = options.step_bytes == 0 ? bytes : std::min(options.step_bytes, bytes);
-  pages_ = std::make_unique<Pages>(
-      Pages{populated_for(bytes, options.cpus), round_up(step, page_bytes()), {}});
-  const BesideCaptures beside_captures;
-  pages_->for_each_step(0, bytes, [this](std::byte* host, std::size_t done, std::size_t count) {
-    if (done > 0) std::this_thread::sleep_for(kPauseBetweenSteps);
-    pages_->steps.emplace_back(Bytes(host, count));
-  });
-  if (pages_->steps.front().device_address() != data()) {
-    throw CudaError("kernels use registered memory at the CPU's address", cudaErrorNotSupported);
-  }
+  if (bytes > 0) pages_ = std::make_unique<Pages>(bytes, options);
 }
 
 PinnedBuffer::PinnedBuffer(PinnedBuffer&& other) noexcept = default;
@@ -81,38 +113,32 @@ PinnedBuffer& PinnedBuffer::operator=(PinnedBuffer&& other) noexcept {
 }
 
 PinnedBuffer::~PinnedBuffer() {
-  if (!pages_) return;
-  const BesideCaptures beside_captures;
-  pages_.reset();
+  // A forked child has neither the memory nor CUDA.
+  if (pages_ && pages_->is_inherited()) [[maybe_unused]]
+    const Pages* parents = pages_.release();
 }
 
-std::byte* PinnedBuffer::data() const { return pages_ ? pages_->mapping.bytes().data() : nullptr; }
+std::byte* PinnedBuffer::data() const { return pages_ ? pages_->bytes().data() : nullptr; }
 
-std::size_t PinnedBuffer::size() const { return pages_ ? pages_->mapping.bytes().size() : 0; }
+std::size_t PinnedBuffer::size() const { return pages_ ? pages_->bytes().size() : 0; }
 
-bool PinnedBuffer::has_range(std::size_t offset, std::size_t bytes) const {
+std::byte* PinnedBuffer::range_at(std::size_t offset, std::size_t bytes) const {
   if (offset > size() || bytes > size() - offset) {
     throw std::invalid_argument("cumem::PinnedBuffer: the range ends past the buffer");
   }
-  return bytes > 0;
+  return data() + offset;
 }
 
 void PinnedBuffer::to_device(void* device, std::size_t offset, std::size_t bytes,
-                             cudaStream_t stream) const {
-  if (!has_range(offset, bytes)) return;
-  pages_->for_each_step(offset, bytes, [&](std::byte* host, std::size_t done, std::size_t count) {
-    CUMEM_CUDA(cudaMemcpyAsync, static_cast<std::byte*>(device) + done, host, count,
-               cudaMemcpyHostToDevice, stream);
-  });
+                             cudaStream_t stream, DefaultStream zero) const {
+  const Block block{device, range_at(offset, bytes), bytes};
+  enqueue_copies({&block, 1}, cudaMemcpyHostToDevice, named(stream, zero));
 }
 
 void PinnedBuffer::to_host(std::size_t offset, const void* device, std::size_t bytes,
-                           cudaStream_t stream) const {
-  if (!has_range(offset, bytes)) return;
-  pages_->for_each_step(offset, bytes, [&](std::byte* host, std::size_t done, std::size_t count) {
-    CUMEM_CUDA(cudaMemcpyAsync, host, static_cast<const std::byte*>(device) + done, count,
-               cudaMemcpyDeviceToHost, stream);
-  });
+                           cudaStream_t stream, DefaultStream zero) const {
+  const Block block{range_at(offset, bytes), device, bytes};
+  enqueue_copies({&block, 1}, cudaMemcpyDeviceToHost, named(stream, zero));
 }
 
 }  // namespace cumem

@@ -15,12 +15,14 @@ constexpr bool registration_may_hang(Sharing sharing, Protection gpu_access) {
 // Memory pinned and mapped by cudaHostRegister. Destroy it before the memory.
 class Registration {
  public:
-  // Ordinary, writable memory.
+  // Pageable, writable memory.
   explicit Registration(Bytes memory) : Registration(memory, cudaHostRegisterMapped) {}
   // Read-only access passes cudaHostRegisterReadOnly. Refuses what registration_may_hang().
   Registration(const Mapping& mapping, Protection gpu_access);
 
   [[nodiscard]] std::byte* device_address() const;
+  // For when the context has been destroyed, and the registration with it.
+  void abandon() { [[maybe_unused]] std::byte* gone = memory_.release(); }
 
  private:
   Registration(Bytes memory, unsigned flags);

@@ -14,6 +14,8 @@ bool is_ready(cudaError_t state, std::string_view call) {
 
 }  // namespace
 
+bool is_idle(cudaStream_t stream) { return is_ready(cudaStreamQuery(stream), "cudaStreamQuery"); }
+
 Stream::Stream() {
   cudaStream_t stream = nullptr;
   CUMEM_CUDA(cudaStreamCreateWithFlags, &stream, cudaStreamNonBlocking);
@@ -21,8 +23,6 @@ Stream::Stream() {
 }
 
 void Stream::synchronize() const { CUMEM_CUDA(cudaStreamSynchronize, get()); }
-
-bool Stream::idle() const { return is_ready(cudaStreamQuery(get()), "cudaStreamQuery"); }
 
 void Stream::copy_to_device(void* target, const void* source, std::size_t bytes) const {
   CUMEM_CUDA(cudaMemcpyAsync, target, source, bytes, cudaMemcpyHostToDevice, get());

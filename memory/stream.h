@@ -2,9 +2,18 @@
 
 #include <memory>
 
+#include "cumem/default_stream.h"
 #include "memory/errors.h"
 
 namespace cumem {
+
+// Gives the stream 0 the name that the caller means by it.
+inline cudaStream_t named(cudaStream_t stream, DefaultStream zero) {
+  if (stream != nullptr) return stream;
+  return zero == DefaultStream::kPerThread ? cudaStreamPerThread : cudaStreamLegacy;
+}
+
+bool is_idle(cudaStream_t stream);
 
 // A stream that does not synchronise with the default stream.
 class Stream {
@@ -12,7 +21,7 @@ class Stream {
   Stream();
   [[nodiscard]] cudaStream_t get() const { return handle_.get(); }
   void synchronize() const;
-  [[nodiscard]] bool idle() const;
+  [[nodiscard]] bool idle() const { return is_idle(get()); }
   void copy_to_device(void* target, const void* source, std::size_t bytes) const;
   void copy_to_host(void* target, const void* source, std::size_t bytes) const;
   void fill(void* target, int byte, std::size_t bytes) const;
@@ -33,6 +42,8 @@ class Event {
   void hold_back(cudaStream_t stream) const;
   void hold_back(const Stream& stream) const { hold_back(stream.get()); }
   [[nodiscard]] bool reached() const;
+  // Lets go of the handle without destroying it.
+  void abandon() { [[maybe_unused]] cudaEvent_t gone = handle_.release(); }
   // Waits for this event.
   [[nodiscard]] double seconds_since(const Event& start) const;
 
@@ -42,5 +53,17 @@ class Event {
   };
   std::unique_ptr<CUevent_st, Destroy> handle_;
 };
+
+// If `enqueue` throws, this first waits for whatever it had put on the stream, so that nothing of a
+// failed call still runs during a later one.
+template <class Enqueue>
+void finishing_on_error(cudaStream_t stream, Enqueue enqueue) {
+  try {
+    enqueue();
+  } catch (...) {
+    if (CUMEM_CALL(cudaStreamSynchronize, stream) != cudaSuccess) cudaGetLastError();
+    throw;
+  }
+}
 
 }  // namespace cumem

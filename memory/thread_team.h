@@ -1,12 +1,9 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <cstddef>
-#include <exception>
 #include <functional>
-#include <mutex>
-#include <thread>
+#include <memory>
 #include <vector>
 
 namespace cumem {
@@ -14,43 +11,57 @@ namespace cumem {
 // Those in the calling thread's affinity mask.
 std::vector<int> allowed_cpus();
 
-// Threads that outlive a job and sleep between jobs, each on CPUs of its own within the creator's
-// affinity mask. Callers at the same time share them, and the earliest is served first.
+// Helper threads that sleep between jobs. Callers at the same time share them.
 class ThreadTeam {
+  struct Helper;
+  struct Progress;
+
  public:
   using PieceTask = std::function<void(std::size_t offset, std::size_t bytes)>;
 
-  // Work that the caller leads and helpers may join. The caller must be able to finish it alone:
-  // helpers may be elsewhere, and a short job never waits for one to wake.
-  class Job {
-   public:
-    // A helper repeats `step` while it is wanted. False, or an exception, sends all helpers away.
-    Job(ThreadTeam& team, std::function<bool()> step) : team_(team), step_(std::move(step)) {}
-    Job(const Job&) = delete;
-    Job& operator=(const Job&) = delete;
-    ~Job() { close(); }
+  // How a job is divided among threads.
+  struct Division {
+    std::size_t piece_bytes;
+    // The most, with the caller.
+    int threads;
+    // One helper is woken for so many bytes that wait, or for each piece.
+    std::size_t bytes_a_helper = 0;
 
-    void want_helpers(int helpers);
-    [[nodiscard]] int helpers() const { return working_; }
-    // Waits until the helpers have left, and rethrows the first exception among them.
-    void finish();
-
-   private:
-    friend ThreadTeam;
-
-    void help();
-    void close();
-
-    ThreadTeam& team_;
-    std::function<bool()> step_;
-    std::atomic<int> wanted_{0};
-    std::atomic<int> working_{0};
-    bool listed_ = false;
-    std::exception_ptr error_;
+    [[nodiscard]] int threads_for(std::size_t bytes) const;
   };
 
-  // `threads` counts a caller.
-  explicit ThreadTeam(int threads);
+  // A range of bytes that the caller and the helpers claim in pieces, in order. The caller must be
+  // able to finish it alone. It waits only for pieces that were claimed, never for a helper to wake
+  // or to leave, which on a busy host can take a time slice.
+  class Job {
+   public:
+    // No piece can be claimed until it is opened.
+    Job(ThreadTeam& team, std::size_t bytes, const Division& division, const PieceTask& task);
+    Job(const Job&) = delete;
+    Job& operator=(const Job&) = delete;
+    // Gives up the unclaimed pieces, and waits for the others.
+    ~Job();
+
+    // Opens the pieces that lie wholly within the first `bytes`.
+    void open(std::size_t bytes);
+    // Wakes a few helpers if pieces are waiting. Those wake the rest.
+    void call_helpers();
+    // The same for pieces that are about to be opened.
+    void call_helpers_early(int helpers);
+    [[nodiscard]] bool has_helpers() const;
+    // Does a piece on the calling thread, unless none is open.
+    bool do_piece();
+    // The bytes before the first piece that is not done. Rethrows what a piece threw.
+    std::size_t done_bytes();
+
+   private:
+    ThreadTeam& team_;
+    std::shared_ptr<Progress> progress_;
+    std::size_t done_pieces_ = 0;
+  };
+
+  // `threads` counts a caller. The helpers run on `cpus`.
+  explicit ThreadTeam(int threads, const std::vector<int>& cpus = allowed_cpus());
   ThreadTeam(const ThreadTeam&) = delete;
   ThreadTeam& operator=(const ThreadTeam&) = delete;
   ~ThreadTeam();
@@ -62,18 +73,12 @@ class ThreadTeam {
                       const PieceTask& task);
 
  private:
-  [[nodiscard]] Job* job_with_vacancy() const;
-  void serve();
+  void wake(const std::shared_ptr<Progress>& job);
+  void serve(Helper& helper);
   void stop();
-  void spread_helpers();
 
-  std::vector<int> cpus_;
-  int callers_cpu_ = -1;
-  std::mutex mutex_;
-  std::condition_variable vacancy_;
-  std::vector<Job*> jobs_;
-  bool stopping_ = false;
-  std::vector<std::thread> helpers_;
+  std::vector<std::unique_ptr<Helper>> helpers_;
+  std::atomic<bool> stopping_{false};
 };
 
 }  // namespace cumem

@@ -14,6 +14,7 @@ endfunction()
 
 cumem_test(host_tests
   cpp/budget_test.cpp
+  cpp/busy_processes_test.cpp
   cpp/cases_test.cpp
   cpp/cold_copy_test.cpp
   cpp/context_test.cpp
@@ -25,7 +26,6 @@ cumem_test(host_tests
   cpp/numa_test.cpp
   cpp/ranking_test.cpp
   cpp/ring_schedule_test.cpp
-  cpp/ring_tuner_test.cpp
   cpp/rounds_test.cpp
   cpp/schedule_test.cpp
   cpp/size_test.cpp
@@ -40,9 +40,21 @@ add_library(injected_nvml MODULE faults/injected_nvml.cpp)
 add_dependencies(host_tests injected_nvml)
 set_source_files_properties(cpp/context_test.cpp PROPERTIES COMPILE_DEFINITIONS
                             CUMEM_INJECTED_NVML="$<TARGET_FILE:injected_nvml>")
-cumem_test(gpu_tests gpu/interference_test.cpp gpu/kernel_test.cpp gpu/library_test.cpp
-           gpu/memory_test.cpp)
-set_tests_properties(gpu_tests PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
+cumem_test(gpu_tests gpu/interference_test.cpp gpu/kernel_test.cpp gpu/memory_test.cpp)
+cumem_test(library_tests library/calls_test.cpp library/edges_test.cpp library/injected_calls.cpp
+           library/per_thread_test.cpp library/random_test.cpp)
+set_source_files_properties(library/per_thread_test.cpp PROPERTIES COMPILE_DEFINITIONS
+                            CUDA_API_PER_THREAD_DEFAULT_STREAM)
+foreach(call cudaMemcpyAsync cudaLaunchKernel cudaEventRecord cudaEventQuery cudaDeviceGetAttribute)
+  target_link_options(library_tests PRIVATE LINKER:--wrap=${call})
+endforeach()
+set_tests_properties(gpu_tests library_tests PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
+
+add_executable(static_copier library/static_copier.cpp)
+target_link_libraries(static_copier PRIVATE cumem::memory)
+add_test(NAME static_copier COMMAND static_copier)
+add_test(NAME static_copier_after_reset COMMAND static_copier reset)
+set_tests_properties(static_copier static_copier_after_reset PROPERTIES TIMEOUT 120)
 
 # A file with the harness's include path cannot see the strategies.
 file(CONFIGURE OUTPUT reaches_up.cpp CONTENT "#include \"bench/strategies/calls.h\"\n")
@@ -55,7 +67,7 @@ set_tests_properties(layers_are_enforced PROPERTIES
 if(NOT CUMEM_SANITIZE)
   add_executable(ring_race_tests cpp/ring_schedule_test.cpp cpp/thread_team_test.cpp
                  ../memory/chunks.cpp ../memory/ring_schedule.cpp ../memory/ring_shape.cpp
-                 ../memory/ring_tuner.cpp ../memory/thread_team.cpp)
+                 ../memory/thread_team.cpp)
   target_include_directories(ring_race_tests PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(ring_race_tests PRIVATE -fsanitize=thread -O1 -g)
   target_link_options(ring_race_tests PRIVATE -fsanitize=thread)
@@ -80,8 +92,8 @@ endforeach()
 # The real program with one more family and memory kind, which no other code has heard of.
 cumem_program(cumem_bench_toy toy/cpu_clear.cpp toy/portable_memory.cpp)
 
-# The real program with families that take the library's routes apart. scripts/record drives it.
-cumem_program(cumem_bench_profile profile/cold_reads.cpp profile/ring_halves.cpp)
+# The real program with a family that traces the reads of a cold load. scripts/record drives it.
+cumem_program(cumem_bench_profile profile/cold_reads.cpp)
 target_link_options(cumem_bench_profile PRIVATE LINKER:--wrap=pread)
 
 # Compiled here so that it stays in step with the code; linking it takes clang's libFuzzer.

@@ -26,6 +26,7 @@ cumem_layer(cumem_families USES cumem_harness cumem_strategies SOURCES
   working_set.cpp
   route_setup.cpp
   register_filled.cpp
+  readback.cpp
   large_pin.cpp
   file_load.cpp
   file_store.cpp
@@ -36,6 +37,7 @@ cumem_layer(cumem_families USES cumem_harness cumem_strategies SOURCES
   interference/bystander.cpp
   interference/queueing.cpp
   interference/overlap.cpp
+  interference/contention.cpp
 )
 # Its files use the same names for their parts, so they cannot be compiled as one.
 set_target_properties(cumem_families PROPERTIES UNITY_BUILD OFF)

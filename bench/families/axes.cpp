@@ -51,4 +51,8 @@ Axis strategy_axis(const std::function<bool(const Strategy&)>& keep) {
   return axis_of(kStrategyAxis, all_strategies(), keep);
 }
 
+bool copies_pageable(const Strategy& strategy) {
+  return strategy.memory.on_heap && (strategy.route.name == "copy" || strategy.route.uses_ring);
+}
+
 }  // namespace cumem

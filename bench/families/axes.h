@@ -22,6 +22,9 @@ AxisValue axis_value(const Strategy& strategy);
 Axis memory_axis(const std::function<bool(const MemoryKind&)>& keep = {});
 Axis strategy_axis(const std::function<bool(const Strategy&)>& keep = {});
 
+// By cudaMemcpyAsync or by the library.
+bool copies_pageable(const Strategy& strategy);
+
 inline constexpr const char* kStrategyAxis = "memory/route";
 
 inline const MemoryKind& memory_of(const Point& point) {

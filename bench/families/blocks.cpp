@@ -40,7 +40,7 @@ class ManyBlocks : public Fixture {
          .bytes = pool_bytes,
          .inputs = h2d_ ? 1U : 0U,
          .output_bytes = h2d_ ? 0 : pool_bytes,
-         .besides = {.host = 2 * kPlacesForABlock * bytes + ring_bytes_for(machine(), 1, bytes),
+         .besides = {.host = 2 * kPlacesForABlock * bytes + machine().ring_shape().bytes(),
                      .device = bytes}});
     const Bytes pool = host.all().front()->host().first(kPlacesForABlock * bytes);
     const std::unique_ptr<Buffer> device =

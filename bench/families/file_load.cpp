@@ -36,7 +36,7 @@ class FileLoad : public Fixture {
     device_->acquire();
     // A ring or a window serves any number of files, so it is made once and has its own counter.
     const double seconds = seconds_of([this] {
-      copier_ = loader_.make_copier(machine(), bytes_);
+      copier_ = loader_.make_copier(machine());
       window_ = loader_.make_window(bytes_);
     });
     if (copier_ || window_) state.counters["setup_seconds"] = seconds;

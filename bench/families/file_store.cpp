@@ -12,7 +12,7 @@ class FileStore : public Fixture {
   using Fixture::Fixture;
 
   void BenchmarkCase(benchmark::State& state) override {
-    const std::size_t held = writer_.uses_ring ? ring_bytes_for(machine(), 1, bytes_) : bytes_;
+    const std::size_t held = writer_.uses_ring ? machine().ring_shape().bytes() : bytes_;
     machine().admit({.host = held, .device = bytes_});
     std::shared_ptr<const File> file = machine().scratch_file({}, 0, {});
     if (writer_.bypasses_cache) require_direct_access(*file);

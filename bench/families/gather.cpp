@@ -6,6 +6,7 @@
 #include "bench/strategies/ring.h"
 #include "bench/strategies/verify.h"
 #include "kernels/probes.h"
+#include "memory/chunks.h"
 
 namespace cumem {
 namespace {
@@ -55,7 +56,7 @@ class GatherThenCopy : public Operation {
   GatherThenCopy(Machine& machine, const Gather& gather)
       : Operation(machine),
         gather_(gather),
-        team_(machine.ring_shape(1).threads),
+        team_(machine.ring_shape().threads),
         dense_(allocate_pinned(kGatheredBytes)) {}
 
   void run() override {
@@ -78,7 +79,7 @@ class GatherThenCopy : public Operation {
 class StagedGather : public Operation {
  public:
   StagedGather(Machine& machine, const Gather& gather)
-      : Operation(machine), gather_(gather), copier_(copier_for(machine, kGatheredBytes)) {}
+      : Operation(machine), gather_(gather), copier_(copier_for(machine)) {}
 
   void run() override {
     const std::size_t bytes = gather_.row_bytes;

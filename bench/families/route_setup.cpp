@@ -16,7 +16,7 @@ class RouteSetup : public Fixture {
     const bool managed = strategy.memory.home == Home::kManaged;
 
     for (Sample& sample : samples()) {
-      cool_pages_for_ring(machine(), strategy.route.ring_demand(machine(), bytes).host);
+      cool_pages_for_ring(machine(), strategy.route.ring_demand(machine()).host);
       // Advice costs less the second time, so each sample gets managed arrays that never had any.
       if (managed) {
         // All go first, or small ones would keep their shared block, and its advice, alive.

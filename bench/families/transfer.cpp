@@ -34,7 +34,7 @@ class TransferOnly : public Fixture {
          .bytes = bytes,
          .inputs = direction_.h2d,
          .output_bytes = direction_.d2h * bytes,
-         .besides = (device.demand(bytes) + strategy.route.ring_demand(machine(), bytes)) * legs});
+         .besides = (device.demand(bytes) + strategy.route.ring_demand(machine())) * legs});
 
     Transfer transfer{.bytes = bytes};
     Arrival h2d;

@@ -2,6 +2,7 @@ cumem_layer(cumem_platform USES cumem_memory_parts cumem_kernels fmt::fmt ${CMAK
   affinity.cpp
   blocker.cpp
   budget.cpp
+  busy_processes.cpp
   conditions.cpp
   core_finder.cpp
   cpu_caches.cpp

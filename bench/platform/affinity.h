@@ -9,13 +9,13 @@ namespace cumem {
 // Sets the calling thread's affinity mask, which the threads that it then starts inherit.
 void run_on(const std::vector<int>& cpus);
 
-// Keeps the calling thread on one CPU while it lives.
-class OnOneCpu {
+// Keeps the calling thread on those CPUs while it lives.
+class OnCpus {
  public:
-  explicit OnOneCpu(int cpu) { run_on({cpu}); }
-  OnOneCpu(const OnOneCpu&) = delete;
-  OnOneCpu& operator=(const OnOneCpu&) = delete;
-  ~OnOneCpu() { run_on(before_); }
+  explicit OnCpus(const std::vector<int>& cpus) { run_on(cpus); }
+  OnCpus(const OnCpus&) = delete;
+  OnCpus& operator=(const OnCpus&) = delete;
+  ~OnCpus() { run_on(before_); }
 
  private:
   std::vector<int> before_ = allowed_cpus();

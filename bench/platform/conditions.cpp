@@ -41,7 +41,7 @@ double median_of_three(Sample sample) {
 
 double seconds_to_read_from_memory(Bytes block) {
   const Bytes cold = block.last(kBlockBytes);
-  cold_copy(cold.data(), block.data(), kBlockBytes, Stores::kStreaming);
+  cold_copy(cold.data(), block.data(), kBlockBytes);
   return seconds_of([&] { std::memcpy(block.data(), cold.data(), kBlockBytes); });
 }
 

@@ -17,8 +17,7 @@ namespace {
 void evict(Bytes memory) {
   static constexpr std::array<std::byte, 16 * kKiB> kZeroes{};
   for (std::size_t offset = 0; offset < memory.size(); offset += kZeroes.size()) {
-    cold_copy(&memory[offset], kZeroes.data(), std::min(kZeroes.size(), memory.size() - offset),
-              Stores::kStreaming);
+    cold_copy(&memory[offset], kZeroes.data(), std::min(kZeroes.size(), memory.size() - offset));
   }
 }
 

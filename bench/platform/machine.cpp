@@ -23,8 +23,8 @@ Machine::Machine(const MachineSettings& settings, std::unique_ptr<Gpu> gpu, int 
       team_(std::max(std::min(cpus_, kMostCheckingThreads), settings.populate_threads.value_or(1))),
       populate_threads_(settings.populate_threads.value_or(populate_threads_for(cpus_))) {}
 
-RingShape Machine::ring_shape(std::size_t arrays) const {
-  RingShape shape = RingShape::for_machine(cpus_, cache_bytes_, arrays);
+RingShape Machine::ring_shape() const {
+  RingShape shape = RingShape::for_machine(cpus_, cache_bytes_);
   shape.threads = settings_.staging_threads.value_or(shape.threads);
   shape.chunk_bytes = settings_.staging_chunk_bytes.value_or(shape.chunk_bytes);
   return shape;

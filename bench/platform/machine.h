@@ -44,7 +44,8 @@ class Machine {
   [[nodiscard]] int numa_node() const { return numa_node_; }
   [[nodiscard]] ThreadTeam& team() { return team_; }
   [[nodiscard]] int populate_threads() const { return populate_threads_; }
-  [[nodiscard]] RingShape ring_shape(std::size_t arrays) const;
+  [[nodiscard]] const MachineSettings& settings() const { return settings_; }
+  [[nodiscard]] RingShape ring_shape() const;
 
   // Every case calls this before it allocates. Drops what was kept; past a budget, throws
   // Unsupported.

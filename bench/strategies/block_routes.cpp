@@ -63,8 +63,7 @@ template <HostMemory kHost>
 class CopierBlocks : public BlockOperation {
  public:
   CopierBlocks(const Machine& machine, const BlockCopy& blocks)
-      : BlockOperation(machine, blocks),
-        copier_(copier_for(machine, kHost == HostMemory::kPinned ? 1 : blocks.bytes())) {}
+      : BlockOperation(machine, blocks), copier_(copier_for(machine)) {}
 
   void submit() override {
     if (copy().h2d) return copier_.to_device(copy().blocks, kHost, stream().get());

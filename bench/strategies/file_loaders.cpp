@@ -71,19 +71,19 @@ std::size_t FileLoader::pinned_bytes(std::size_t file_bytes, std::size_t all_byt
 
 Demand FileLoader::demand(const Machine& machine, std::size_t bytes) const {
   return Demand{.host = pinned_bytes(bytes, bytes)} +
-         Demand{.host = ring_bytes(machine, bytes), .device = bytes};
+         Demand{.host = ring_bytes(machine), .device = bytes};
 }
 
 PinnedMemory FileLoader::make_window(std::size_t bytes) const {
   return window_bytes > 0 ? allocate_pinned(std::min(bytes, window_bytes)) : nullptr;
 }
 
-std::size_t FileLoader::ring_bytes(const Machine& machine, std::size_t bytes) const {
-  return uses_ring ? ring_bytes_for(machine, 1, bytes) : 0;
+std::size_t FileLoader::ring_bytes(const Machine& machine) const {
+  return uses_ring ? machine.ring_shape().bytes() : 0;
 }
 
-std::unique_ptr<Copier> FileLoader::make_copier(const Machine& machine, std::size_t bytes) const {
-  return uses_ring ? std::make_unique<Copier>(copier_for(machine, bytes)) : nullptr;
+std::unique_ptr<Copier> FileLoader::make_copier(const Machine& machine) const {
+  return uses_ring ? std::make_unique<Copier>(copier_for(machine)) : nullptr;
 }
 
 void require_direct_access(const File& file) {

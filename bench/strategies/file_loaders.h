@@ -55,9 +55,8 @@ struct FileLoader {
   // What loading one file holds, its device array included.
   [[nodiscard]] Demand demand(const Machine& machine, std::size_t bytes) const;
   // Zero and null for a loader that uses no ring.
-  [[nodiscard]] std::size_t ring_bytes(const Machine& machine, std::size_t bytes) const;
-  [[nodiscard]] std::unique_ptr<Copier> make_copier(const Machine& machine,
-                                                    std::size_t bytes) const;
+  [[nodiscard]] std::size_t ring_bytes(const Machine& machine) const;
+  [[nodiscard]] std::unique_ptr<Copier> make_copier(const Machine& machine) const;
   // Null for a loader that has none.
   [[nodiscard]] PinnedMemory make_window(std::size_t bytes) const;
 };

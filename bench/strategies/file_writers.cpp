@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "bench/strategies/ring.h"
+#include "memory/mapping.h"
 
 namespace cumem {
 namespace {
@@ -38,7 +39,7 @@ template <PageCache kCache>
 class CopierStore : public Operation {
  public:
   CopierStore(const Machine& machine, StoreTask task)
-      : Operation(machine), task_(std::move(task)), copier_(copier_for(machine, task_.bytes)) {}
+      : Operation(machine), task_(std::move(task)), copier_(copier_for(machine)) {}
 
   void run() override {
     copier_.store(task_.file(), 0, task_.device, task_.bytes, stream().get(), kCache);

@@ -8,7 +8,7 @@ KernelRun::KernelRun(const Machine& machine, const RouteKind& kind, KernelCall c
     : Operation(machine), call_(std::move(call)) {
   const Kernel& kernel = call_.kernel;
   const std::size_t bytes = call_.arrays.bytes;
-  if (kind.uses_ring) copier_.emplace(copier_for(machine, bytes));
+  if (kind.uses_ring) copier_.emplace(copier_for(machine));
   const auto launch_or_time = [this](const Operands& operands, const Stream& on) {
     if (!timing_kernel_) return launch(operands, on);
     gpu().time_kernel([&] { launch(operands, on); });

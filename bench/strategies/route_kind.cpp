@@ -4,12 +4,12 @@
 
 namespace cumem {
 
-Demand RouteKind::ring_demand(const Machine& machine, std::size_t bytes) const {
-  return {.host = uses_ring ? ring_bytes_for(machine, 1, bytes) : 0};
+Demand RouteKind::ring_demand(const Machine& machine) const {
+  return {.host = uses_ring ? machine.ring_shape().bytes() : 0};
 }
 
 Demand RouteKind::demand(const Machine& machine, std::size_t arrays, std::size_t bytes) const {
-  return ring_demand(machine, bytes) + Demand{.device = mirrors_arrays ? bytes : 0} * arrays;
+  return ring_demand(machine) + Demand{.device = mirrors_arrays ? bytes : 0} * arrays;
 }
 
 }  // namespace cumem

@@ -45,7 +45,7 @@ struct RouteKind {
   // What it holds besides `arrays` arrays of `bytes`.
   [[nodiscard]] Demand demand(const Machine& machine, std::size_t arrays, std::size_t bytes) const;
   // The part of that which each direction of a transfer holds too.
-  [[nodiscard]] Demand ring_demand(const Machine& machine, std::size_t bytes) const;
+  [[nodiscard]] Demand ring_demand(const Machine& machine) const;
 };
 
 template <class Kind>

@@ -2,9 +2,12 @@
 
 #include <fcntl.h>
 #include <gtest/gtest.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
+#include <future>
 #include <random>
 
 #include "bench/strategies/file_loaders.h"
@@ -84,7 +87,7 @@ TEST_P(FileRanges, RangesThatAreNotThereAreRefused) {
   EXPECT_THROW(with_lengths({{files[0].path(), 1, kFileBytes}}), ShortFile);
   EXPECT_THROW(with_lengths({{files[0].path(), 2, ~std::uint64_t{0}}}), ShortFile);
   EXPECT_EQ(with_lengths({{files[0].path(), kFileBytes}})[0].bytes, 0);
-  for (const char* path : {"/no/such/file", "/var/tmp", "/dev/zero"}) {
+  for (const char* path : {"/no/such/file", "/var/tmp", "/dev/zero", "/proc/version"}) {
     EXPECT_THROW(with_lengths({{path}}), filesystem_error) << path;
   }
 }
@@ -138,6 +141,40 @@ TEST_P(FileRanges, AFailedWriteLeavesWhatOthersWroteMeanwhile) {
   EXPECT_EQ(files[0].size(), kFileBytes + 300);
   { const LengthGuard never_opened(files[0].path(), {kFileBytes + 1000, 100}); }
   EXPECT_EQ(files[0].size(), kFileBytes + 300);
+}
+
+TEST_P(FileRanges, AFailedReservationGivesItsRoomBack) {
+  const auto blocks = [this] {
+    struct stat status {};
+    fstat(files[0].descriptor(), &status);
+    return status.st_blocks;
+  };
+  const auto before = blocks();
+  {
+    const LengthGuard failed(files[0].path(), {0, 64 * kMiB});
+    // What XFS leaves when the disk fills up halfway: blocks, but no new length.
+    if (fallocate(files[0].descriptor(), FALLOC_FL_KEEP_SIZE, 0, 32 * kMiB) != 0) GTEST_SKIP();
+  }
+  EXPECT_LT(blocks(), 2 * before);
+  EXPECT_EQ(files[0].size(), kFileBytes);
+}
+
+TEST(FileWrites, ALeaseIsWaitedForAndAPipeIsRefused) {
+  const std::filesystem::path path = testing::TempDir() + "cumem-" + std::to_string(getpid());
+  const auto open = [&] { return open_for_writing(path, {{0, 100}, PageCache::kUse}); };
+  ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
+  EXPECT_THROW(open(), filesystem_error);
+  std::filesystem::remove(path);
+
+  const File leased = File::open(path, O_RDONLY | O_CREAT);
+  fcntl(leased.descriptor(), F_SETSIG, SIGURG);  // Unlike SIGIO, it is ignored.
+  if (fcntl(leased.descriptor(), F_SETLEASE, F_RDLCK) == 0) {
+    std::future<File> opened = std::async(std::launch::async, open);
+    while (fcntl(leased.descriptor(), F_GETLEASE) == F_RDLCK) std::this_thread::yield();
+    fcntl(leased.descriptor(), F_SETLEASE, F_UNLCK);
+    EXPECT_NO_THROW(opened.get());
+  }
+  std::filesystem::remove(path);
 }
 
 TEST(FileWrites, AFullDiskIsAnError) {

@@ -34,6 +34,14 @@ TEST_F(HostLimitsTest, AnAncestorsLimitCountsAndIdlePageCacheDoesNot) {
   EXPECT_EQ(usable_cpus(root()), 1);
 }
 
+TEST_F(HostLimitsTest, PageCacheThatIsInUseCountsAsFree) {
+  put("proc/self/cgroup", "0::/\n");
+  put("sys/fs/cgroup/memory.max", "6400\n");
+  put("sys/fs/cgroup/memory.current", "6200\n");
+  put("sys/fs/cgroup/memory.stat", "anon 150\ninactive_file 50\nactive_file 6000\n");
+  EXPECT_EQ(available_host_bytes(root()), 6250);
+}
+
 TEST_F(HostLimitsTest, VersionOneCountsToo) {
   put("proc/self/cgroup", "4:memory:/job\n3:cpu,cpuacct:/job\n");
   put("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "5000\n");

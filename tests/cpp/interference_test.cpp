@@ -61,7 +61,7 @@ TEST(LinkGrid, EveryRateOfOneLinkGivesOneGridAndFasterLinksGetMore) {
 TEST(Affinity, AThreadGetsItsCpusBack) {
   const std::vector<int> before = allowed_cpus();
   {
-    const OnOneCpu stays(before.back());
+    const OnCpus stays({before.back()});
     EXPECT_EQ(allowed_cpus(), std::vector{before.back()});
   }
   EXPECT_EQ(allowed_cpus(), before);

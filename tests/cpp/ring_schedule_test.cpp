@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <deque>
 #include <future>
 #include <random>
 
@@ -35,207 +36,154 @@ TEST(PlanChunks, StartsAndEndsSmall) {
   EXPECT_EQ(sizes, (std::vector<std::size_t>{1, 2, 4, 4, 4, 4, 2, 1, 1}));
 }
 
-TEST(RingShape, FollowsTheMachineAndTheArray) {
-  EXPECT_EQ(RingShape::for_machine(1, 0, 1).threads, 1);
-  EXPECT_EQ(RingShape::for_machine(2, 0, 1).threads, 2);
-  const RingShape large = RingShape::for_machine(16, 300 * kMiB, 1);
-  EXPECT_LT(RingShape::for_machine(16, 32 * kMiB, 1).chunk_bytes, large.chunk_bytes);
-  EXPECT_LT(RingShape::for_machine(16, 300 * kMiB, 3).chunk_bytes, large.chunk_bytes);
-  const RingShape tiny = large.fitted_to(4 * kKiB);
-  EXPECT_EQ(tiny.threads, 1);
-  EXPECT_EQ(tiny.chunk_bytes, tiny.piece_bytes);
+TEST(RingShape, FollowsTheMachine) {
+  EXPECT_EQ(RingShape::for_machine(1, 0).threads, 1);
+  EXPECT_EQ(RingShape::for_machine(2, 0).threads, 2);
+  const RingShape large = RingShape::for_machine(16, 300 * kMiB);
+  EXPECT_LT(large.threads, 16);
+  EXPECT_LT(RingShape::for_machine(16, 32 * kMiB).bytes(), large.bytes());
 }
 
-// Slots of plain memory, and a thread for each submission in place of the GPU. It adds one to each
-// byte, so a slot that is drained early or filled twice shows in the data and to ThreadSanitizer.
-class Relay {
+using Data = std::vector<std::byte>;
+
+Data random_data(std::size_t bytes) {
+  Data data(bytes);
+  std::mt19937 random(bytes);
+  std::ranges::generate(data, [&] { return static_cast<std::byte>(random()); });
+  return data;
+}
+
+// A ring of plain memory, with a chain of threads in place of the stream. Memory that is used too
+// early shows in the data and to ThreadSanitizer.
+class Relay final : public Fences {
  public:
-  Relay(const RingShape& shape, std::size_t bytes)
-      : source(bytes),
-        target(bytes),
-        slots_(shape.slots, std::vector<unsigned char>(shape.chunk_bytes)),
-        in_flight_(shape.slots) {
-    std::mt19937 random(bytes);
-    for (unsigned char& byte : source) byte = random() % 255;
+  Relay(std::size_t chunk_bytes, ThreadTeam& team)
+      : memory_(RingShape::kChunks * chunk_bytes), ring(memory_, *this, team) {}
+
+  RingPass pass(std::byte* host, std::byte* device, std::size_t bytes, bool to_device) {
+    const auto copy = [=](std::byte* staged, Chunk piece) {
+      std::byte* place = host + piece.offset;
+      std::memcpy(to_device ? staged : place, to_device ? place : staged, piece.bytes);
+    };
+    const auto enqueue = [=, this](std::byte* staged, Chunk chunk) {
+      std::byte* place = device + chunk.offset;
+      then([=] {
+        std::memcpy(to_device ? place : staged, to_device ? staged : place, chunk.bytes);
+      });
+    };
+    return {bytes, copy, enqueue, {piece_bytes, threads}};
   }
 
-  RingSteps steps() {
-    return {.fill =
-                [this](const SlotChunk& place, Chunk piece, Stores /*stores*/) {
-                  std::memcpy(at(place, piece), &source[piece.offset], piece.bytes);
-                },
-            .submit =
-                [this](const SlotChunk& place) {
-                  in_flight_[place.slot] = std::async(std::launch::async, [this, place] {
-                    for (std::size_t i = 0; i < place.chunk.bytes; ++i) ++slots_[place.slot].at(i);
-                  });
-                },
-            .finished =
-                [this](int slot) {
-                  return !in_flight_[slot].valid() ||
-                         in_flight_[slot].wait_for(std::chrono::seconds(0)) ==
-                             std::future_status::ready;
-                },
-            .drain =
-                [this](const SlotChunk& place, Chunk piece, Stores /*stores*/) {
-                  std::memcpy(&target[piece.offset], at(place, piece), piece.bytes);
-                }};
+  void then(const std::function<void()>& work) {
+    last_ = std::async(std::launch::async, [work, before = last_]() mutable {
+      if (before.valid()) std::exchange(before, {}).wait();
+      work();
+    });
+  }
+  void synchronize() const { last_.wait(); }
+
+  void push() override { fences_.push_back(last_); }
+  bool pop() override {
+    if (fences_.front().wait_for(std::chrono::microseconds(20)) != std::future_status::ready)
+      return false;
+    fences_.pop_front();
+    return true;
   }
 
-  std::vector<unsigned char> source;
-  std::vector<unsigned char> target;
+  // There and back in two passes each, without waiting in between.
+  bool returns(std::size_t bytes) {
+    Data source = random_data(bytes);
+    Data device(bytes);
+    Data target(bytes);
+    const std::size_t first = bytes / 3;
+    ring.to_device(pass(source.data(), device.data(), first, true));
+    ring.to_device(pass(&source[first], &device[first], bytes - first, true));
+    ring.to_host(pass(&target[first], &device[first], bytes - first, false));
+    ring.to_host(pass(target.data(), device.data(), first, false));
+    return target == source && ring.idle();
+  }
+
+  std::size_t piece_bytes = 4 * kKiB;
+  int threads = 3;
 
  private:
-  unsigned char* at(const SlotChunk& place, Chunk piece) {
-    return &slots_[place.slot].at(piece.offset - place.chunk.offset);
-  }
+  Data memory_;
+  std::deque<std::shared_future<void>> fences_;
+  std::shared_future<void> last_;
 
-  std::vector<std::vector<unsigned char>> slots_;
-  std::vector<std::future<void>> in_flight_;
+ public:
+  RingSchedule ring;
 };
 
-void run_untuned(const RingShape& shape, std::size_t bytes, const RingSteps& steps,
-                 ThreadTeam& team) {
-  RingTuner tuner(shape);
-  run_ring(shape, bytes, steps, team, tuner);
-}
-
-TEST(RunRing, DeliversEveryByteForAnyShape) {
+TEST(RingSchedule, DeliversEveryByteForAnyShape) {
   std::mt19937 random(2);
   ThreadTeam team(6);
-  for (int round = 0; round < 120; ++round) {
-    const RingShape shape{1 + round % 6, static_cast<int>(1 + random() % 5), 100 + random() % 2000,
-                          128};
-    Relay relay(shape, 1 + random() % 12'000);
-    run_untuned(shape, relay.source.size(), relay.steps(), team);
-    for (unsigned char& byte : relay.source) ++byte;
-    ASSERT_EQ(relay.target, relay.source) << "round " << round;
+  for (int round = 0; round < 100; ++round) {
+    Relay relay(4 * kKiB * (1 + random() % 7), team);
+    relay.piece_bytes = 4 * kKiB * (1 + random() % 5);
+    relay.threads = 1 + round % 6;
+    ASSERT_TRUE(relay.returns(1 + random() % 300'000)) << "round " << round;
   }
 }
 
-TEST(RunRing, WorksInOneDirectionAlone) {
-  const RingShape shape{3, 2, 512, 128};
-  ThreadTeam team(shape.threads);
-  for (const auto direction : {&RingSteps::fill, &RingSteps::drain}) {
-    std::atomic<std::size_t> copied{0};
-    std::size_t submitted = 0;
-    RingSteps steps{.submit = [&](const SlotChunk& place) { submitted += place.chunk.bytes; },
-                    .finished = [](int /*slot*/) { return true; }};
-    steps.*direction = [&](const SlotChunk& /*place*/, Chunk piece, Stores /*stores*/) {
-      copied += piece.bytes;
-    };
-    run_untuned(shape, 9999, steps, team);
-    EXPECT_EQ(copied, 9999);
-    EXPECT_EQ(submitted, 9999);
-  }
+TEST(RingSchedule, DeliversPiecesThatOnlyHelpersCopy) {
+  ThreadTeam team(5);
+  Relay relay(600 * kKiB, team);
+  relay.piece_bytes = 516 * kKiB;
+  relay.threads = 5;
+  EXPECT_TRUE(relay.returns(9 * kMiB + 1));
 }
 
-TEST(RunRing, ServesSeveralCallersFromOneTeam) {
-  const RingShape shape{3, 3, 512, 128};
-  ThreadTeam team(shape.threads);
-  const auto call = [&](std::size_t bytes) {
-    Relay relay(shape, bytes);
-    run_untuned(shape, bytes, relay.steps(), team);
-    for (unsigned char& byte : relay.source) ++byte;
-    return relay.target == relay.source;
-  };
+TEST(RingSchedule, ServesSeveralCallersFromOneTeam) {
+  ThreadTeam team(3);
   std::vector<std::future<bool>> callers;
   for (std::size_t caller = 0; caller < 4; ++caller) {
-    callers.push_back(std::async(std::launch::async, call, 30'000 + caller));
+    callers.push_back(std::async(std::launch::async, [&team, caller] {
+      return Relay(8 * kKiB, team).returns(300'000 + caller);
+    }));
   }
   for (std::future<bool>& caller : callers) EXPECT_TRUE(caller.get());
 }
 
-TEST(RunRing, LeavesASlotAloneWhileAnEarlierRunHasItInFlight) {
-  const RingShape shape{2, 3, 512, 128};
-  ThreadTeam team(shape.threads);
+TEST(RingSchedule, PassesThatFitReturnAtOnceAndTheNextWaitsForTheirRoom) {
+  ThreadTeam team(2);
+  Relay relay(8 * kKiB, team);
+  Data source = random_data(100'000);
+  Data device(source.size());
+  std::promise<void> kernel;
+  relay.then([ended = kernel.get_future().share()] { ended.wait(); });
+  const auto send = [&](std::size_t offset, std::size_t bytes) {
+    relay.ring.to_device(relay.pass(&source[offset], &device[offset], bytes, true));
+  };
+  send(0, 10'000);
+  send(10'000, 20'000);
+  EXPECT_FALSE(relay.ring.idle());
+  std::future<void> rest = std::async(std::launch::async, send, 30'000, 70'000);
   // Long enough for the threads to go to sleep.
-  const auto vacant_at = std::chrono::steady_clock::now() + std::chrono::milliseconds(20);
-  const auto is_vacant = [&](int slot) {
-    return slot != 1 || std::chrono::steady_clock::now() >= vacant_at;
-  };
-  std::atomic<std::size_t> filled{0};
-  const auto fill = [&](const SlotChunk& place, Chunk piece, Stores /*stores*/) {
-    if (is_vacant(place.slot)) filled += piece.bytes;
-  };
-  const auto submit = [](const SlotChunk& /*place*/) {};
-  run_untuned(shape, 9999, {.fill = fill, .submit = submit, .finished = is_vacant}, team);
-  EXPECT_EQ(filled, 9999);
+  EXPECT_EQ(rest.wait_for(std::chrono::milliseconds(20)), std::future_status::timeout);
+  kernel.set_value();
+  rest.get();
+  relay.synchronize();
+  EXPECT_EQ(device, source);
 }
 
-TEST(RunRing, ReturnsWithItsLastChunksInFlightWhenNothingComesBack) {
-  const RingShape shape{1, 6, 512, 128};
-  ThreadTeam team(shape.threads);
-  std::vector<bool> in_flight(shape.slots);
-  run_untuned(shape, 300,
-              {.fill = [](const SlotChunk& /*place*/, Chunk /*piece*/, Stores /*stores*/) {},
-               .submit = [&](const SlotChunk& place) { in_flight[place.slot] = true; },
-               .finished = [&](int slot) { return !in_flight[slot]; }},
-              team);
-  EXPECT_EQ(std::ranges::count(in_flight, true), 3);
-}
-
-TEST(RunRing, CoversEveryByteOnceWhileTheTunerChangesItsChunks) {
-  const RingShape shape{2, 6, 16 * kMiB, kMiB};
-  const std::size_t bytes = 2 * RingTuner::kStretchesToSettle * kStretchBytes + 5;
-  ThreadTeam team(shape.threads);
-  std::vector<int> visits(divide_up(bytes, shape.piece_bytes));
-  std::size_t submitted = 0;
-  std::size_t smaller = 0;
-  const auto fill = [&](const SlotChunk& place, Chunk piece, Stores /*stores*/) {
-    if (piece.offset < place.chunk.offset || piece.end() > place.chunk.end()) return;
-    ++visits[piece.offset / shape.piece_bytes];
-  };
-  const auto submit = [&](const SlotChunk& place) {
-    if (place.chunk.offset == submitted) submitted = place.chunk.end();
-    if (place.chunk.bytes == shape.chunk_bytes / 2) ++smaller;
-  };
-  run_untuned(shape, bytes, {fill, submit, [](int /*slot*/) { return true; }, {}}, team);
-  EXPECT_EQ(submitted, bytes);
-  EXPECT_EQ(std::ranges::count(visits, 1), std::ssize(visits));
-  EXPECT_GT(smaller, 8);
-}
-
-TEST(RunRing, UsesSpareThreadsToStartFillingButNotToDrain) {
-  const RingShape shape{3, 4, 4 * kMiB, kMiB};
-  ThreadTeam team(shape.threads);
-  RingTuner tuner(shape);
-  for (int stretch = 0; stretch < RingTuner::kStretchesToSettle; ++stretch) {
-    tuner.observe({.overall = 1e9, .link = 1e9, .thread = 1e10});
-  }
-  ASSERT_EQ(tuner.threads(), 1);
-  const std::thread::id caller = std::this_thread::get_id();
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
-  std::atomic<int> helped{0};
-  const auto fill = [&](const SlotChunk& /*place*/, Chunk /*piece*/, Stores /*stores*/) {
-    if (std::this_thread::get_id() != caller) ++helped;
-    while (helped == 0 && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
-  };
-  const auto submit = [](const SlotChunk& /*place*/) {};
-  // It ends before the tuner hears of it.
-  run_ring(shape, 24 * kMiB, {fill, submit, [](int /*slot*/) { return true; }, {}}, team, tuner);
-  EXPECT_GT(helped, 0);
-  helped = 0;
-  const auto drain = [&](const SlotChunk& /*place*/, Chunk /*piece*/, Stores /*stores*/) {
-    if (std::this_thread::get_id() != caller) ++helped;
-  };
-  run_ring(shape, 24 * kMiB, {{}, submit, [](int /*slot*/) { return true; }, drain}, team, tuner);
-  EXPECT_EQ(helped, 0);
-}
-
-TEST(RunRing, EndsWhenAnyStepThrows) {
-  const RingShape shape{4, 3, 512, 128};
-  ThreadTeam team(shape.threads);
-  const auto fail = [](const SlotChunk& /*place*/, Chunk piece, Stores /*stores*/) {
-    if (piece.offset >= 4096) throw std::runtime_error("copy");
-  };
-  for (int step = 0; step < 3; ++step) {
-    Relay relay(shape, 20'000);
-    RingSteps steps = relay.steps();
-    if (step == 0) steps.fill = fail;
-    if (step == 1) steps.drain = fail;
-    if (step == 2) steps.finished = [](int /*slot*/) -> bool { throw std::runtime_error("query"); };
-    EXPECT_THROW(run_untuned(shape, relay.source.size(), steps, team), std::runtime_error);
+TEST(RingSchedule, EndsWhenAnyStepThrowsAndServesAgain) {
+  ThreadTeam team(4);
+  Relay relay(8 * kKiB, team);
+  Data host(200'000);
+  Data device(host.size());
+  for (const bool to_device : {true, false}) {
+    for (RingPass::Step RingPass::*step : {&RingPass::copy, &RingPass::enqueue}) {
+      RingPass pass = relay.pass(host.data(), device.data(), host.size(), to_device);
+      pass.*step = [working = pass.*step](std::byte* staged, Chunk part) {
+        if (part.offset > 50'000) throw std::runtime_error("step");
+        working(staged, part);
+      };
+      EXPECT_THROW(to_device ? relay.ring.to_device(pass) : relay.ring.to_host(pass),
+                   std::runtime_error);
+      relay.synchronize();
+      EXPECT_TRUE(relay.returns(100'000));
+    }
   }
 }
 

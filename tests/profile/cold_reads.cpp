@@ -58,13 +58,13 @@ class ColdReads : public Fixture {
   using Fixture::Fixture;
 
   void BenchmarkCase(benchmark::State& state) override {
-    machine().admit({.host = ring_bytes_for(machine(), 1, bytes_), .device = bytes_});
+    machine().admit({.host = machine().ring_shape().bytes(), .device = bytes_});
     const std::shared_ptr<const File> file = machine().scratch_file("cold", bytes_, pattern(0));
     const auto device = memory_named("device").make(spec_for(machine(), bytes_));
     device->acquire();
     poison(*device);
     const Stream& stream = machine().gpu().stream();
-    Copier copier = copier_for(machine(), bytes_);
+    Copier copier = copier_for(machine());
 
     for (Sample& sample : samples()) {
       put_in_state(*file, Cache::kCold);

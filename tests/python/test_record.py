@@ -69,10 +69,7 @@ def test_the_profiles_have_their_routes_and_bounds_beside_them(record, tmp_path)
         path.name: {case["name"].split("/")[0] for case in cases_in(path)}
         for path in (tmp_path / "out" / "profile").glob("*.json.gz")
     }
-    assert families == {
-        "ring.json.gz": {"ring_halves", "transfer_h2d"},
-        "cold.json.gz": {"cold_reads", "disk_bound", "file_load"},
-    }
+    assert families == {"cold.json.gz": {"cold_reads", "disk_bound", "file_load"}}
 
 
 def test_a_failed_measurement_leaves_the_last_recording(record, tmp_path):

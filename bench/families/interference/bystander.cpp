@@ -68,7 +68,7 @@ class Bystander : public Fixture {
     CallTimes times;
     double watched_seconds = 0;
     sample.time([&] {
-      const OnOneCpu stays(cpu);
+      const OnCpus stays({cpu});
       time_calls(kIdleCalls);  // The thread and the GPU have slept.
       neighbour_->start();
       watched_seconds =

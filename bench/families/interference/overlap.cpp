@@ -23,8 +23,8 @@ class Overlap : public Fixture {
   void SetUp(benchmark::State& /*state*/) override {
     const RouteKind& route = strategy_of(point()).route;
     const auto bound = point().get<Bound>("kernel");
-    const Demand besides = KernelChain::demand(machine().gpu().info(), bound) +
-                           route.ring_demand(machine(), point().bytes());
+    const Demand besides =
+        KernelChain::demand(machine().gpu().info(), bound) + route.ring_demand(machine());
     way_.emplace(machine(), shared_host_array(machine(), point(), besides), is_h2d(point()));
     transfer_ = route.make_transfer(machine(), way_->transfer());
     chain_.emplace(machine(), bound);

@@ -74,13 +74,13 @@ class LoadedFiles : public Application {
   void reset() override {
     for (const auto& file : files_) put_in_state(*file, Cache::kWarm);
     cool_pages_for(machine_, output_kind_, shape_.bytes);
-    cool_pages_for_ring(machine_, loader_.ring_bytes(machine_, shape_.bytes));
+    cool_pages_for_ring(machine_, loader_.ring_bytes(machine_));
   }
 
   void acquire() override {
     output_->acquire();
     route_.emplace(machine_, route_named("copy"), KernelCall{kernel_, arrays(), shape_.passes});
-    copier_ = loader_.make_copier(machine_, shape_.bytes);
+    copier_ = loader_.make_copier(machine_);
     window_ = loader_.make_window(shape_.bytes);
   }
 

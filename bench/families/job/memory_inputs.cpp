@@ -33,7 +33,7 @@ class MemoryInputs : public Application {
 
   void reset() override {
     cool_pages_for(machine_, memory_, shape_.bytes, adopts() ? 1 : kernel_.arrays());
-    cool_pages_for_ring(machine_, route_kind_.ring_demand(machine_, shape_.bytes).host);
+    cool_pages_for_ring(machine_, route_kind_.ring_demand(machine_).host);
   }
 
   void acquire() override {

@@ -87,10 +87,6 @@ class WorkloadFixture : public Fixture {
     return shards;
   }
 
-  [[nodiscard]] std::size_t larger_array_bytes() const {
-    return std::max(workload_.in_bytes, workload_.out_bytes);
-  }
-
   void admit(benchmark::State& state) {
     const LaneDemand lane = strategy_.demand(workload_, largest_file_bytes());
     const std::size_t lanes = workload_.lanes();
@@ -98,8 +94,8 @@ class WorkloadFixture : public Fixture {
     pinned_bytes_ = lane.pinned * lanes;
     if (strategy_.uses_copier()) {
       constexpr std::size_t kMostRings = 4;
-      demand = demand + Demand{.host = ring_bytes_for(machine(), 1, larger_array_bytes())} *
-                            std::min(lanes, kMostRings);
+      demand =
+          demand + Demand{.host = machine().ring_shape().bytes()} * std::min(lanes, kMostRings);
     }
     // The demand has room on the GPU for all managed memory, even what is advised to stay away.
     state.counters["device_bytes"] =
@@ -122,7 +118,7 @@ class WorkloadFixture : public Fixture {
           seconds_on_device(*kernel_, machine(), workload_, entry_.own_kernel ? 3 : 1);
     }
     state.counters["setup_seconds"] = seconds_of([&] {
-      if (strategy_.uses_copier()) copier_.emplace(copier_for(machine(), larger_array_bytes()));
+      if (strategy_.uses_copier()) copier_.emplace(copier_for(machine()));
       const LaneSpec lanes{machine(), workload_, strategy_, *kernel_, copier_ ? &*copier_ : nullptr,
                            shards_};
       threads_.emplace(lanes);

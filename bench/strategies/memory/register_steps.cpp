@@ -13,7 +13,8 @@ class LibraryBuffer : public Buffer {
   using Buffer::Buffer;
 
   void allocate() override {
-    memory_.emplace(size(), PinnedOptions{.cpus = spec().populate_threads});
+    memory_.emplace(size(),
+                    PinnedOptions{.cpus = spec().populate_threads, .step_bytes = 16 * kMiB});
     set_addresses(memory_->data(), memory_->data());
   }
   void touch() override {}
@@ -36,7 +37,7 @@ MemoryKind register_steps_memory() {
       .summary =
           "Huge pages that cumem::PinnedBuffer registers 16 MiB at a time, so that other "
           "threads hardly wait.",
-      .get = {"cumem::PinnedBuffer buffer(size)",
+      .get = {"cumem::PinnedBuffer buffer(size, {.step_bytes = 16 << 20})",
               "(mmap huge pages, fault them in on a few threads, cudaHostRegister each 16 MiB)"},
       .release = {"destroy the buffer"},
       .make = buffer<LibraryBuffer>(),

@@ -22,7 +22,7 @@ class StagedRoute : public CopyRoute {
 class StagedTransfer : public Operation {
  public:
   StagedTransfer(const Machine& machine, const Transfer& transfer)
-      : Operation(machine), transfer_(transfer), copier_(copier_for(machine, transfer.bytes)) {
+      : Operation(machine), transfer_(transfer), copier_(copier_for(machine)) {
     if (transfer.h2d && transfer.d2h) callers_.emplace(2);
   }
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <memory>
 
+#include "cumem/default_stream.h"
 #include "cumem/errors.h"
 
 namespace cumem {
@@ -12,14 +13,14 @@ namespace cumem {
 struct PinnedOptions {
   // The most threads that fault the pages in, the caller included. 0 derives it from the machine.
   int cpus = 0;
-  // How much is registered at a time, since other threads' CUDA calls wait for each step. It is
-  // rounded up to whole pages. 0 registers all at once.
-  std::size_t step_bytes = std::size_t{16} << 20U;
+  // 0 registers all at once. Other threads' CUDA calls wait for a registration, so steps, which are
+  // rounded up to whole pages, shorten their stall. But CUDA refuses a cudaMemcpy that crosses from
+  // one step into the next: copy such a buffer with to_device() and to_host(), or a Copier.
+  std::size_t step_bytes = 0;
 };
 
-// Zeroed, pinned host memory that kernels can use, on huge pages where Linux gives them.
-// CUDA refuses a cudaMemcpy that crosses from one step into the next: use to_device() and
-// to_host(), or one step. The destructor waits for all work on the device, as cudaFreeHost does.
+// Zeroed, pinned host memory for kernels and every CUDA call, on huge pages where Linux gives them.
+// The destructor waits for all work on the device, as cudaFreeHost does.
 class PinnedBuffer {
  public:
   explicit PinnedBuffer(std::size_t bytes, const PinnedOptions& options = {});
@@ -33,14 +34,15 @@ class PinnedBuffer {
 
   // cudaMemcpyAsync of `bytes` from `offset` on. They return at once, and the range is in use until
   // `stream` has passed them.
-  void to_device(void* device, std::size_t offset, std::size_t bytes, cudaStream_t stream) const;
-  void to_host(std::size_t offset, const void* device, std::size_t bytes,
-               cudaStream_t stream) const;
+  void to_device(void* device, std::size_t offset, std::size_t bytes, cudaStream_t stream,
+                 DefaultStream zero = kCallersDefaultStream) const;
+  void to_host(std::size_t offset, const void* device, std::size_t bytes, cudaStream_t stream,
+               DefaultStream zero = kCallersDefaultStream) const;
 
  private:
-  struct Pages;
+  class Pages;
 
-  [[nodiscard]] bool has_range(std::size_t offset, std::size_t bytes) const;
+  [[nodiscard]] std::byte* range_at(std::size_t offset, std::size_t bytes) const;
 
   std::unique_ptr<Pages> pages_;
 };

@@ -10,83 +10,15 @@
 
 #include "bench/platform/cpu_clock.h"
 #include "bench/platform/stopwatch.h"
-#include "bench/strategies/pattern.h"
 #include "cumem/copier.h"
 #include "cumem/pinned_buffer.h"
-#include "kernels/probes.h"
 #include "memory/chunks.h"
 #include "memory/host_limits.h"
-#include "memory/mapping.h"
 #include "tests/gpu/gpu_test.h"
+#include "tests/library/guarded_bytes.h"
 
 namespace cumem {
 namespace {
-
-constexpr std::byte kGuard{0xA5};
-constexpr std::size_t kGuardBytes = 64;
-
-// Ordinary memory that starts on a page, and is quick to get.
-class HostBytes {
- public:
-  explicit HostBytes(std::size_t bytes)
-      : bytes_(bytes), mapping_(Mapping::anonymous(bytes + 8, PageSize::kHuge)) {}
-  [[nodiscard]] std::byte* data() const { return mapping_.bytes().data(); }
-  [[nodiscard]] Bytes bytes() const { return {data(), bytes_}; }
-
- private:
-  std::size_t bytes_;
-  Mapping mapping_;
-};
-
-// No two words are alike, so that a piece in another's place shows.
-HostBytes random_bytes(std::size_t bytes, std::uint64_t seed) {
-  HostBytes data(bytes);
-  std::uint64_t position = hash(seed);
-  for (std::uint64_t& word : view_as<std::uint64_t>(Bytes(data.data(), round_up(bytes, 8)))) {
-    word = ++position * 0x9E3779B97F4A7C15U;
-  }
-  return data;
-}
-
-bool same(ConstBytes one, ConstBytes other) {
-  return one.size() == other.size() && std::memcmp(one.data(), other.data(), one.size()) == 0;
-}
-
-bool untouched(ConstBytes memory) {
-  return std::ranges::all_of(memory, [](std::byte one) { return one == kGuard; });
-}
-
-// Whether `whole` has `data` at `offset`, and guards around it.
-bool holds(ConstBytes whole, std::size_t offset, ConstBytes data) {
-  return untouched(whole.first(offset)) && same(whole.subspan(offset, data.size()), data) &&
-         untouched(whole.subspan(offset + data.size()));
-}
-
-// `bytes` on the device, `offset` into their allocation and with guards around them.
-class DeviceBytes {
- public:
-  DeviceBytes(std::size_t bytes, std::size_t offset, const Stream& stream)
-      : offset_(offset),
-        whole_(offset + bytes + kGuardBytes),
-        memory_(allocate_device(whole_)),
-        stream_(stream) {
-    stream.fill(memory_.get(), static_cast<int>(kGuard), whole_);
-  }
-  [[nodiscard]] std::byte* data() const { return memory_.get() + offset_; }
-
-  [[nodiscard]] bool has(ConstBytes expected) const {
-    const HostBytes found(whole_);
-    stream_.copy_to_host(found.data(), memory_.get(), whole_);
-    stream_.synchronize();
-    return holds(found.bytes(), offset_, expected);
-  }
-
- private:
-  std::size_t offset_;
-  std::size_t whole_;
-  DeviceMemory memory_;
-  const Stream& stream_;
-};
 
 enum class Call { kOrdinary, kPinnedBuffer, kOrdinaryBlocks, kPinnedBlocks, kFile, kDirectFile };
 
@@ -95,7 +27,9 @@ class RoundTrip {
  public:
   RoundTrip(Call call, Copier& copier, std::size_t bytes, std::size_t offset)
       : call_(call), copier_(copier), bytes_(bytes), offset_(offset) {
-    if (call == Call::kPinnedBuffer || call == Call::kPinnedBlocks) pinned_.emplace(host_bytes());
+    if (call == Call::kPinnedBuffer || call == Call::kPinnedBlocks) {
+      pinned_.emplace(host_bytes(), PinnedOptions{.step_bytes = 16 * kMiB});
+    }
     if (call == Call::kFile || call == Call::kDirectFile) file_ = File::scratch("/var/tmp", 0, {});
   }
 
@@ -180,10 +114,6 @@ class RoundTrip {
   std::optional<PinnedBuffer> pinned_;
   std::optional<File> file_;
 };
-
-void keep_busy(const Stream& stream, double seconds) {
-  CUMEM_CUDA(kernels::spin, seconds, nullptr, stream.get());
-}
 
 struct Trial {
   std::size_t bytes;
@@ -276,38 +206,40 @@ TEST_F(Library, ACallBehindOneStreamsKernelHoldsUpNoOtherStream) {
   const Stream busy;
   const Stream free;
   const HostBytes data = random_bytes(64 * kMiB, 1);
-  const DeviceBytes small(1000, 0, busy);
+  const DeviceBytes small(kMiB, 0, busy);
   const DeviceBytes large(data.bytes().size(), 0, free);
   keep_busy(busy, 1.5);
-  copier.to_device(small.data(), data.data(), 1000, busy.get());
+  copier.to_device(small.data(), data.data(), kMiB, busy.get());
   copier.to_device(large.data(), data.data(), data.bytes().size(), free.get());
   free.synchronize();
   EXPECT_FALSE(busy.idle());
   EXPECT_TRUE(large.has(data.bytes()));
-  EXPECT_TRUE(small.has(data.bytes().first(1000)));
+  EXPECT_TRUE(small.has(data.bytes().first(kMiB)));
 }
 
-TEST_F(Library, AFifthStreamDoesNotStayOnTheRingThatItBorrowed) {
+TEST_F(Library, AFifthStreamBehindALongKernelTakesNoRingFromTheOthers) {
   Copier copier;
   const std::array<Stream, 4> streams;
   const Stream fifth;
   const HostBytes data = random_bytes(64 * kMiB, 1);
-  const DeviceBytes small(1000, 0, fifth);
+  const ConstBytes part = data.bytes().first(300 * kKiB);
+  const DeviceBytes small(part.size(), 0, fifth);
+  const DeviceBytes fifths(part.size(), 0, fifth);
   const DeviceBytes large(data.bytes().size(), 0, fifth);
   fifth.synchronize();
-  // The ring that was used longest ago is the one to be lent.
   for (const Stream& stream : streams) {
-    keep_busy(stream, &stream == streams.data() ? 2.5 : 0.7);
-    copier.to_device(small.data(), data.data(), 1000, stream.get());
+    keep_busy(stream, 0.3);
+    copier.to_device(small.data(), part.data(), part.size(), stream.get());
   }
-  copier.to_device(large.data(), data.data(), 1000, fifth.get());
-  for (const Stream& stream : std::span(streams).subspan(1)) stream.synchronize();
-  copier.to_device(large.data(), data.data(), data.bytes().size(), fifth.get());
-  fifth.synchronize();
-  EXPECT_FALSE(streams[0].idle());
-  streams[0].synchronize();
+  keep_busy(fifth, 1.5);
+  copier.to_device(fifths.data(), part.data(), part.size(), fifth.get());
+  for (const Stream& stream : streams) {
+    copier.to_device(large.data(), data.data(), data.bytes().size(), stream.get());
+    stream.synchronize();
+  }
+  EXPECT_FALSE(fifth.idle());
   EXPECT_TRUE(large.has(data.bytes()));
-  EXPECT_TRUE(small.has(data.bytes().first(1000)));
+  EXPECT_TRUE(fifths.has(part));
 }
 
 TEST_F(Library, ItHoldsNoCpuWhileItWaitsOrIsIdle) {
@@ -351,8 +283,7 @@ TEST_F(Library, BadInputIsATypedErrorAndLeavesTheCopierUsable) {
   EXPECT_THROW(PinnedBuffer(std::size_t{1} << 50U), std::system_error);
 
   CUMEM_CUDA(cudaStreamBeginCapture, stream.get(), cudaStreamCaptureModeRelaxed);
-  EXPECT_THROW(copier.to_device(device.data(), data.data(), 1, stream.get()),
-               std::invalid_argument);
+  EXPECT_THROW(load(bytes, {file.path()}), std::invalid_argument);
   cudaGraph_t graph = nullptr;
   CUMEM_CUDA(cudaStreamEndCapture, stream.get(), &graph);
   CUMEM_CUDA(cudaGraphDestroy, graph);
@@ -363,7 +294,7 @@ TEST_F(Library, BadInputIsATypedErrorAndLeavesTheCopierUsable) {
 
 TEST_F(Library, TheDefaultStreamsServeAndAMovedCopierMayEndWithWorkInFlight) {
   const Stream checking;
-  const HostBytes data = random_bytes(100'000, 1);
+  const HostBytes data = random_bytes(kMiB, 1);
   for (cudaStream_t stream : {cudaStream_t{}, cudaStreamPerThread}) {
     const DeviceBytes device(data.bytes().size(), 0, checking);
     checking.synchronize();
@@ -393,9 +324,9 @@ TEST_F(Library, ACallDoesNotBreakAnotherThreadsCapture) {
   EXPECT_TRUE(device.has(data.bytes()));
 }
 
-TEST_F(Library, APinnedBufferOfOneStepServesPlainCopies) {
+TEST_F(Library, ADefaultPinnedBufferServesPlainCopies) {
   const Stream stream;
-  const PinnedBuffer pinned(40 * kMiB, {.step_bytes = 0});
+  const PinnedBuffer pinned(40 * kMiB);
   const DeviceBytes device(pinned.size(), 0, stream);
   stream.copy_to_device(device.data(), pinned.data(), pinned.size());
   EXPECT_TRUE(device.has(std::vector<std::byte>(pinned.size())));

@@ -1,0 +1,86 @@
+#include "memory/argument_checks.h"
+
+#include <algorithm>
+#include <bit>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "memory/bytes.h"
+#include "memory/driver.h"
+#include "memory/driver_copy.h"
+
+namespace cumem {
+namespace {
+
+constexpr const char* kNotDevice = "the device's range is not all memory that CUDA allocated";
+constexpr const char* kDeviceAsHost = "the host's address is device memory";
+
+[[noreturn]] void refuse_argument(const char* complaint) {
+  throw std::invalid_argument(std::string("cumem::Copier: ") + complaint);
+}
+
+std::uintptr_t start_of(const void* address, std::size_t bytes) {
+  const auto start = reinterpret_cast<std::uintptr_t>(address);
+  if (bytes > 0 && address == nullptr) refuse_argument("a pointer is null");
+  if (start + bytes < start) refuse_argument("a range ends past the last address");
+  return start;
+}
+
+// Returns whether kernels can use all of the range.
+bool require_known(AllocationCache& cache, const void* address, std::size_t bytes, bool on_host) {
+  const std::uintptr_t start = start_of(address, bytes);
+  bool kernels_can_use = true;
+  for (std::uintptr_t next = start; next < start + bytes;) {
+    const Allocation& found = cache.at(next);
+    if (found.kind == Allocation::Kind::kPageable) {
+      refuse_argument(on_host ? "a block that is said to be pinned is pageable memory"
+                              : kNotDevice);
+    }
+    if (on_host && found.kind == Allocation::Kind::kDevice) refuse_argument(kDeviceAsHost);
+    kernels_can_use = kernels_can_use && found.kernels_can_use;
+    next = found.end;
+  }
+  return kernels_can_use;
+}
+
+}  // namespace
+
+void require(bool holds, const char* complaint) {
+  if (!holds) refuse_argument(complaint);
+}
+
+void require_device_range(const void* device, std::size_t bytes) {
+  AllocationCache cache;
+  require_known(cache, device, bytes, false);
+}
+
+// CUDA knows no bounds of pageable memory. But device memory lies in aligned regions that it shares
+// with no other kind, so one question serves a region.
+void require_host_ends(std::span<const Block> blocks, cudaMemcpyKind kind) {
+  constexpr std::size_t kRegionBytes = 2 * kMiB;
+  constexpr std::size_t kMostRemembered = 4096;
+  std::vector<std::uintptr_t> remembered(std::bit_ceil(std::min(blocks.size(), kMostRemembered)));
+  for (const Block& block : blocks) {
+    const std::uintptr_t region = start_of(host_of(block, kind), block.bytes) / kRegionBytes;
+    std::uintptr_t& entry = remembered[region & (remembered.size() - 1)];
+    if (block.bytes == 0 || std::exchange(entry, region) == region) continue;
+    require(allocation_at(host_of(block, kind)).kind != Allocation::Kind::kDevice, kDeviceAsHost);
+  }
+}
+
+bool check_addresses(std::span<const Block> blocks, cudaMemcpyKind kind, HostMemory host) {
+  if (host == HostMemory::kOrdinary) require_host_ends(blocks, kind);
+  AllocationCache hosts;
+  AllocationCache devices;
+  bool by_kernel = true;
+  for (const Block& block : blocks) {
+    by_kernel &= require_known(devices, device_of(block, kind), block.bytes, false);
+    if (host == HostMemory::kPinned) {
+      by_kernel &= require_known(hosts, host_of(block, kind), block.bytes, true);
+    }
+  }
+  return by_kernel;
+}
+
+}  // namespace cumem

@@ -50,54 +50,42 @@ class KernelGather : public Operation {
   Gather gather_;
 };
 
-// Threads gather into pinned memory; one copy follows.
+// Threads gather into a dense host array, and one copy follows. Staged, that array is pageable: a
+// cumem::Block for each row would cost more than copying a short row does.
+template <bool kStaged>
 class GatherThenCopy : public Operation {
  public:
   GatherThenCopy(Machine& machine, const Gather& gather)
       : Operation(machine),
         gather_(gather),
         team_(machine.ring_shape().threads),
-        dense_(allocate_pinned(kGatheredBytes)) {}
+        dense_(loaded(memory_named(kStaged ? "pageable" : "host_alloc"),
+                      spec_for(machine, kGatheredBytes))) {
+    if (kStaged) copier_.emplace(copier_for(machine));
+  }
 
   void run() override {
+    std::byte* dense = dense_->host().data();
     team_.for_each_piece(kGatheredBytes, 256 * kKiB, team_.size(),
-                         [this](std::size_t offset, std::size_t bytes) {
-                           gather_.on_cpu(dense_.get() + offset, {offset, bytes});
+                         [&](std::size_t offset, std::size_t bytes) {
+                           gather_.on_cpu(dense + offset, {offset, bytes});
                          });
-    stream().copy_to_device(gather_.target.device(), dense_.get(), kGatheredBytes);
+    if (copier_) {
+      copier_->to_device(gather_.target.device(), dense, kGatheredBytes, stream().get());
+    } else {
+      stream().copy_to_device(gather_.target.device(), dense, kGatheredBytes);
+    }
     stream().synchronize();
   }
-  [[nodiscard]] Counters counters() const override { return {{"staging_threads", team_.size()}}; }
+  [[nodiscard]] Counters counters() const override {
+    return copier_ ? ring_counters(copier_->state()) : Counters{{"staging_threads", team_.size()}};
+  }
 
  private:
   Gather gather_;
   ThreadTeam team_;
-  PinnedMemory dense_;
-};
-
-// The library packs the rows into its ring, so that gathering overlaps the copies.
-class StagedGather : public Operation {
- public:
-  StagedGather(Machine& machine, const Gather& gather)
-      : Operation(machine), gather_(gather), copier_(copier_for(machine)) {}
-
-  void run() override {
-    const std::size_t bytes = gather_.row_bytes;
-    std::byte* target = gather_.target.device();
-    blocks_.clear();
-    for (const std::uint32_t row : view_as<std::uint32_t>(gather_.rows.host())) {
-      blocks_.push_back({target, &gather_.table.host()[row * bytes], bytes});
-      target += bytes;
-    }
-    copier_.to_device(blocks_, HostMemory::kOrdinary, stream().get());
-    stream().synchronize();
-  }
-  [[nodiscard]] Counters counters() const override { return ring_counters(copier_.state()); }
-
- private:
-  Gather gather_;
-  Copier copier_;
-  std::vector<Block> blocks_;
+  std::unique_ptr<Buffer> dense_;
+  std::optional<Copier> copier_;
 };
 
 // Distinct rows, in an order that no prefetcher follows: each step is a bijection modulo 2^k.
@@ -135,8 +123,8 @@ std::unique_ptr<Operation> make(Machine& machine, const Gather& gather) {
 const std::map<std::string, GatherFactory>& gathers_by_strategy() {
   static const std::map<std::string, GatherFactory> gathers = {
       {"host_alloc/zero_copy", make<KernelGather>},
-      {"host_alloc/copy", make<GatherThenCopy>},
-      {"pageable/staged", make<StagedGather>}};
+      {"host_alloc/copy", make<GatherThenCopy<false>>},
+      {"pageable/staged", make<GatherThenCopy<true>>}};
   return gathers;
 }
 
@@ -153,7 +141,7 @@ class GatherRows : public Fixture {
                     .bytes = kTableBytes,
                     .inputs = 1,
                     .output_bytes = 0,
-                    .besides = {.host = 2 * kGatheredBytes, .device = kGatheredBytes}});
+                    .besides = {.host = 3 * kGatheredBytes, .device = kGatheredBytes}});
     const std::size_t numbers_bytes = kGatheredBytes / row_bytes * sizeof(std::uint32_t);
     const auto rows =
         loaded(strategy.memory, spec_for(machine(), numbers_bytes, scattered_rows(row_bytes)));

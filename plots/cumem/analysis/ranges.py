@@ -1,4 +1,4 @@
-"""The one range of a case's time, and the one test for a tie."""
+"""The interval of a case's time."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -13,7 +13,7 @@ _SAMPLE_ENDS = ("p10_seconds", "p90_seconds")
 
 @dataclass(frozen=True)
 class Range:
-    """A time or a rate, with the ends of its range."""
+    """A time or a rate, with the ends of its interval."""
 
     value: float
     low: float
@@ -25,12 +25,12 @@ class Range:
 
 
 class Basis(Enum):
-    """What a case's range is made from, best first."""
+    """What a case's interval is made from, best first."""
 
     ROUNDS = "rounds"
-    """Its rows' own range: where an independent run should land nine times in ten."""
+    """Its rows' own interval: where another run should land nine times in ten."""
     REPEATS = "repeats"
-    """The least and the most of its repetitions and launches."""
+    """The least and the most of its repetitions and runs."""
     SAMPLES = "samples"
     """The 10th to the 90th percentile of one repetition's samples."""
     NONE = "none"
@@ -51,7 +51,7 @@ def basis_of(case: Case) -> Basis:
 def range_of(case: Case) -> Range:
     """In seconds; all zero for a case that was not measured.
 
-    The rows' ranges pool as all counters do, by their medians. Repetitions and launches that lie
+    The rows' intervals pool as all counters do, by their medians. Repetitions and runs that lie
     outside widen the result: the machine has shown that it can land there.
     """
     seconds = case.seconds or 0.0

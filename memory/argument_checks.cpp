@@ -27,19 +27,22 @@ std::uintptr_t start_of(const void* address, std::size_t bytes) {
   return start;
 }
 
-// Returns whether kernels can use all of the range.
-bool require_known(AllocationCache& cache, const void* address, std::size_t bytes, bool on_host) {
-  const std::uintptr_t start = start_of(address, bytes);
+bool require_ends(std::span<const Block> blocks, cudaMemcpyKind kind, bool on_host) {
+  AllocationCache cache;
   bool kernels_can_use = true;
-  for (std::uintptr_t next = start; next < start + bytes;) {
-    const Allocation& found = cache.at(next);
-    if (found.kind == Allocation::Kind::kPageable) {
-      refuse_argument(on_host ? "a block that is said to be pinned is pageable memory"
-                              : kNotDevice);
+  for (const Block& block : blocks) {
+    const std::uintptr_t start =
+        start_of(on_host ? host_of(block, kind) : device_of(block, kind), block.bytes);
+    for (std::uintptr_t next = start; next < start + block.bytes;) {
+      const Allocation& found = cache.at(next);
+      if (found.kind == Allocation::Kind::kPageable) {
+        refuse_argument(on_host ? "a block that is said to be pinned is pageable memory"
+                                : kNotDevice);
+      }
+      if (on_host && found.kind == Allocation::Kind::kDevice) refuse_argument(kDeviceAsHost);
+      kernels_can_use = kernels_can_use && found.kernels_can_use;
+      next = found.end;
     }
-    if (on_host && found.kind == Allocation::Kind::kDevice) refuse_argument(kDeviceAsHost);
-    kernels_can_use = kernels_can_use && found.kernels_can_use;
-    next = found.end;
   }
   return kernels_can_use;
 }
@@ -51,36 +54,34 @@ void require(bool holds, const char* complaint) {
 }
 
 void require_device_range(const void* device, std::size_t bytes) {
-  AllocationCache cache;
-  require_known(cache, device, bytes, false);
+  const Block block{nullptr, device, bytes};
+  require_device_ends({&block, 1}, cudaMemcpyDeviceToHost);
 }
 
-// CUDA knows no bounds of pageable memory. But device memory lies in aligned regions that it shares
-// with no other kind, so one question serves a region.
-void require_host_ends(std::span<const Block> blocks, cudaMemcpyKind kind) {
+// CUDA knows no bounds of pageable memory. But device and managed memory lie in aligned regions
+// that they share with no other kind, so one question serves a region.
+bool require_host_ends(std::span<const Block> blocks, cudaMemcpyKind kind) {
   constexpr std::size_t kRegionBytes = 2 * kMiB;
   constexpr std::size_t kMostRemembered = 4096;
   std::vector<std::uintptr_t> remembered(std::bit_ceil(std::min(blocks.size(), kMostRemembered)));
+  bool any_managed = false;
   for (const Block& block : blocks) {
     const std::uintptr_t region = start_of(host_of(block, kind), block.bytes) / kRegionBytes;
     std::uintptr_t& entry = remembered[region & (remembered.size() - 1)];
     if (block.bytes == 0 || std::exchange(entry, region) == region) continue;
-    require(allocation_at(host_of(block, kind)).kind != Allocation::Kind::kDevice, kDeviceAsHost);
+    const Allocation::Kind found = allocation_at(host_of(block, kind)).kind;
+    require(found != Allocation::Kind::kDevice, kDeviceAsHost);
+    any_managed = any_managed || found == Allocation::Kind::kManaged;
   }
+  return any_managed;
 }
 
-bool check_addresses(std::span<const Block> blocks, cudaMemcpyKind kind, HostMemory host) {
-  if (host == HostMemory::kOrdinary) require_host_ends(blocks, kind);
-  AllocationCache hosts;
-  AllocationCache devices;
-  bool by_kernel = true;
-  for (const Block& block : blocks) {
-    by_kernel &= require_known(devices, device_of(block, kind), block.bytes, false);
-    if (host == HostMemory::kPinned) {
-      by_kernel &= require_known(hosts, host_of(block, kind), block.bytes, true);
-    }
-  }
-  return by_kernel;
+bool require_pinned_host_ends(std::span<const Block> blocks, cudaMemcpyKind kind) {
+  return require_ends(blocks, kind, true);
+}
+
+bool require_device_ends(std::span<const Block> blocks, cudaMemcpyKind kind) {
+  return require_ends(blocks, kind, false);
 }
 
 }  // namespace cumem

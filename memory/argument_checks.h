@@ -10,8 +10,10 @@ namespace cumem {
 
 void require(bool holds, const char* complaint);
 void require_device_range(const void* device, std::size_t bytes);
-void require_host_ends(std::span<const Block> blocks, cudaMemcpyKind kind);
-// Both ends of each. Returns whether kernels can use the device's, and the host's if it is pinned.
-bool check_addresses(std::span<const Block> blocks, cudaMemcpyKind kind, HostMemory host);
+// Returns whether any is managed memory.
+bool require_host_ends(std::span<const Block> blocks, cudaMemcpyKind kind);
+// These two return whether kernels can use all of those ends.
+bool require_pinned_host_ends(std::span<const Block> blocks, cudaMemcpyKind kind);
+bool require_device_ends(std::span<const Block> blocks, cudaMemcpyKind kind);
 
 }  // namespace cumem

@@ -17,10 +17,8 @@ BlockPart* BlockLauncher::vacant_list() const {
 }
 
 void BlockLauncher::launch(const BlockPart* list, std::size_t parts, cudaStream_t stream) {
-  finishing_on_error(stream, [&] {
-    CUMEM_CUDA(copy_block_parts, list, parts, stream);
-    launched_[next_].record(stream);
-  });
+  CUMEM_CUDA(copy_block_parts, list, parts, stream);
+  launched_[next_].record(stream);
   next_ = (next_ + 1) % kLists;
 }
 

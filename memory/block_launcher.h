@@ -15,7 +15,8 @@ class BlockLauncher {
  public:
   BlockLauncher();
 
-  // Waits only when every list is still in flight.
+  // Waits only when every list is still in flight. After an exception the GPU must finish what was
+  // enqueued before this is used again.
   void enqueue(std::span<const Block> blocks, cudaStream_t stream);
   [[nodiscard]] bool idle() const;
   // For when the context has been destroyed, and its events with it.

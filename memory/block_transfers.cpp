@@ -36,11 +36,12 @@ struct PackedBlocks {
 }  // namespace
 
 void Transfers::enqueue_blocks(std::span<const Block> blocks, cudaMemcpyKind kind, bool by_kernel) {
-  if (by_kernel) {
-    const auto launcher = context_.launchers.take(stream_, driver_seconds(0, blocks.size()));
+  const auto launcher =
+      by_kernel ? context_.launchers.take(stream_, driver_seconds(0, blocks.size())) : nullptr;
+  finishing_on_error(stream_, [&] {
     if (launcher) return launcher->enqueue(blocks, stream_);
-  }
-  enqueue_copies(blocks, kind, stream_);
+    enqueue_copies(blocks, kind, stream_);
+  });
 }
 
 void Transfers::stage_blocks(std::span<const Block> blocks, cudaMemcpyKind kind, bool by_kernel) {
@@ -49,7 +50,7 @@ void Transfers::stage_blocks(std::span<const Block> blocks, cudaMemcpyKind kind,
   const std::size_t bytes = packed.on_host.bytes();
   const auto ring = context_.rings.take(stream_, driver_seconds(bytes, blocks.size()));
   if (!ring) return copy_by_driver(blocks, kind, stream_);
-  if (h2d) wait_for_writers_of(blocks);
+  if (h2d) wait_for_writers_of(blocks, stream_);
 
   const auto copy = [&](std::byte* staged, Chunk piece) {
     const Stores stores =
@@ -71,19 +72,6 @@ void Transfers::stage_blocks(std::span<const Block> blocks, cudaMemcpyKind kind,
   };
   run(*ring, kind,
       {bytes, copy, enqueue, (h2d ? division_to_fill : division_to_drain)(bytes, shape_.threads)});
-}
-
-// Earlier work on the stream may still be writing a source that is pinned or managed. Asking about
-// each takes time, which costs nothing for as long as the stream is busy.
-void Transfers::wait_for_writers_of(std::span<const Block> blocks) const {
-  constexpr std::size_t kBlocksBetweenQueries = 64;
-  const bool any_may_be_written = pageable_is_in_stream_order();
-  for (std::size_t i = 0; i < blocks.size(); ++i) {
-    if (i % kBlocksBetweenQueries == 0 && is_idle(stream_)) return;
-    if (any_may_be_written || allocation_at(blocks[i].source).kind != Allocation::Kind::kPageable) {
-      return CUMEM_CUDA(cudaStreamSynchronize, stream_);
-    }
-  }
 }
 
 }  // namespace cumem

@@ -12,10 +12,7 @@ constexpr std::size_t kMostLaunchers = 8;
 
 ContextState::ContextState(const RingShape& shape, ThreadTeam& team)
     : rings(kMostRings, [shape, &team] { return std::make_unique<StagingRing>(shape, team); }),
-      launchers(kMostLaunchers, [] { return std::make_unique<BlockLauncher>(); }) {
-  // Before main() the kernel may not be registered yet. Its first launch then loads it.
-  if (load_block_kernel() != cudaSuccess) cudaGetLastError();
-}
+      launchers(kMostLaunchers, [] { return std::make_unique<BlockLauncher>(); }) {}
 
 ContextState::~ContextState() {
   try {
@@ -35,7 +32,7 @@ ContextState::~ContextState() {
 
 // Asking a destroyed context could crash, but its pinned memory ends with it.
 bool ContextState::has_context() const {
-  return allocation_at(first_memory_.data()).id == first_memory_id_;
+  return allocation_id(first_memory_.data()) == first_memory_id_;
 }
 
 std::size_t ContextState::pinned_bytes() const {

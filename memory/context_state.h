@@ -27,7 +27,7 @@ class ContextState {
   CudaContext context_ = current_context();
   std::uint64_t context_id_ = current_context_id();
   ConstBytes first_memory_ = rings.add().memory();
-  std::uint64_t first_memory_id_ = allocation_at(first_memory_.data()).id;
+  std::uint64_t first_memory_id_ = allocation_id(first_memory_.data());
 };
 
 }  // namespace cumem

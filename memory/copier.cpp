@@ -73,6 +73,8 @@ class Copier::Engine {
     CUMEM_CUDA(cudaGetDevice, &home_device_);
     const BesideCaptures beside_captures;
     this_context();
+    // Before main() the kernel may not be registered yet. Its first launch then loads it.
+    if (load_block_kernel() != cudaSuccess) cudaGetLastError();
   }
 
   void copy(const Block& block, cudaMemcpyKind kind, cudaStream_t stream) {
@@ -80,7 +82,8 @@ class Copier::Engine {
     const std::span whole(&block, 1);
     const OnStream on_stream = enter(stream);
     if (on_stream.is_captured()) return capture(whole, kind, stream);
-    check_addresses(whole, kind, HostMemory::kOrdinary);
+    require_host_ends(whole, kind);
+    require_device_ends(whole, kind);
     if ((kind == cudaMemcpyHostToDevice && driver_is_quicker(block.bytes, stream)) ||
         allocation_at(host_of(block, kind)).kind != Allocation::Kind::kPageable) {
       latest_threads_ = 1;
@@ -99,11 +102,16 @@ class Copier::Engine {
     if (blocks.empty()) return;
     const OnStream on_stream = enter(stream);
     if (on_stream.is_captured()) return capture(blocks, kind, stream);
-    const bool by_kernel = check_addresses(blocks, kind, host);
-    transfer(stream, [&](Transfers& transfers) {
-      if (host == HostMemory::kPinned) return transfers.enqueue_blocks(blocks, kind, by_kernel);
-      transfers.stage_blocks(blocks, kind, by_kernel);
-    });
+    const bool by_kernel = require_device_ends(blocks, kind);
+    if (host == HostMemory::kPinned) {
+      const bool both = require_pinned_host_ends(blocks, kind) && by_kernel;
+      return transfer(stream,
+                      [&](Transfers& transfers) { transfers.enqueue_blocks(blocks, kind, both); });
+    }
+    // On some systems the CPU may not touch managed memory while any kernel runs.
+    if (require_host_ends(blocks, kind)) return copy_by_driver(blocks, kind, stream);
+    transfer(stream,
+             [&](Transfers& transfers) { transfers.stage_blocks(blocks, kind, by_kernel); });
   }
 
   template <class Work>

@@ -3,6 +3,7 @@
 #include <cuda.h>
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -31,6 +32,13 @@ Function* find(const char* name) noexcept {
 // The two APIs give an error the same number.
 void check(CUresult result, const char* name) {
   if (result != CUDA_SUCCESS) throw CudaError(name, static_cast<cudaError_t>(result));
+}
+
+// 0 if CUDA does not know it.
+std::uint64_t attribute_of(CUdeviceptr address, CUpointer_attribute attribute) noexcept {
+  std::uint64_t value = 0;
+  return CUMEM_DRIVER(cuPointerGetAttribute, &value, attribute, address) == CUDA_SUCCESS ? value
+                                                                                         : 0;
 }
 
 }  // namespace
@@ -73,31 +81,42 @@ void ContextGuard::enter(CudaContext context) const {
 Allocation allocation_at(const void* address) noexcept {
   unsigned type = 0;
   unsigned managed = 0;
-  unsigned long long id = 0;
   CUdeviceptr on_device = 0;
   CUdeviceptr start = 0;
   std::size_t bytes = 0;
-  std::array questions = {
-      CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
-      CU_POINTER_ATTRIBUTE_BUFFER_ID,        CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
-      CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
-  std::array<void*, questions.size()> answers = {&type, &managed, &id, &on_device, &start, &bytes};
+  std::array questions = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                          CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+                          CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  std::array<void*, questions.size()> answers = {&type, &managed, &on_device, &start, &bytes};
   const auto at = reinterpret_cast<CUdeviceptr>(address);
   const CUresult result =
       CUMEM_DRIVER(cuPointerGetAttributes, static_cast<unsigned>(questions.size()),
                    questions.data(), answers.data(), at);
   if (result != CUDA_SUCCESS || type == 0) return {};
-  // Where registered memory has another address on the device, the range may be given there.
-  if (at - start >= bytes) start += at - on_device;
-  const bool has_range = at - start < bytes;
   using enum Allocation::Kind;
-  return {.kind = managed != 0                 ? kManaged
-                  : type == CU_MEMORYTYPE_HOST ? kPinned
-                                               : kDevice,
-          .id = id,
-          .start = has_range ? start : at,
-          .end = has_range ? start + bytes : std::numeric_limits<std::uintptr_t>::max(),
-          .kernels_can_use = on_device == at};
+  Allocation found{.kind = managed != 0                 ? kManaged
+                           : type == CU_MEMORYTYPE_HOST ? kPinned
+                                                        : kDevice,
+                   .end = std::numeric_limits<std::uintptr_t>::max(),
+                   .kernels_can_use = on_device == at};
+  const auto narrow_to = [&](std::uintptr_t first, std::size_t count) {
+    if (at - first >= count) return;
+    found.start = std::max(found.start, first);
+    found.end = std::min(found.end, first + count);
+  };
+  // Where registered memory has another address on the device, the range may be given there.
+  narrow_to(at - start < bytes ? start : start + (at - on_device), bytes);
+  if (found.kind == kDevice) {
+    // The range of cuMemAddressReserve may be mapped only in part.
+    narrow_to(attribute_of(at, CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR),
+              attribute_of(at, CU_POINTER_ATTRIBUTE_MAPPING_SIZE));
+  }
+  if (found.start == 0) found.start = at;
+  return found;
+}
+
+std::uint64_t allocation_id(const void* address) noexcept {
+  return attribute_of(reinterpret_cast<CUdeviceptr>(address), CU_POINTER_ATTRIBUTE_BUFFER_ID);
 }
 
 const Allocation& AllocationCache::look_up(std::uintptr_t address) {

@@ -43,16 +43,16 @@ struct Allocation {
   enum class Kind { kPageable, kPinned, kManaged, kDevice };
 
   Kind kind = Kind::kPageable;
-  // The rest describes all but pageable memory. No two allocations ever have one `id`.
-  std::uint64_t id = 0;
+  // The rest describes all but pageable memory.
   std::uintptr_t start = 0;
   std::uintptr_t end = 0;
   // Whether kernels of the current context can use the address as it is.
   bool kernels_can_use = false;
 };
 
-// All memory is pageable once its context, or CUDA, has ended.
 Allocation allocation_at(const void* address) noexcept;
+// No two allocations ever have the same. It is 0 once the context, or CUDA, has ended.
+std::uint64_t allocation_id(const void* address) noexcept;
 
 // Asks once for each allocation, since asking about each of many small blocks would take longer
 // than copying them. It is good for one call.

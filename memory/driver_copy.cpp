@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "memory/backoff.h"
 #include "memory/driver.h"
 #include "memory/stream.h"
 
@@ -9,6 +10,22 @@ namespace cumem {
 
 bool pageable_is_in_stream_order() {
   return device_has(cudaDevAttrPageableMemoryAccessUsesHostPageTables);
+}
+
+// Asking about each source takes time, which costs nothing for as long as the stream is busy.
+void wait_for_writers_of(std::span<const Block> blocks, cudaStream_t stream) {
+  constexpr std::size_t kBlocksBetweenQueries = 64;
+  const bool any_may_be_written = pageable_is_in_stream_order();
+  // Unlike a query of the stream, an event also comes after the legacy default stream's work.
+  const Event earlier_work(cudaEventDisableTiming);
+  earlier_work.record(stream);
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    if (i % kBlocksBetweenQueries == 0 && earlier_work.reached()) return;
+    if (any_may_be_written || allocation_at(blocks[i].source).kind != Allocation::Kind::kPageable) {
+      for (const Backoff backoff; !earlier_work.reached();) backoff.wait();
+      return;
+    }
+  }
 }
 
 bool enqueue_copies(std::span<const Block> blocks, cudaMemcpyKind kind, cudaStream_t stream) {

@@ -19,6 +19,10 @@ inline const void* device_of(const Block& block, cudaMemcpyKind kind) {
 // memory, but reads it in stream order.
 bool pageable_is_in_stream_order();
 
+// Waits for earlier work on the stream if that may be writing a source, so that the CPU can read
+// it.
+void wait_for_writers_of(std::span<const Block> blocks, cudaStream_t stream);
+
 // Returns whether all of the host's memory is pageable.
 bool enqueue_copies(std::span<const Block> blocks, cudaMemcpyKind kind, cudaStream_t stream);
 

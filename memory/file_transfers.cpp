@@ -55,8 +55,13 @@ void Transfers::store(const std::filesystem::path& file, Chunk range, const std:
                       PageCache cache) {
   const auto ring = context_.rings.take(stream_, kForEver);
   LengthGuard guard(file, range);
-  for (const WriteSpan& span : plan_writes(range, cache)) {
-    File target = open_for_writing(file, span);
+  // All are opened first, so that a refusal of O_DIRECT or of the room leaves the data as it was.
+  std::vector<std::pair<WriteSpan, File>> writes;
+  for (const WriteSpan& span : plan_writes(range, cache))
+    writes.emplace_back(span, open_for_writing(file, span));
+  for (auto& opened : writes) {
+    const WriteSpan& span = opened.first;
+    File& target = opened.second;
     const auto write = [&](const std::byte* staged, Chunk piece) {
       target.write({staged, piece.bytes}, span.range.offset + piece.offset);
     };

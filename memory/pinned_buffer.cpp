@@ -62,13 +62,13 @@ class PinnedBuffer::Pages {
       bytes_ = {allocated_.get(), bytes};
       std::memset(bytes_.data(), 0, bytes);
     }
-    id_ = allocation_at(bytes_.data()).id;
+    id_ = allocation_id(bytes_.data());
   }
   Pages(const Pages&) = delete;
   Pages& operator=(const Pages&) = delete;
 
   ~Pages() {
-    if (allocation_at(bytes_.data()).id != id_) {
+    if (allocation_id(bytes_.data()) != id_) {
       // The context has ended, and CUDA has let go of the memory.
       std::ranges::for_each(steps_, &Registration::abandon);
       [[maybe_unused]] const std::byte* gone = allocated_.release();

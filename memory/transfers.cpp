@@ -16,7 +16,7 @@ void Transfers::to_device(std::byte* device, ConstBytes host) {
   const Block whole{device, host.data(), host.size()};
   const auto ring = context_.rings.take(stream_, driver_seconds(host.size(), 1));
   if (!ring) return copy_by_driver({&whole, 1}, cudaMemcpyHostToDevice, stream_);
-  if (pageable_is_in_stream_order()) CUMEM_CUDA(cudaStreamSynchronize, stream_);
+  if (pageable_is_in_stream_order()) wait_for_writers_of({&whole, 1}, stream_);
   const auto fill = [&](std::byte* staged, Chunk piece) {
     copy_with(stores_to_fill(piece, host.size(), shape_.threads), staged, &host[piece.offset],
               piece.bytes);

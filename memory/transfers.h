@@ -38,7 +38,6 @@ class Transfers {
   [[nodiscard]] RingPass::Step copy_to(std::byte* device) const;
   [[nodiscard]] RingPass::Step copy_from(const std::byte* device) const;
   void populate(Bytes untouched) const;
-  void wait_for_writers_of(std::span<const Block> blocks) const;
 
   ContextState& context_;
   const RingShape& shape_;

@@ -1,5 +1,7 @@
 // Wherever cudaMemcpyAsync is right, the library is too; and it refuses the rest before it moves
 // any.
+#include <cuda.h>
+
 #include <future>
 
 #include "cumem/copier.h"
@@ -72,6 +74,54 @@ TEST_F(Edges, ASourceThatEarlierWorkWritesIsReadInStreamOrderAndIsFreeOnReturn) 
   }
 }
 
+TEST_F(Edges, ThePerThreadStreamComesAfterTheLegacyOne) {
+  const PinnedBuffer pinned(kBytes);
+  const DeviceBytes device(kBytes, 0, stream());
+  stream().synchronize();
+  CUMEM_CUDA(kernels::spin, 0.05, nullptr, cudaStreamLegacy);
+  pinned.to_host(0, source(), kBytes, cudaStreamLegacy);
+  copier.to_device({{device.data(), pinned.data(), kBytes}}, HostMemory::kOrdinary,
+                   cudaStreamPerThread);
+  CUMEM_CUDA(cudaStreamSynchronize, cudaStreamPerThread);
+  EXPECT_TRUE(device.has(data.bytes()));
+}
+
+TEST_F(Edges, AThreadWithNoContextReleasesPinnedMemory) {
+  PinnedBuffer pinned(kBytes);
+  const std::byte* address = pinned.data();
+  expect_copies_right(stream().get());
+  std::async(std::launch::async, [&] {
+    { const PinnedBuffer ending(std::move(pinned)); }
+  }).get();
+  EXPECT_EQ(allocation_id(address), 0);
+  std::async(std::launch::async, [&] { const Copier ending(std::move(copier)); }).get();
+}
+
+// As PyTorch's expandable segments are.
+TEST_F(Edges, AReservedRangeServesWhereItIsMapped) {
+  constexpr std::size_t kPart = kBytes / 3;
+  const CUmemAllocationProp properties{.type = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                       .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE}};
+  const CUmemAccessDesc access{properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  std::byte* range = nullptr;
+  call_driver("cuMemAddressReserve", &range, kBytes, 0UL, 0UL, 0UL);
+  for (std::byte* part : {range, range + kPart}) {
+    CUmemGenericAllocationHandle memory = 0;
+    call_driver("cuMemCreate", &memory, kPart, &properties, 0UL);
+    call_driver("cuMemMap", part, kPart, 0UL, memory, 0UL);
+    call_driver("cuMemRelease", memory);
+  }
+  call_driver("cuMemSetAccess", range, 2 * kPart, &access, 1UL);
+
+  const HostBytes back(2 * kPart);
+  copier.to_device(range, data.data(), 2 * kPart, stream().get());
+  copier.to_host(back.data(), range, 2 * kPart, stream().get());
+  EXPECT_TRUE(same(back.bytes(), data.bytes().first(2 * kPart)));
+  EXPECT_THROW(copier.to_device(range, data.data(), kBytes, stream().get()), std::invalid_argument);
+  call_driver("cuMemUnmap", range, 2 * kPart);
+  call_driver("cuMemAddressFree", range, kBytes);
+}
+
 TEST_F(Edges, WithTheHostsPageTablesPageableMemoryIsReadInStreamOrderToo) {
   injected::granted_attribute = cudaDevAttrPageableMemoryAccessUsesHostPageTables;
   const HostBytes host(kBytes);
@@ -124,6 +174,17 @@ TEST_F(Edges, AFailedCallLeavesNothingRunningThatCouldSpoilTheNext) {
     EXPECT_THROW(copier.to_host(back.data(), other.data(), kBytes, failing.get()), CudaError);
     EXPECT_TRUE(failing.idle());
     expect_copies_right(stream().get());
+  }
+  // So many blocks take two launches.
+  const PinnedBuffer pinned(kBytes);
+  std::vector<Block> blocks;
+  for (std::size_t at = 0; at < kBytes; at += kKiB)
+    blocks.push_back({pinned.data() + at, source() + at, kKiB});
+  for (int call = 2; call <= 6; ++call) {
+    keep_busy(failing, 0.02);
+    injected::failing_call = call;
+    EXPECT_THROW(copier.to_host(blocks, HostMemory::kPinned, failing.get()), CudaError);
+    EXPECT_TRUE(failing.idle());
   }
 }
 

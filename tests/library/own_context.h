@@ -9,6 +9,18 @@
 
 namespace cumem {
 
+// The tests link without the driver, as the library does.
+template <class... Arguments>
+cudaError_t try_driver(const char* name, Arguments... arguments) {
+  static void* const library = dlopen("libcuda.so.1", RTLD_NOW);
+  return reinterpret_cast<cudaError_t (*)(Arguments...)>(dlsym(library, name))(arguments...);
+}
+
+template <class... Arguments>
+void call_driver(const char* name, Arguments... arguments) {
+  check_cuda(try_driver(name, arguments...), name);
+}
+
 // A context from the driver API beside the primary one, and a stream in it.
 class OwnContext {
  public:
@@ -21,23 +33,13 @@ class OwnContext {
   OwnContext& operator=(const OwnContext&) = delete;
   ~OwnContext() {
     stream_.reset();
-    find<CudaContext>("cuCtxDestroy_v2")(context_);
+    try_driver("cuCtxDestroy_v2", context_);
   }
 
   [[nodiscard]] CudaContext get() const { return context_; }
   [[nodiscard]] const Stream& stream() const { return *stream_; }
 
  private:
-  template <class... Arguments>
-  static cudaError_t (*find(const char* name))(Arguments...) {
-    return reinterpret_cast<cudaError_t (*)(Arguments...)>(
-        dlsym(dlopen("libcuda.so.1", RTLD_NOW), name));
-  }
-  template <class... Arguments>
-  static void call_driver(const char* name, Arguments... arguments) {
-    check_cuda(find<Arguments...>(name)(arguments...), name);
-  }
-
   CudaContext context_ = nullptr;
   std::optional<Stream> stream_;
 };

@@ -20,7 +20,7 @@ struct CopierOptions {
   // others. Short copies use fewer.
   int cpus = 0;
   // The pinned memory of one ring, from 20 KiB to 8 GiB. Each call under way has a ring, and so has
-  // each stream with work in flight, up to four in all.
+  // each stream with work in flight, up to four for a context.
   std::size_t ring_bytes = 0;
 };
 

@@ -64,7 +64,7 @@ class Overview:
             return lowered(self.view.words.route(strategy.partition("/")[2]))
         zero_copy = [case for case in self._all_cases if series_of(case) == _PAGEABLE_ZERO_COPY]
         is_unsupported = any("pageableMemoryAccess" in case.reason for case in zero_copy)
-        return "copied" + " (zero-copy unsupported)" * is_unsupported
+        return "copied" + " (no zero-copy here)" * is_unsupported
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -80,7 +80,7 @@ class Overview:
         if slower:
             verb = "leads" if ranking.undecided else "is fastest"
             gains = units.factors([ranking.gain(ranking.best, point) for point in slower])
-            others = f"the {len(slower)} slowest" if ranking.undecided else "the others"
+            others = f"the last {len(slower)}" if ranking.undecided else "the others"
             if len(slower) == 1:
                 others = self.view.words.said(slower[0].series)
             headline = f"{who} {verb}: {best}, {gains} as fast as {others}"

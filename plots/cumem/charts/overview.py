@@ -23,7 +23,8 @@ def overview_chart(runs: Sequence[Overview], names: Sequence[str] = ("",)) -> Ch
     first = runs[0]
     sizes = {size for run in runs for size in run.sizes}
     if len(sizes) > 1:
-        subject, body, footer = "bandwidth against size", _lines(runs, names), ""
+        subject = "bandwidth against size, in both directions together, with allocation not timed"
+        body, footer = _lines(runs, names), ""
     else:
         subject = f"bandwidth at {units.size_label(first.sizes[0])} per array"
         body, footer = _bars(runs, names), ranking_note(first.points)

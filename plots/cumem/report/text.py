@@ -69,7 +69,8 @@ def _overview_table(overview: Overview) -> list[str]:
     rows = [[f"{overview.family.label}, GB/s", *map(size_label, sizes)]]
     for strategy, points in overview.lines.items():
         rates = {point.size: number(point.rate.value / GIGA) for point in points}
-        title = overview.view.words.catalogue.strategy(strategy).title or strategy
+        words = overview.view.words
+        title = f"{words.plain(strategy.partition('/')[0])}, {overview.how(strategy)}"
         rows.append([title, *(rates.get(size, "-") for size in sizes)])
     return table(rows, "<" + ">" * len(sizes))
 

@@ -251,7 +251,11 @@ Axes axes(const Settings& settings) {
   }
   Axes all = {strategies};
   for (const auto& [key, text] : name_parts(entry.workload, code_name(kernel_file))) {
-    all.push_back(key == "cache" ? cache_axis(entry.workload.caches) : Axis{key, {{.text = text}}});
+    if (key == "cache") {
+      all.push_back(cache_axis(entry.workload.caches));
+    } else {
+      all.push_back({key, {{.text = text}}});
+    }
   }
   return all;
 }

@@ -81,7 +81,7 @@ endif()
 # A Google Benchmark outside the system's folders must still be found after installing.
 set_target_properties(cumem_bench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS cumem_bench)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 set(CPACK_GENERATOR TGZ DEB)

@@ -185,6 +185,7 @@ Context run_context(Context machine, const Options& options, std::size_t planned
   machine["executable"] = options.program;
   machine["cumem_schema"] = "1";
   // Raise it with any change that moves the times, so that a gate does not blame the machine.
+  // describe_strategies() says which cases moved.
   machine["cumem_method"] = "3";
   machine["cumem_tuning"] = tuning_of(options.machine);
   machine["cumem_version"] = CUMEM_VERSION;

@@ -142,6 +142,12 @@ void describe_strategies(Json& catalogue) {
   add("writers", file_writers());
   add("block_routes", block_routes());
   add("workload_strategies", workload_strategies());
+  // The cases whose times each cumem_method moved. A method that is not listed moved them all.
+  catalogue["methods"].push_back(
+      {{"name", "3"},
+       {"cases",
+        {"*staged*", "*/read_pinned/*", "gather/pageable/*", "blocks_*/packed/*",
+         "blocks_*/zero_copy/*", "workload/*/pipelined/*"}}});
 }
 
 }  // namespace cumem

@@ -84,7 +84,9 @@ cudaError_t __wrap_cudaMemcpyAsync(void* target, const void* source, std::size_t
   if (bytes == kUnluckyBytes && kind == cudaMemcpyHostToDevice && injected("short_copy")) {
     bytes -= sizeof(float);
   }
-  if (injected("tenth_more")) __real_cudaMemcpyAsync(target, source, bytes / 10, kind, stream);
+  if (injected("tenth_more") || (bytes == 64 << 20 && injected("tenth_more_at_64MiB"))) {
+    __real_cudaMemcpyAsync(target, source, bytes / 10, kind, stream);
+  }
   return __real_cudaMemcpyAsync(target, source, bytes, kind, stream);
 }
 

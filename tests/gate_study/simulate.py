@@ -9,10 +9,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cumem.gate.rule.times import TimeRule
+from cumem.gate.night import Night
+from cumem.gate.replay import Replay
 from cumem.gate.timings import Timings, reduce_runs
 
 CASES = 500
+NAMES = tuple(
+    f"family{case % 20}/memory{case // 20 % 5}/route{case // 100}" for case in range(CASES)
+)
+
+
+def slower_cases(nights):
+    """On the last of them."""
+    replay = Replay({f"{at:06}": night for at, night in enumerate(nights)})
+    return {replay.names[at] for at in np.flatnonzero(replay.assessment.slower)}
 
 
 @dataclass(frozen=True)
@@ -50,8 +60,7 @@ class Machine:
             noise.night_offset * self.spread[:: 1 if noise.offsets_follow_launches else -1]
         )
         self.quiet = self.spread <= 0.02
-        self.rule = TimeRule(CASES)
-        self.nights = 0
+        self.nights = []
 
     def measure(self, factor):
         random, noise, shape = self.random, self.noise, (CASES, self.noise.launches)
@@ -66,19 +75,18 @@ class Machine:
 
     def night(self, factor=1.0):
         """Which cases are `slower`."""
-        self.nights += 1
-        return self.rule.observe(self.nights, self.measure(factor)).slower
+        self.nights.append(Night(NAMES, self.measure(factor)))
+        return np.isin(NAMES, list(slower_cases(self.nights)))
 
     def aged(self, nights):
-        for _ in range(nights):
-            self.night()
+        self.nights += [Night(NAMES, self.measure(1.0)) for _ in range(nights)]
         return self
 
     def step(self, factor, nights, stepping):
         """For each night, which cases have been caught so far. The history is left as it was."""
-        before = copy.deepcopy(self.rule)
+        before = list(self.nights)
         caught = [self.night(np.where(stepping, factor, 1)) & stepping for _ in range(nights)]
-        self.rule = before
+        self.nights = before
         return np.logical_or.accumulate(caught)
 
 

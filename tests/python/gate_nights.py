@@ -67,9 +67,9 @@ def case_of(finished, name="a"):
     return next(case for case in json.loads(finished.out)["cases"] if case["name"] == name)
 
 
-def replay_of(nights, keep=1):
+def replay_of(nights):
     ids = (make_night_id(START + timedelta(days=day), [str(day)], ()) for day in range(len(nights)))
-    return Replay(dict(zip(ids, nights, strict=True)), keep=keep)
+    return Replay(dict(zip(ids, nights, strict=True)))
 
 
 def night_of(launch_times, **fields):

@@ -86,11 +86,43 @@ def test_a_history_that_cannot_be_listed_is_an_error(lab):
     assert str(nights) in finished.err
 
 
-def test_a_required_baseline(lab):
-    nights = [{"a": 1}, {"a": 1}, {"renamed": 1}]
-    finished = [lab.track(lab.launches(times), "--require-baseline") for times in nights]
-    assert [each.code for each in finished] == [4, 0, 4]
-    assert finished[2].out.startswith("Judged 0 of 2 cases against 2 nights")
+def test_a_required_baseline_takes_five_nights(lab):
+    codes = [lab.track(lab.launches(), "--require-baseline").code for _ in range(7)]
+    assert codes == [4] * 5 + [0] * 2
+
+
+MANY = {f"c{number}": 1 for number in range(20)}
+
+
+@pytest.mark.parametrize(
+    ("times", "context", "counters"),
+    [
+        ({"c0": 1}, {}, {}),
+        ({"renamed": 1}, {}, {}),
+        (MANY, {"cumem_method": "9"}, {}),
+        ({"c0": 1.25} | dict.fromkeys(list(MANY)[1:], 1), {}, {"count": 1}),
+    ],
+    ids=["missing", "renamed", "another method", "a large rise is unproven"],
+)
+def test_a_night_that_could_not_be_judged_says_so(lab, cumem, times, context, counters):
+    for night in range(9):
+        lab.night(MANY | {"c0": 1 + 0.08 * (night % 2 == 1) - 0.04})
+    status = ["status", "--history", lab.history, "--stale-after=99999"]
+    assert "All well" in cumem(*status).out
+    lab.context |= context
+    night = lab.launches(times, **counters)
+    finished = lab.track(night)
+    assert (finished.code, "No regression" in finished.out) == (0, False)
+    assert lab.track(night, "--require-baseline").code == 4
+    finished = cumem(*status, "--json")
+    assert (finished.code, json.loads(finished.out)["nodes"][0]["state"]) == (4, "unjudged")
+
+
+def test_nights_that_are_all_inconclusive_say_so(lab, cumem):
+    for time in [1, 1.25, 1.1, 0.85] * 3:
+        finished = lab.track(lab.launches({"a": time, "b": time}), "--require-baseline", "--json")
+    assert judged(finished) == (4, {"a": "inconclusive", "b": "inconclusive"})
+    assert cumem("status", "--history", lab.history, "--stale-after=99999").code == 4
 
 
 def test_skipped_cases_are_neither_new_nor_judged(tmp_path, cumem):

@@ -1,7 +1,14 @@
+import gzip
 import json
+import re
+import shlex
+from itertools import permutations
+from pathlib import Path
 
 import pytest
 
+from cumem.analysis.ranges import is_tie, range_of
+from cumem.reader import read_run
 from documents import doctor_document, document, failed_row, row, skipped_row, write
 from edited_runs import RECORDED, edited_run
 from gate_nights import judged
@@ -242,4 +249,90 @@ def test_ranges_too_wide_to_tell_do_not_pass_for_no_regression(cumem, tmp_path):
 
 def test_footprints_alone_do_not_pass_for_no_regression(cumem, tmp_path):
     finished = cumem("compare", RECORDED, edited_run(tmp_path / "new.json", method="2"))
-    assert finished.out.splitlines()[1].startswith("No time judged: ")
+    assert finished.out.splitlines()[1].startswith("Cannot tell: ")
+
+
+H200 = Path(__file__).parents[2] / "results/h200"
+UNCHANGED = [
+    ["run", "repeat/second", "repeat/filtered"],
+    [f"repeat/busy-host/{name}" for name in ("first", "second", "filtered")],
+    [f"tenth/before-{number}" for number in (1, 2, 3)],
+    [f"peers/pinned-512MiB-{number}" for number in (1, 2, 3)],
+]
+
+
+@pytest.mark.parametrize("pair", [pair for runs in UNCHANGED for pair in permutations(runs, 2)])
+def test_real_unchanged_runs_pass(cumem, pair):
+    assert cumem("compare", *(H200 / f"{name}.json.gz" for name in pair)).code == 0
+
+
+@pytest.mark.parametrize(
+    ("prefix", "factor"),
+    [
+        ("transfer_h2d/host_alloc/copy/size:256MiB", 10),
+        ("transfer_h2d/host_alloc/copy/size:256MiB", 1.5),
+        ("lifecycle/host_alloc/", 2),
+    ],
+)
+def test_a_plain_regression_in_a_real_run_fails(cumem, tmp_path, prefix, factor):
+    second = json.loads(gzip.decompress((H200 / "repeat/second.json.gz").read_bytes()))
+    slowed = [each for each in second["benchmarks"] if each["name"].startswith(prefix)]
+    for each in slowed:
+        each.update({k: each[k] * factor for k in each if k.endswith(("_time", "_seconds"))})
+    new = write(tmp_path / "new.json", second)
+    code, verdicts = judged(cumem("compare", H200 / "run.json.gz", new, "--json"))
+    slower = {f"{name}/manual_time" for name, verdict in verdicts.items() if verdict == "slower"}
+    assert (code, slower) == (1, {each["name"] for each in slowed})
+
+
+def test_a_large_rise_that_is_unproven_is_not_no_regression(cumem, tmp_path):
+    steady = {f"c{n}": 1 for n in range(100)}
+    old = ranged_file(tmp_path / "old.json", steady, 1.3)
+    new = ranged_file(tmp_path / "new.json", steady | {"c7": 1.6}, 1.3)
+    for path in (old, new):  # the other cases are decided
+        content = json.loads(path.read_text())
+        for each in content["benchmarks"][10:]:
+            each.update(low_seconds=0.99, high_seconds=1.01)
+        write(path, content)
+    assert cumem("compare", old, old).out.splitlines()[1].startswith("No regression")
+    assert cumem("compare", old, new).out.splitlines()[1].startswith("Cannot tell")
+    assert "c7" in json.loads(cumem("compare", old, new, "--json").out)["doubt"]
+
+
+@pytest.mark.parametrize(
+    ("after", "stddev", "verdict"), [(120, 0.3, "slower"), (101, 20, "inconclusive")]
+)
+def test_aggregates_alone_are_judged_by_their_deviation(cumem, tmp_path, after, stddev, verdict):
+    def aggregates(mean):
+        values = {"mean": mean, "median": mean, "stddev": stddev}
+        shared = {"run_name": "f", "run_type": "aggregate", "repetitions": 10, "time_unit": "ns"}
+        rows = [
+            {"name": f"f_{key}", "aggregate_name": key, "real_time": value, **shared}
+            for key, value in values.items()
+        ]
+        return write(tmp_path / f"{mean}.json", document(rows))
+
+    paths = [aggregates(100), aggregates(after)]
+    assert judged(cumem("compare", *paths, "--json"))[1] == {"f": verdict}
+    assert is_tie(*(range_of(read_run(path).cases["f"]) for path in paths)) == (stddev == 20)
+
+
+def test_the_summary_names_what_slower_cases_share_and_its_command_selects_them_all(lab, cumem):
+    routes = ["pageable/staged", "pageable/copy", "host_alloc/copy"]
+    names = [f"family{number}/{route}/size:1MiB" for number in range(20) for route in routes]
+    slowed = names[::3]
+    old, new = (
+        lab.launches({name: factor if name in slowed else 1 for name in names}) for factor in (1, 2)
+    )
+    summary = cumem("compare", old, new).out
+    assert re.search(r"All are pageable/staged\b.*20 of the 20", summary)
+    (command,) = re.findall("To reproduce: (.*)", summary)
+    pattern = shlex.split(command)[-1].removeprefix("--benchmark_filter=")
+    assert [name for name in names if re.search(pattern, f"{name}/manual_time")] == slowed
+
+
+def test_one_name_from_two_programs_is_not_pooled(lab, cumem, tmp_path):
+    for program, time in (("a", 1), ("b", 3)):
+        run_file(tmp_path / f"runs/{program}.json", {"fill": time}, executable=f"./bench_{program}")
+    runs = tmp_path / "runs"
+    assert (cumem("compare", runs, runs).code, lab.track(runs).code) == (2, 2)

@@ -30,9 +30,9 @@ def test_a_regressed_node_fails_the_fleet_until_it_is_accepted(lab, tmp_path, cu
     other = Lab(tmp_path, cumem, host="node2")
     for each in (lab, other):
         report(each, 2)
-    assert status() == (0, [("node1", "ok"), ("node2", "ok")])
+    assert status() == (0, [("node1", "new"), ("node2", "new")])
     report(other, 1, time=2)
-    assert status() == (1, [("node2", "regressed"), ("node1", "ok")])
+    assert status() == (1, [("node2", "regressed"), ("node1", "new")])
     assert re.search(
         r"^regressed +node2", cumem("status", "--history", lab.history).out, re.MULTILINE
     )
@@ -42,7 +42,7 @@ def test_a_regressed_node_fails_the_fleet_until_it_is_accepted(lab, tmp_path, cu
 
 @pytest.mark.parametrize(
     ("days_ago", "options", "expected"),
-    [(4, [], (1, "stale")), (4, ["--stale-after=4.5"], (0, "ok")), (-400, [], (1, "stale"))],
+    [(4, [], (1, "stale")), (4, ["--stale-after=4.5"], (0, "new")), (-400, [], (1, "stale"))],
 )
 def test_a_node_that_has_stopped_reporting(lab, status, days_ago, options, expected):
     report(lab, days_ago)
@@ -54,7 +54,14 @@ def test_a_replaced_gpu_and_a_former_name_are_not_missed(lab, status):
     lab.track(lab.launches(), "--machine=node1")
     lab.context["cumem_gpu_uuid"] = "GPU-2"
     report(lab, 1)
-    assert status() == (0, [("node1", "ok")])
+    assert status() == (0, [("node1", "new")])
+
+
+def test_a_new_node_is_no_trouble_and_not_yet_well(lab, status, cumem):
+    for night in range(6):
+        report(lab, 2 - night / 10)
+        is_well = "All well" in cumem("status", "--history", lab.history).out
+        assert (status(), is_well) == ((0, [("node1", "ok" if night == 5 else "new")]), night == 5)
 
 
 def test_a_broken_and_an_unreadable_node(lab, status, cumem):
@@ -83,6 +90,7 @@ def test_prometheus_gauges_keep_a_name_as_text(lab, tmp_path, status):
         "sick": 0,
         "stale": 1,
         "broken": 0,
+        "unjudged": 0,
     }
 
 

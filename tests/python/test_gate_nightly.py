@@ -1,5 +1,7 @@
 import errno
+import json
 import os
+import random
 import shlex
 import signal
 import subprocess
@@ -7,15 +9,18 @@ import sys
 import threading
 import time
 from collections import Counter
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
 
-from cumem.gate.nightly.selection import default_filter, exact_filters
+from cumem.gate.nightly import second_look
+from cumem.gate.nightly.selection import default_filter
 from cumem.model.names import parse_name
+from cumem.model.patterns import exactly
 from cumem.reader import read_run
 from documents import write
-from gate_nights import ENVIRONMENT, judged
+from gate_nights import ENVIRONMENT, Lab, judged
 
 DOCTOR = "doctor/mapped_file/disk"
 
@@ -67,6 +72,61 @@ def test_a_cleared_suspect_stays_cleared_when_the_summary_is_rebuilt(mock):
     summary.unlink()
     mock.nightly({"blip": 1})
     assert summary.read_bytes() == before
+
+
+STAGED = [f"f{family}/pageable/staged" for family in range(6)]
+SUITE = dict.fromkeys([*STAGED, *(f"f{n}/{kind}/copy" for n in range(6) for kind in "abc")], 1)
+PINNED = "f0/a/copy"
+
+
+@pytest.fixture
+def settled(mock, tmp_path, cumem):
+    """Eight nights, on which the staged cases wander by a few percent."""
+    lab, noise = Lab(tmp_path, cumem), random.Random(1)
+    lab.context = {"cumem_schema": "1", "host_name": "mock"}
+    date = datetime(2024, 12, 1, tzinfo=timezone.utc)
+    for day in range(8):
+        times = SUITE | {name: noise.gauss(1, 0.04) for name in STAGED}
+        assert lab.track(lab.launches(times, date=date + timedelta(days=day))).code == 0
+    return mock
+
+
+def slower_in(finished):
+    return {name for name, verdict in judged(finished)[1].items() if verdict == "slower"}
+
+
+@pytest.mark.parametrize("plan", [{"turns": 1}, {"turns": 1.4}, {}], ids=["turns", "busy", "runs"])
+@pytest.mark.parametrize(
+    "slowed", [dict.fromkeys(STAGED, 1.15), {PINNED: 1.06}], ids=["a strategy", "one case"]
+)
+def test_a_suspicion_is_confirmed_the_same_night(settled, cumem, slowed, plan):
+    finished = settled.nightly(SUITE | slowed, **plan)
+    assert (finished.code, slower_in(finished)) == (1, slowed.keys())
+    measured_again = {name for name, n in Counter(n for n, _ in settled.starts()).items() if n > 2}
+    assert measured_again >= slowed.keys()
+    assert len(measured_again - slowed.keys()) == (len(slowed) if plan else 0)
+    for summary in list(settled.folder.rglob("summary.json")):
+        summary.unlink()
+    status = json.loads(cumem("status", "--history", settled.folder / "history", "--json").out)
+    assert set(status["nodes"][0]["regressions"]) == slowed.keys()
+
+
+def test_without_the_second_look_that_suspicion_passes(settled):
+    finished = settled.nightly(SUITE | {PINNED: 1.06}, "--time-budget=1e-9")
+    assert (finished.code, judged(finished)[1][PINNED]) == (0, "inconclusive")
+
+
+def test_turns_clear_a_suspect_though_the_host_is_still_busy(settled):
+    finished = settled.nightly(SUITE | {PINNED: [2, 2, 1]}, turns=2)
+    assert (finished.code, judged(finished)[1][PINNED]) == (0, "same")
+
+
+def test_the_most_suspicious_go_first_and_the_budget_ends_the_second_look(settled, monkeypatch):
+    slowed = {name: 2 ** (at + 1) for at, name in enumerate(SUITE) if name not in STAGED}
+    monkeypatch.setattr(second_look, "monotonic", iter([0, 0, 301]).__next__)
+    finished = settled.nightly(SUITE | slowed)
+    assert slower_in(finished) == slowed.keys()
+    assert {name for name, _ in settled.starts()[2 * len(SUITE) :]} == set(list(slowed)[-8:])
 
 
 def test_a_changed_doctor_fails_the_night(mock):
@@ -217,11 +277,4 @@ def grep(expression, lines):
 
 def test_an_exact_filter_is_a_posix_expression_for_just_its_names():
     names = ["f<a[1], b{2}>(x|y)*+?^$\\", "a.c"]
-    assert grep(*exact_filters(names), [*names, "abc", "a.c/more"]) == names
-
-
-def test_a_long_selection_is_cut_into_short_filters():
-    names = [f"family/memory/route/size:{size}B" for size in range(1000)]
-    filters = exact_filters(names)
-    assert max(map(len, filters)) <= 8000
-    assert [name for each in filters for name in grep(each, names)] == names
+    assert grep(exactly(names), [*names, "abc", "a.c/more"]) == names

@@ -1,4 +1,6 @@
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -6,6 +8,7 @@ from xml.etree import ElementTree as ET
 
 import pytest
 
+from cumem.gate.trend import page as trend_page
 from documents import failed_row
 from gate_nights import ENVIRONMENT, Lab
 
@@ -33,7 +36,7 @@ def test_the_terminal_summary_groups_by_cause_worst_first(regressed):
 
 def test_a_long_group_is_cut_short(lab, cumem):
     old, new = (lab.launches({f"case{n}": time for n in range(100)}) for time in (1, 2))
-    assert cumem("compare", old, new).out.splitlines()[-1] == "  and 88 more slower"
+    assert cumem("compare", old, new).out.splitlines()[16] == "  and 88 more slower"
 
 
 @pytest.mark.usefixtures("regressed")
@@ -71,7 +74,7 @@ def test_a_browser_draws_bands_and_markers(lab, cumem, tmp_path):
     drawn = {
         kind: dom.count(f'class="{kind}"') for kind in ("band", "upgrade", "alarm", "accepted")
     }
-    assert drawn == {"band": 3 * 8, "upgrade": 3, "alarm": 2, "accepted": 1}
+    assert drawn == {"band": 3, "upgrade": 3, "alarm": 2, "accepted": 1}
 
 
 def test_the_page_names_the_machine_that_lags_its_twins(tmp_path, cumem):
@@ -111,3 +114,21 @@ def test_a_slowdown_that_is_short_of_proof_is_shown_and_passes(lab, cumem):
     assert finished.code == 0
     heading, row = finished.out.splitlines()[3:5]
     assert (heading, row.split()[::2][:2]) == ("Worth a look", ["inconclusive", "a"])
+
+
+def test_a_large_fleet_charts_its_worst_cases_and_one_machine_all(tmp_path, cumem, monkeypatch):
+    for host in ("n1", "n2"):
+        lab = Lab(tmp_path, cumem, host=host)
+        lab.night(dict.fromkeys("abcd", 1))
+        lab.night(dict.fromkeys("abc", 1) | {"d": 2})
+    monkeypatch.setattr(trend_page, "_MOST_POINTS", 8)
+
+    def charts(*options):
+        page = tmp_path / "page.html"
+        assert cumem("trend", "--history", lab.history, "-o", page, *options).code == 0
+        data = json.loads(re.search('application/json">(.*)</script>', page.read_text())[1])
+        return [[case["name"] for case in machine["cases"]] for machine in data]
+
+    assert [(len(names), names[0]) for names in charts()] == [(2, "d")] * 2
+    assert list(map(sorted, charts("--machine=n2"))) == [list("abcd")]
+    assert cumem("trend", "--history", lab.history, "-o", tmp_path / "x", "--machine=n3").code == 2

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -21,7 +22,7 @@ def verdict(nights):
         ([1, 1, 1.2], "inconclusive"),
         ([1, 1.5], "slower"),
         ([1] + [1.5] * 40, "slower"),
-        ([1, 1.5] + [1] * 12 + [1.1] * 2, "slower"),
+        ([1, 1.5] + [1] * 12 + [1.1] * 3, "slower"),
         ([1] * 30, "same"),
         ([1] * 30 + [1.025], "same"),
         ([1] * 30 + [1.1], "slower"),
@@ -106,25 +107,121 @@ def single_launches(times, steady_cases=0):
 
 
 def is_slower_by_night(nights, first):
-    replay = replay_of(nights, keep=len(nights) - first)
-    return [bool(night.slower[0]) for night in replay.assessments]
+    return [verdict(nights[: last + 1]) == "slower" for last in range(first, len(nights))]
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_a_noisy_case_that_takes_half_as_long_again_is_slower_by_the_fourth_night(order):
+def test_a_noisy_case_that_takes_half_as_long_again_is_slower_by_the_fifth_night(order):
     nights = single_launches([90, 110][::order] * 5 + [135, 165][::order] * 6)
     slower = is_slower_by_night(nights, 0)
     assert not any(slower[:10])
-    assert all(slower[13:])
+    assert all(slower[14:])
 
 
 @pytest.mark.parametrize("steady_cases", [0, 40])
 @pytest.mark.parametrize("phase", [0, 3, 6])
-def test_from_the_third_spike_on_a_lone_one_passes_and_two_in_a_row_fail(phase, steady_cases):
+def test_where_a_case_has_spikes_a_lone_one_passes_and_a_lasting_one_fails(phase, steady_cases):
     noise = random.Random(phase)
-    levels = [150 if night % 7 == phase else 100 for night in range(phase + 22)] + [150]
+    levels = [150 if night % 7 == phase else 100 for night in range(phase + 22)] + [150] * 6
     nights = single_launches([level * noise.gauss(1, 0.01) for level in levels], steady_cases)
-    assert is_slower_by_night(nights, phase + 14) == [False] * 8 + [True]
+    slower = is_slower_by_night(nights, phase + 14)
+    assert (any(slower[:8]), slower[-1]) == (False, True)
+
+
+@pytest.mark.parametrize("steady_cases", [0, 4])
+@pytest.mark.parametrize(
+    ("times", "passes_until", "fails_from"),
+    [
+        ([94, 106, 100] * 10 + [80] * 30 + [100] * 30, 60, 61),
+        ([95, 105, 100] * 10 + [104.5, 115.5, 110] * 20, 30, 34),
+        ([100] * 3 + [125] * 40, 3, 7),
+        ([100] * 30 + [150, 200, 400, 300], 30, 30),
+    ],
+    ids=["a speed-up is lost", "a tenth in noise", "soon after the start", "step after step"],
+)
+def test_a_lasting_step_fails_soon_and_for_good(times, passes_until, fails_from, steady_cases):
+    slower = is_slower_by_night(single_launches(times, steady_cases), 0)
+    assert not any(slower[:passes_until])
+    assert all(slower[fails_from:])
+
+
+@pytest.mark.parametrize("steady_cases", [0, 4])
+@pytest.mark.parametrize(
+    ("times", "passes_from"),
+    [
+        ([99.5, 100.5] * 15 + [104.5] + [102.5] * 60, 31),
+        ([100, 101] * 5 + ([130, 130] + [100, 101] * 4) * 6, 12),
+        ([100, 101] * 15 + ([130, 130] + [100, 101] * 14) * 3, 32),
+        ([20] * 6 + [21], 0),
+        ([20] * 30 + [21], 0),
+    ],
+    ids=["under the threshold", "spikes", "rare spikes", "a tick", "a tick after long"],
+)
+def test_what_is_no_lasting_step_passes(times, passes_from, steady_cases):
+    assert not any(is_slower_by_night(single_launches(times, steady_cases), passes_from))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_case_with_two_modes_is_never_slower_with_a_fall(seed):
+    noise = random.Random(seed)
+    times = [noise.choice([62, noise.uniform(110, 135)]) for _ in range(20)]
+    nights = single_launches([62] * 12 + [120] * 6 + times, steady_cases=4)
+    cases = [verdicts(nights[:count])[0] for count in range(1, len(nights) + 1)]
+    changes = [case.change for case in cases if case.verdict.is_regression]
+    assert min(changes) > 0.04
+
+
+def slower_names(nights):
+    return {case.name for case in verdicts(nights) if case.verdict.is_regression}
+
+
+def scaled(night, factors):
+    by = [factors.get(name, 1) for name in night.names]
+    columns = {key: night.timings.columns()[key] * by for key in ("seconds", "fastest_seconds")}
+    return replace(night, timings=replace(night.timings, **columns))
+
+
+@pytest.mark.parametrize(("count", "factor"), [(90, 4), (1, 2)])
+def test_one_old_spike_hides_no_later_gross_change(count, factor):
+    nights = noisy_nights([1] * 35, spread=0.02, cases=100)
+    nights[30] = scaled(nights[30], dict.fromkeys(["97", "98", "99"], 3))
+    slowed = {str(case): factor for case in range(count)}
+    assert slower_names([*nights[:-1], scaled(nights[-1], slowed)]) == slowed.keys()
+
+
+def suite(nights, spread, shared=0):
+    """One run a night of 10 strategies in 12 families."""
+    noise = random.Random(3)
+    names = [f"f{family}/m{kind}/r{kind}/size:1MiB" for family in range(12) for kind in range(10)]
+    offsets = [noise.gauss(1, shared) for _ in range(nights)]
+    return [night_of({n: [by * noise.gauss(1, spread)] for n in names}) for by in offsets]
+
+
+@pytest.mark.parametrize("part", ["f3/", "/m3/r3/"], ids=["family", "strategy"])
+def test_a_step_too_small_for_one_case_counts_in_a_group(part):
+    nights = suite(33, spread=0.06)
+    group = [name for name in nights[0].names if part in name]
+
+    def found(names):
+        slowed = [scaled(night, dict.fromkeys(names, 1.11)) for night in nights[30:]]
+        return slower_names(nights[:30] + slowed)
+
+    assert not found(group[:1])
+    assert len(group) / 2 < len(found(group))
+    assert found(group) <= set(group)
+
+
+def test_noise_that_all_cases_share_hides_no_step_in_one():
+    nights = suite(38, spread=0.01, shared=0.12)
+    name = nights[0].names[0]
+    slowed = [scaled(night, {name: 1.25}) for night in nights[30:]]
+    assert (slower_names(nights), slower_names(nights[:30] + slowed)) == (set(), {name})
+
+
+def test_a_case_is_not_slower_because_the_others_got_faster():
+    nights = suite(36, spread=0.01)
+    faster = dict.fromkeys(nights[0].names[1:], 0.7)
+    assert not slower_names(nights[:30] + [scaled(night, faster) for night in nights[30:]])
 
 
 def test_where_spikes_are_common_a_first_one_waits_and_a_far_larger_change_does_not():
@@ -134,15 +231,6 @@ def test_where_spikes_are_common_a_first_one_waits_and_a_far_larger_change_does_
     spiky = [night()] * 8 + [n for name in "abc" for n in (night(**{name: 1.4}), night())]
     assert verdict([*spiky, night(**{"0": 1.4})]) == "inconclusive"
     assert verdict([*spiky, night(**{"0": 2})]) == "slower"
-
-
-@pytest.mark.parametrize(
-    ("cases", "first", "lasts"), [(100, 0.6, False), (100, 0.4, True), (9, 0.6, True)]
-)
-def test_a_freak_first_night_among_many_noisy_cases_does_not_alarm_for_ever(cases, first, lasts):
-    nights = noisy_nights([1] * 9, spread=0.03, cases=cases)
-    nights[0].timings.seconds[0] *= first
-    assert is_slower_by_night(nights, 3) == [True, True] + [lasts] * 4
 
 
 def test_a_small_step_is_dated_by_its_first_night_and_not_by_its_alarm():

@@ -209,3 +209,53 @@ def test_the_catalogue_says_which_families_are_judged_by_their_counters(lab, tmp
         return judged(lab.track(write(tmp_path / f"{number}.json", content), "--json"))[1]["leak/x"]
 
     assert [night(0, 1, 0), night(1, 9, 0), night(2, 1, 2**30)] == ["new", "same", "changed"]
+
+
+def test_a_dry_run_judges_and_stores_nothing(lab):
+    assert lab.track(lab.launches(), "--dry-run").code == 0
+    assert not lab.history.exists()
+    lab.settle()
+    night, before = lab.launches(SLOW_A), lab.snapshot()
+    dry = judged(lab.track(night, "--dry-run", "--json"))
+    assert lab.snapshot() == before
+    assert dry == judged(lab.track(night, "--json")) == (1, {"a": "slower", "b": "same"})
+
+
+def test_a_busy_host_is_named(lab):
+    lab.context["cumem_reference_memory_seconds"] = "1.5e-05"
+    lab.settle()
+    lab.context["cumem_reference_memory_seconds"] = "2.3e-05"
+    finished = lab.track(lab.launches(SLOW_A), "--json")
+    assert finished.code == 1
+    assert "+53%" in case_of(finished)["cause"]
+    assert any("+53%" in note for note in json.loads(finished.out)["notes"])
+
+
+@pytest.mark.parametrize(
+    ("method", "expected"),
+    [("3", ["new", "slower", "slower"]), ("4", ["new", "new", "slower"]), ("5", ["new"] * 3)],
+)
+def test_only_cases_that_a_method_changed_start_a_new_baseline(lab, cumem, method, expected):
+    names = ["f/pageable/staged", "g/pageable/copy", "f/pageable/copy"]
+    lab.context["cumem_method"] = "2"
+    lab.settle(dict.fromkeys(names, 1))
+    old = lab.folder / "night1"
+    lab.context["cumem_method"] = method
+    night = lab.launches(dict.fromkeys(names, 2))
+    methods = [{"name": "3", "cases": ["*/staged"]}, {"name": "4", "cases": ["g/*"]}]
+    for path in night.iterdir():
+        write(path, json.loads(path.read_text()) | {"cumem_catalogue": {"methods": methods}})
+    assert list(judged(lab.track(night, "--json"))[1].values()) == expected
+    compared = judged(cumem("compare", old, night, "--json"))[1].values()
+    assert list(compared) == [verdict.replace("new", "inconclusive") for verdict in expected]
+
+
+def test_the_summary_s_command_accepts_every_slower_case_and_no_other(lab, cumem):
+    names = [f"f{number}/{route}" for number in range(20) for route in ("staged", "copy")]
+    slowed = [*names[::2], "f1/copy"]
+    lab.night(dict.fromkeys(names, 1))
+    summary = lab.track(lab.launches({name: 1 + (name in slowed) for name in names})).out
+    (command,) = (line for line in summary.splitlines() if "cumem accept" in line)
+    assert cumem(*shlex.split(command)[3:]).code == 0
+    (record,) = lab.history.rglob("accepted/*.json")
+    assert sorted(json.loads(record.read_text())["cases"]) == sorted(slowed)

@@ -31,6 +31,8 @@ class Basis(Enum):
     """Its rows' own interval: where another run should land nine times in ten."""
     REPEATS = "repeats"
     """The least and the most of its repetitions and runs."""
+    DEVIATION = "deviation"
+    """About two standard deviations to each side, where a file has only aggregates."""
     SAMPLES = "samples"
     """The 10th to the 90th percentile of one repetition's samples."""
     NONE = "none"
@@ -45,6 +47,8 @@ def basis_of(case: Case) -> Basis:
         return Basis.ROUNDS
     if len(case.times) > 1:
         return Basis.REPEATS if all(map(is_time, case.times)) else Basis.NONE
+    if case.deviation:
+        return Basis.DEVIATION
     return Basis.SAMPLES if _ends(case, _SAMPLE_ENDS) else Basis.NONE
 
 
@@ -55,9 +59,11 @@ def range_of(case: Case) -> Range:
     outside widen the result: the machine has shown that it can land there.
     """
     seconds = case.seconds or 0.0
+    reach = 1 + 2 * case.deviation / (seconds or 1)
     ends = {
         Basis.ROUNDS: (*_ends(case, _REPORTED_ENDS), seconds, *filter(is_time, case.times)),
         Basis.REPEATS: case.times,
+        Basis.DEVIATION: (seconds / reach, seconds * reach),
         Basis.SAMPLES: _ends(case, _SAMPLE_ENDS),
         Basis.NONE: (seconds,),
     }[basis_of(case)]

@@ -41,7 +41,9 @@ def add_tracking_options(parser: argparse.ArgumentParser) -> None:
         help="what was measured (default: context key commit)",
     )
     parser.add_argument(
-        "--require-baseline", action="store_true", help="exit 4 when no case could be judged"
+        "--require-baseline",
+        action="store_true",
+        help="exit 4 when it cannot rule out a regression",
     )
     add_output_options(parser)
     add_output(parser, "--html", metavar="FILE", help="write the trend page")
@@ -56,11 +58,11 @@ def tracking_options(args: argparse.Namespace) -> "TrackOptions":
     return TrackOptions(args.machine, printable(args.commit.strip()), args.require_baseline)
 
 
-def trend_page(history: Path, nights_shown: int = NIGHTS_SHOWN) -> str:
+def trend_page(history: Path, nights_shown: int = NIGHTS_SHOWN, machine: str | None = None) -> str:
     from cumem.gate.history.store import History
     from cumem.gate.trend.page import render_trend
 
-    return render_trend(History(history), nights_shown)
+    return render_trend(History(history), nights_shown, machine)
 
 
 def publish(judgement: "Judgement", args: argparse.Namespace, text: str = "") -> ExitCode:

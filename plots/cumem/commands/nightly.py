@@ -6,7 +6,7 @@ Arguments after -- go to every run, such as: -- --cumem_device=1
 import argparse
 
 from cumem.commands._gate import add_tracking_options, publish, tracking_options
-from cumem.commands._shared import positive_integer, program_path
+from cumem.commands._shared import positive_integer, positive_number, program_path
 from cumem.errors import ExitCode
 from cumem.text.console import note
 
@@ -39,6 +39,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="the limit for one run (default: %(default)s)",
     )
+    parser.add_argument(
+        "--time-budget",
+        type=positive_number,
+        default=300,
+        metavar="SECONDS",
+        help="for measuring suspects again (default: %(default)s)",
+    )
     parser.add_argument("--no-doctor", action="store_true", help="do not run --cumem_doctor")
     add_tracking_options(parser)
     parser.add_argument("bench_arguments", nargs="*", metavar="ARGUMENT", help="for the program")
@@ -57,7 +64,7 @@ def run(args: argparse.Namespace) -> ExitCode:
     history = History(args.history)
     history.prepare_for_writing()
     bench = Bench([program_path(args.bench), *args.bench_arguments], args.timeout)
-    nightly = Nightly(bench, history, options)
+    nightly = Nightly(bench, history, options, args.time_budget)
     with stop_signals_as_interrupts():
         judgement = nightly.run(args.filter, args.launches, doctor=not args.no_doctor)
     return publish(judgement, args)

@@ -1,6 +1,7 @@
 """Record one night's runs and judge them against the history."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from cumem.commands._gate import add_tracking_options, publish, tracking_options
@@ -11,6 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "runs", type=Path, nargs="+", metavar="RUN.json", help="a run, or a folder of runs"
     )
+    parser.add_argument("--dry-run", action="store_true", help="judge the night, and store nothing")
     add_tracking_options(parser)
 
 
@@ -20,6 +22,6 @@ def run(args: argparse.Namespace) -> ExitCode:
     from cumem.gate.track import track
     from cumem.reader import launch_files
 
-    options = tracking_options(args)
+    options = replace(tracking_options(args), dry_run=args.dry_run)
     runs = [RawRun.read(path) for path in launch_files(args.runs)]
     return publish(track(History(args.history), runs, options), args)

@@ -12,6 +12,7 @@ from cumem.system.files import write_output
 def configure(parser: argparse.ArgumentParser) -> None:
     add_history_option(parser)
     add_output(parser, "-o", "--output", required=True, metavar="FILE.html")
+    parser.add_argument("--machine", metavar="NAME", help="default: every machine")
     parser.add_argument(
         "--nights",
         type=positive_integer,
@@ -23,5 +24,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> ExitCode:
     check_writable(args.output)
-    write_output(args.output, trend_page(args.history, args.nights))
+    write_output(args.output, trend_page(args.history, args.nights, args.machine))
     return ExitCode.OK

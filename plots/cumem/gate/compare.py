@@ -10,21 +10,26 @@ from statistics import median
 
 from cumem.analysis.ranges import Basis, Range, basis_of, is_tie, range_of
 from cumem.errors import InputError, NotComparableError
-from cumem.gate.causes import describe_changes, describe_method_change
-from cumem.gate.night import Night, cut_short_problems, summarise
+from cumem.gate.causes import (
+    describe_cause,
+    describe_changes,
+    describe_host,
+    describe_method_change,
+    reference_change,
+)
+from cumem.gate.night import CLOCK_REFERENCE, Night, cut_short_problems, refuse_namesakes, summarise
 from cumem.gate.remedies import Remedies
 from cumem.gate.rule.facts import FactRule, merge_verdicts
 from cumem.gate.rule.pair import Measurement, compare_times
-from cumem.gate.rule.tails import TAIL_FACTOR, TAIL_NIGHTS, describe_tail
+from cumem.gate.rule.tails import TAIL_FACTOR, TAIL_NIGHTS, with_tail
 from cumem.gate.verdicts import OTHER_METHOD, UNPROVEN, CaseVerdict, Judgement, Origin, Verdict
 from cumem.model import Case, Run, pool_cases
 from cumem.model.patterns import matching, nearest_hint
 from cumem.reader import read_runs
 from cumem.text.console import quoted
-from cumem.text.units import times
+from cumem.text.units import duration, times
 
 _NOTABLE_CLOCK = 0.03
-_NOTABLE_MEMORY = 0.1
 _NOTABLE_SHIFT = 0.1
 _MOST_CLOCK = log(1.15)
 
@@ -39,6 +44,8 @@ class CompareOptions:
 
 def compare(old_path: Path, new_path: Path, options: CompareOptions) -> Judgement:
     old_runs, new_runs = read_runs([old_path]), read_runs([new_path])
+    refuse_namesakes(old_runs)
+    refuse_namesakes(new_runs)
     old, new = summarise(old_runs), summarise(new_runs)
     old_gpu, new_gpu = old.machine.gpu_name, new.machine.gpu_name
     if old_gpu and new_gpu and old_gpu != new_gpu and not options.across_machines:
@@ -56,45 +63,40 @@ def compare(old_path: Path, new_path: Path, options: CompareOptions) -> Judgemen
     pairs = {
         name: (before[name], after[name]) for name in after if name in before and name in chosen
     }
-    clock = _clock_change(old_runs, new_runs)
-    judged = compare_times(pairs, options.threshold and log1p(options.threshold), clock)
+    # Past what a host's clock does by itself, the machine has changed, and that must show.
+    clock = min(max(reference_change([old], new, CLOCK_REFERENCE), -_MOST_CLOCK), _MOST_CLOCK)
+    alike = {name: pairs[name] for name in pairs if old.method.of(name) == new.method.of(name)}
+    judged = compare_times(alike, options.threshold and log1p(options.threshold), clock)
     judged = {name: _with_tail(case, *pairs[name]) for name, case in judged.items()}
-    cause = describe_changes(old.machine, new.machine)
-    notes = [f"Changed between the runs: {cause}."] if cause else []
-    if method := describe_method_change(old.machine, new.machine):
-        notes = [f"{method}: times are not judged."]
-        judged = {
-            name: replace(case, verdict=Verdict.INCONCLUSIVE, detail=OTHER_METHOD, comparable=False)
-            for name, case in judged.items()
-        }
-    elif options.across_machines:
+    changes = describe_changes(old.machine, new.machine)
+    notes = [f"Changed between the runs: {changes}."] if changes else []
+    if len(alike) < len(pairs):
+        method = describe_method_change(old.machine, new.machine)
+        notes.append(f"{method}: {len(pairs) - len(alike):,} time(s) are not judged.")
+    if options.across_machines:
         notes += _family_ratios(list(judged.values()))
     else:
         notes += _unproven_shift(list(judged.values()))
-        notes += _hidden_shift([pairs[n] for n in pairs if judged[n].verdict is Verdict.SAME])
+        notes += _hidden_shift([pairs[n] for n in alike if judged[n].verdict is Verdict.SAME])
     if abs(clock) > _NOTABLE_CLOCK:
         notes.append(
             f"A fixed loop on the CPU took {expm1(clock):+.0%}: its clock differed."
             " A noisy case that moved no further that way is not called changed."
         )
-    memory = _reference_change(old_runs, new_runs, "cumem_reference_memory_seconds")
-    if abs(memory) > _NOTABLE_MEMORY:
-        notes.append(
-            f"A plain read of the host's memory took {expm1(memory):+.0%}:"
-            " other load on the host, or a change to it, moves every case that reads memory."
-        )
+    notes += filter(None, [describe_host([old], new)])
     if any(map(_is_one_sample, chain.from_iterable(pairs.values()))):
         notes.append("One sample shows only large changes; give a folder of runs for each side.")
 
     facts = FactRule()
-    facts.observe(old)
+    facts.learn(old)
+    judged |= {name: _by_another_method(name, *pairs[name]) for name in pairs.keys() - alike.keys()}
     timed = {name: judged.get(name) or CaseVerdict(name, Verdict.NEW) for name in after}
-    origin = Origin(cause, "", old.commit, new.commit)
+    origin = Origin(describe_cause(old, new), "", old.commit, new.commit)
     return Judgement(
         title=f"{new_path} against {old_path}",
         cases=[
             replace(case, origin=origin) if case.verdict.is_regression else case
-            for name, case in merge_verdicts(timed, facts.observe(new)).items()
+            for name, case in merge_verdicts(timed, facts.judge(new)).items()
             if name in chosen
         ],
         remedies=Remedies(new.program, frozenset([*old.outcomes, *new.outcomes])),
@@ -104,17 +106,10 @@ def compare(old_path: Path, new_path: Path, options: CompareOptions) -> Judgemen
     )
 
 
-def _reference_change(old: Sequence[Run], new: Sequence[Run], key: str) -> float:
-    sides = [
-        [s for run in runs if (s := run.context.reference_seconds(key))] for runs in (old, new)
-    ]
-    return log(median(sides[1]) / median(sides[0])) if all(sides) else 0
-
-
-def _clock_change(old: Sequence[Run], new: Sequence[Run]) -> float:
-    """Past what a host's clock does by itself, the machine has changed, and that must show."""
-    change = _reference_change(old, new, "cumem_reference_seconds")
-    return min(max(change, -_MOST_CLOCK), _MOST_CLOCK)
+def _by_another_method(name: str, old: Measurement, new: Measurement) -> CaseVerdict:
+    after, verdict = new.timing.seconds, Verdict.INCONCLUSIVE
+    change = after / old.timing.seconds - 1
+    return CaseVerdict(name, verdict, change, OTHER_METHOD, after, comparable=False)
 
 
 def _is_one_sample(side: Measurement) -> bool:
@@ -135,8 +130,8 @@ def _with_tail(case: CaseVerdict, old: Measurement, new: Measurement) -> CaseVer
     if case.verdict is Verdict.SLOWER or not after > TAIL_FACTOR * before > 0:
         return case
     if min(old.timing.launches, new.timing.launches) >= TAIL_NIGHTS:
-        return replace(case, verdict=Verdict.SLOWER, detail=describe_tail(before, after))
-    detail = f"{UNPROVEN} {describe_tail(before, after)}"
+        return with_tail(case, before, after)
+    detail = f"{UNPROVEN} in its tail: p99 {duration(before)} -> {duration(after)}"
     return replace(case, verdict=Verdict.INCONCLUSIVE, detail=detail)
 
 

@@ -4,8 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from fnmatch import fnmatchcase
+from functools import cached_property
+from itertools import combinations
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +16,9 @@ from cumem.errors import InputError
 from cumem.gate.remedies import program_of
 from cumem.gate.timings import Timing, Timings, timing_of
 from cumem.model import Case, Run, Status
-from cumem.reader.machine import GPU_NAME, GPU_UUID, METHOD, Machine, machine_of
+from cumem.reader.machine import GPU_NAME, GPU_UUID, METHOD, Machine, clashing_case, machine_of
+
+CLOCK_REFERENCE, MEMORY_REFERENCE = "cumem_reference_seconds", "cumem_reference_memory_seconds"
 
 
 class Footprint(NamedTuple):
@@ -24,6 +29,28 @@ class Footprint(NamedTuple):
 class DoctorOutcome(NamedTuple):
     token: str
     good: bool
+
+
+def method_of(machine: Machine) -> str:
+    """Summaries that were stored before methods had numbers name none."""
+    return machine.method or "1"
+
+
+class Method(NamedTuple):
+    """How a program measured. Times say nothing of those that another method gave."""
+
+    number: str
+    changes: tuple[tuple[str, tuple[str, ...]], ...]
+    """Methods that moved only some times, each with shell patterns for those cases."""
+
+    def of(self, case: str) -> str:
+        """The method that last moved this case's time."""
+        number, changes = self.number, dict(self.changes)
+        while number.isdecimal() and number in changes:
+            if any(fnmatchcase(case, pattern) for pattern in changes[number]):
+                break
+            number = str(int(number) - 1)
+        return number
 
 
 @dataclass(frozen=True)
@@ -47,6 +74,19 @@ class Night:
     cut_short: bool = False
     file_bytes: Mapping[str, int] = field(default_factory=dict)
     """The size of each raw run that the history stored."""
+    remeasured: Sequence[str] = ()
+    """The cases whose time is the better of two measurements."""
+    method_changes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    references: Mapping[str, float] = field(default_factory=dict)
+    """The seconds that fixed pieces of work took on the host, under their context keys."""
+
+    health: Sequence[Mapping[str, Any]] = ()
+    """The fields of each check, as the runs alone show it. It spares `status` parsing them."""
+
+    @cached_property
+    def method(self) -> Method:
+        changes = tuple((name, tuple(cases)) for name, cases in self.method_changes.items())
+        return Method(method_of(self.machine), changes)
 
     @property
     def ran(self) -> list[str]:
@@ -100,12 +140,29 @@ def summarise(runs: Sequence[Run], rechecks: Sequence[Run] = ()) -> Night:
         commit=next(filter(None, (context.get("commit") for context in contexts)), ""),
         program=program_of(contexts[0]),
         cut_short=bool(cut_short_problems(everything)),
+        remeasured=[name for name in _measured(rechecks) if name in timings],
+        method_changes={name: each.cases for name, each in measuring[0].catalogue.methods.items()},
+        references={
+            key: median(seconds)
+            for key in (CLOCK_REFERENCE, MEMORY_REFERENCE)
+            if (seconds := [s for context in contexts if (s := context.reference_seconds(key))])
+        },
     )
 
 
 def measuring_runs(runs: Sequence[Run]) -> Sequence[Run]:
     """Those that speak for the night: a doctor's file may be older than the rest."""
     return [run for run in runs if run.cases] or runs
+
+
+def refuse_namesakes(runs: Sequence[Run]) -> None:
+    """One name from two programs may mean two things, whose times must not be pooled."""
+    for one, other in combinations(runs, 2):
+        if name := clashing_case(one, other):
+            raise InputError(
+                f"{one.source} and {other.source} come from two programs, and both have {name}:"
+                " give each program's runs on their own, and a history of their own"
+            )
 
 
 def cut_short_problems(runs: Sequence[Run]) -> list[str]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from cumem.model import Context
-from cumem.model.patterns import any_of, exactly, literal
+from cumem.model.patterns import any_of, literal
 
 _SELECTION_OR_OUTPUT = re.compile(r"--(benchmark_(filter|format|out)|cumem_doctor)")
 _LATER_COPY = re.compile(r"#\d+$")  # the reader's mark on a second benchmark of one name
@@ -21,20 +21,22 @@ class Remedies:
     history_options: tuple[str, ...] = ()
     """How `cumem accept` finds the machine; empty without a history."""
 
-    def reproduce(self, names: Sequence[str]) -> str:
+    def reproduce(self, names: Sequence[str], labels: Sequence[str] = ()) -> str:
+        """`labels` stand for every case that has one as a part of its name."""
         cases = [_selector(name) for name in names if name not in self.doctors_cases]
+        cases += (f"(.*/)?{_selector(label)}" for label in labels)
         flags = [f"--benchmark_filter=^{any_of(cases)}(/|$)"] if cases else []
-        if len(cases) < len(names):
+        if self.doctors_cases.intersection(names):
             flags.append("--cumem_doctor")
         program = self.program or ("PROGRAM",)
         return "; ".join(shlex.join([*program, flag]) for flag in flags)
 
-    def accept(self, names: Sequence[str]) -> str:
+    def accept(self, names: Sequence[str], labels: Sequence[str] = ()) -> str:
         if not self.history_options:
             return ""
-        return shlex.join(
-            ["cumem", "accept", exactly(names), *self.history_options, "--reason=WHY"]
-        )
+        cases = [*map(literal, names), *(f"(.*/)?{literal(label)}(/.*)?" for label in labels)]
+        pattern = f"^{any_of(cases)}$"
+        return shlex.join(["cumem", "accept", pattern, *self.history_options, "--reason=WHY"])
 
 
 def program_of(context: Context) -> tuple[str, ...]:

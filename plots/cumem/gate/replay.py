@@ -1,73 +1,66 @@
-"""Judges nights in order. Verdicts follow from the nights and acceptances; none is stored."""
+"""Judges the last night of a history. Verdicts follow from the nights and acceptances alone."""
 
-from collections import defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from itertools import groupby
 
 import numpy as np
 
-from cumem.gate.causes import describe_changes, describe_method_change, method_of
+from cumem.gate.arrays import Flags, Floats, quantile_of
+from cumem.gate.causes import describe_cause, describe_changes, describe_method_change
 from cumem.gate.history.acceptance import Acceptance
 from cumem.gate.history.night_id import date_label, time_of
-from cumem.gate.night import Night
-from cumem.gate.rule.assessment import Assessment
+from cumem.gate.night import Method, Night
 from cumem.gate.rule.facts import FactRule, merge_verdicts
-from cumem.gate.rule.tails import TailRule, describe_tail
-from cumem.gate.rule.times import TimeRule
+from cumem.gate.rule.tails import grown_tails, with_tail
+from cumem.gate.rule.times import LEAST_NOISE, LEAST_NOISE_OF_ONE_RUN, Assessment, Table
+from cumem.gate.timings import variance_share
 from cumem.gate.verdicts import CaseVerdict, Origin, Verdict
+
+_SPREAD_NIGHTS = 5
+_RUN_SPREADS = 2
 
 
 class Replay:
     """The state of one machine's GPU after the last of `nights`, which are keyed by their ids."""
 
-    def __init__(
-        self, nights: Mapping[str, Night], acceptances: Sequence[Acceptance] = (), keep: int = 1
-    ) -> None:
+    def __init__(self, nights: Mapping[str, Night], acceptances: Sequence[Acceptance] = ()) -> None:
         self.ids = sorted(nights)
         self.nights = [nights[night_id] for night_id in self.ids]
-        names = dict.fromkeys(name for night in self.nights for name in night.all_names)
-        self.positions = {name: at for at, name in enumerate(names)}
-        self.assessments: deque[Assessment] = deque(maxlen=keep)
-        """Those of the last `keep` nights."""
-        # Times say nothing of those that another method measured.
-        self._times: dict[str, TimeRule] = defaultdict(lambda: TimeRule(len(names)))
-        self._tails: dict[str, TailRule] = defaultdict(lambda: TailRule(len(names)))
+        self.names = tuple(self.nights[-1].names)
+        """The cases that the last night timed, in the order of every table's rows."""
+        self._is_alike = cache(partial(_is_alike, self.names, self.nights[-1].method))
         self._facts = FactRule()
-        self._fact_verdicts: dict[str, CaseVerdict] = {}
-        self._fact_onsets: dict[str, int] = {}
-        self._accepted: dict[str, str] = {}
-        self._ran_on = cache(lambda index: set(self.nights[index].ran))
-
-        pending = deque(sorted(acceptances))
-        for index, night_id in enumerate(self.ids):
-            while pending and pending[0].night < night_id:
-                self._accept(pending.popleft(), index - 1)
-            self._observe(index)
-        while pending and pending[0].night == self.ids[-1]:
-            self._accept(pending.popleft(), len(self.ids) - 1)
+        self._reasons: dict[str, str] = {}
+        """Of the cases that were accepted after the last night."""
+        self._accepted_at: dict[str, int] = {}
+        self._learn(acceptances)
+        self._table = self._table_of_times()
+        self.assessment = Assessment(self._table) if self.names else None
 
     @property
     def baseline_nights(self) -> int:
-        """How many earlier nights measured as the last one did."""
-        return sum(self._method(at) == self._method(-1) for at in range(len(self.nights) - 1))
+        """The earlier nights, less those that measured each of tonight's cases in another way."""
+        alike = (self._is_alike(night.method) for night in self.nights[:-1])
+        return sum(bool(cases.any()) or not self.names for cases in alike)
 
     def verdicts(self) -> list[CaseVerdict]:
         """Those of the last night."""
-        night, tonight = self.nights[-1], self.assessments[-1]
-        tails, onsets = self._tails[self._method(-1)], dict(self._fact_onsets)
-        timed = tonight.verdicts({name: self.positions[name] for name in night.names})
-        for name, tail in zip(night.names, night.timings.tail_seconds, strict=True):
-            if tonight.slower[at := self.positions[name]]:
-                onsets[name] = tonight.onset[at]
-            elif tails.grown[at]:
-                onsets[name] = tails.onset[at]
-                detail = describe_tail(tails.usual[at], tail)
-                timed[name] = replace(timed[name], verdict=Verdict.SLOWER, detail=detail)
+        timed, onsets = self._time_verdicts()
+        cases = merge_verdicts(timed, self._facts.judge(self.nights[-1])).values()
+        facts_on = cache(lambda index: self._facts.judge(self.nights[index]))
+        ran_on = cache(lambda index: set(self.nights[index].ran))
         return [
-            self._explain(case, onsets[name]) if case.verdict.is_regression else case
-            for name, case in merge_verdicts(timed, self._fact_verdicts).items()
+            self._explain(case, onsets.get(case.name) or self._onset(case.name, facts_on), ran_on)
+            if case.verdict.is_regression
+            else case
+            for case in cases
         ]
+
+    def seconds(self, nights: int, names: Sequence[str]) -> Floats:
+        """The times of the last `nights`, by whatever method they were measured."""
+        return _table_of("seconds", self.nights[-nights:], tuple(names))
 
     def label(self, index: int) -> str:
         """A night's date, for people."""
@@ -79,47 +72,96 @@ class Replay:
             return ""
         before, after = self.nights[index - 1].machine, self.nights[index].machine
         if method := describe_method_change(before, after):
-            return f"{method}: times are judged only against nights that share it."
+            return f"{method}: the cases that it affects start a new baseline."
         changes = describe_changes(before, after)
         return changes and f"Changed since the night before: {changes}."
 
-    def _method(self, index: int) -> str:
-        return method_of(self.nights[index].machine)
+    def _learn(self, acceptances: Sequence[Acceptance]) -> None:
+        pending = sorted(acceptances, reverse=True)
+        for index, night in enumerate(self.nights[:-1]):
+            self._facts.learn(night)
+            while pending and pending[-1].night < self.ids[index + 1]:
+                if (acceptance := pending.pop()).night >= self.ids[0]:
+                    self._facts.accept(acceptance.cases, night)
+                    self._accepted_at.update(dict.fromkeys(acceptance.cases, index))
+        for acceptance in reversed(pending):
+            if acceptance.night == self.ids[-1]:
+                self._reasons.update(dict.fromkeys(acceptance.cases, acceptance.reason))
 
-    def _observe(self, index: int) -> None:
-        night = self.nights[index]
-        timed = np.array([self.positions[name] for name in night.names], np.intp)
-        timings = night.timings.placed(timed, len(self.positions))
-        self.assessments.append(self._times[self._method(index)].observe(index, timings))
-        self._tails[self._method(index)].observe(index, timings.tail_seconds)
-        self._fact_verdicts = self._facts.observe(night)
-        self._fact_onsets = {
-            name: self._fact_onsets.get(name, index)
-            for name, case in self._fact_verdicts.items()
-            if case.verdict.is_regression
-            or (case.verdict is Verdict.MISSING and name in self._fact_onsets)
-        }
-        self._accepted = {}
+    def _column(self, field: str, nights: Sequence[Night]) -> Floats:
+        """NaN where a case was measured by another method than tonight."""
+        is_alike = np.array([self._is_alike(night.method) for night in nights]).T
+        return np.where(is_alike, _table_of(field, nights, self.names), np.nan)
 
-    def _accept(self, acceptance: Acceptance, index: int) -> None:
-        if index < 0:
-            return
-        names = [name for name in acceptance.cases if name in self.positions]
-        cases = np.zeros(len(self.positions), dtype=bool)
-        cases[[self.positions[name] for name in names]] = True
-        self._times[self._method(index)].accept(cases)
-        self._tails[self._method(index)].accept(cases)
-        self._facts.accept(names, self.nights[index])
-        self._accepted.update(dict.fromkeys(names, acceptance.reason))
-        self._fact_onsets.update(dict.fromkeys(self._fact_onsets.keys() & names, index + 1))
+    def _table_of_times(self) -> Table:
+        times, tonight = np.log(self._column("seconds", self.nights)), self.nights[-1]
+        latest = self.nights[-_SPREAD_NIGHTS:]
+        is_known = self._column("spread_degrees", latest) > 0
+        spread = quantile_of(np.where(is_known, self._column("spread", latest), np.nan))
+        # A disturbance slows some runs; a regression slows the fastest one too.
+        undisturbed = np.log(self._column("fastest_seconds", latest))
+        undisturbed += _RUN_SPREADS * spread[:, None]
+        times[:, -len(latest) :] = np.fmin(times[:, -len(latest) :], undisturbed)
+        runs, remeasured = tonight.timings.launches, set(tonight.remeasured)
+        return Table(
+            self.names,
+            times,
+            accepted=np.array([self._accepted_at.get(name, 0) for name in self.names]),
+            expected_noise=np.nan_to_num(spread * np.sqrt(variance_share(runs))),
+            least_noise=np.where((runs > 1) & (spread > 0), LEAST_NOISE, LEAST_NOISE_OF_ONE_RUN),
+            remeasured=np.array([name in remeasured for name in self.names], bool),
+        )
 
-    def _explain(self, case: CaseVerdict, onset: int) -> CaseVerdict:
-        if case.name in self._accepted:
+    def _time_verdicts(self) -> tuple[dict[str, CaseVerdict], dict[str, int]]:
+        """And the night on which each slower case began to be so."""
+        if not (assessment := self.assessment):
+            return {}, {}
+        verdicts, onsets = assessment.verdicts(), {}
+        if not np.isnan(tonight := self.nights[-1].timings.tail_seconds).all():
+            tails = replace(self._table, times=self._column("tail_seconds", self.nights))
+            for at, (usual, onset) in grown_tails(tails.since_accepted()).items():
+                if not assessment.slower[at]:
+                    name = self.names[at]
+                    verdicts[name] = with_tail(verdicts[name], usual, tonight[at])
+                    onsets[name] = onset
+        slower = np.flatnonzero(assessment.slower).tolist()
+        return verdicts, onsets | {self.names[at]: assessment.onset(at) for at in slower}
+
+    def _onset(self, name: str, facts_on: Callable[[int], dict[str, CaseVerdict]]) -> int:
+        """Of a regression that is not one of time."""
+        onset = len(self.nights) - 1
+        for index in reversed(range(self._accepted_at.get(name, 0) + 1, onset)):
+            case = facts_on(index).get(name)
+            if case and case.verdict.is_regression:
+                onset = index
+            elif not case or case.verdict is not Verdict.MISSING:
+                break
+        return onset
+
+    def _explain(
+        self, case: CaseVerdict, onset: int, ran_on: Callable[[int], set[str]]
+    ) -> CaseVerdict:
+        if case.name in self._reasons:
             if case.name in self.nights[-1].failed:
                 return replace(case, verdict=Verdict.FAILED)
-            detail = f"accepted: {self._accepted[case.name]}"
+            detail = f"accepted: {self._reasons[case.name]}"
             return replace(case, verdict=Verdict.SAME, detail=detail)
-        last_good = next(at for at in reversed(range(onset)) if case.name in self._ran_on(at))
+        last_good = next((at for at in reversed(range(onset)) if case.name in ran_on(at)), 0)
         good, bad = self.nights[last_good], self.nights[onset]
-        cause = describe_changes(good.machine, bad.machine)
-        return replace(case, origin=Origin(cause, self.label(onset), good.commit, bad.commit))
+        origin = Origin(describe_cause(good, bad), self.label(onset), good.commit, bad.commit)
+        return replace(case, origin=origin)
+
+
+def _table_of(field: str, nights: Sequence[Night], names: tuple[str, ...]) -> Floats:
+    """One field of `Timings`, with a row for each of `names`."""
+    table = np.full((len(nights), len(names)), np.nan)
+    for own, group in groupby(enumerate(nights), lambda item: item[1].names):
+        positions = {name: at for at, name in enumerate(own)}
+        rows = np.array([positions.get(name, -1) for name in names], np.intp)
+        for index, night in group:
+            table[index] = np.append(getattr(night.timings, field), np.nan)[rows]
+    return table.T.copy()
+
+
+def _is_alike(names: Sequence[str], one: Method, other: Method) -> Flags:
+    return np.array([one == other or one.of(name) == other.of(name) for name in names], bool)

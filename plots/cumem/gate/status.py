@@ -11,7 +11,8 @@ from cumem.gate.history.night_id import CLOCK_SLACK, date_label, time_of
 from cumem.gate.history.series import Series
 from cumem.gate.history.store import History
 from cumem.gate.replay import Replay
-from cumem.gate.verdicts import Judgement, Verdict
+from cumem.gate.rule.limits import MIN_NIGHTS
+from cumem.gate.verdicts import TOO_EARLY, Judgement, Verdict
 from cumem.text.units import listed
 
 
@@ -23,6 +24,7 @@ class Trouble(Enum):
     SICK = "sick"
     STALE = "stale"
     BROKEN = "broken"
+    UNJUDGED = "unjudged"
 
 
 _EXIT_CODES = {
@@ -31,6 +33,7 @@ _EXIT_CODES = {
     Trouble.SICK: ExitCode.REGRESSION,
     Trouble.STALE: ExitCode.REGRESSION,
     Trouble.BROKEN: ExitCode.BROKEN,
+    Trouble.UNJUDGED: ExitCode.BROKEN,
 }
 
 
@@ -45,7 +48,8 @@ class NodeStatus:
 
     @property
     def state(self) -> str:
-        return next((trouble.value for trouble in Trouble if trouble in self.troubles), "ok")
+        calm = "new" if self.judgement.doubt else "ok"
+        return next((trouble.value for trouble in Trouble if trouble in self.troubles), calm)
 
 
 def fleet_status(history: History, stale_after: timedelta, now: datetime) -> list[NodeStatus]:
@@ -87,5 +91,13 @@ def _node(history: History, series: Series) -> NodeStatus:
         troubles[Trouble.BROKEN] = "a run was cut short"
     elif not night.ran:
         troubles[Trouble.BROKEN] = "no case ran"
+    elif judgement.doubt and not (regressed or _is_new(judgement, len(lineage.nights))):
+        troubles[Trouble.UNJUDGED] = judgement.doubt
     date = night.date or time_of(last_id)
     return NodeStatus(series, night.machine.gpu_name, date, judgement, troubles)
+
+
+def _is_new(judgement: Judgement, nights: int) -> bool:
+    """A node that has just joined cannot be judged yet, through no fault of its own."""
+    too_early = sum(case.detail == TOO_EARLY for case in judgement.cases)
+    return nights == 1 or (nights <= MIN_NIGHTS and 2 * too_early >= len(judgement.cases))

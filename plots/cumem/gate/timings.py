@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cumem.analysis.ranges import Basis, basis_of, is_time, range_of
-from cumem.gate.arrays import Floats, Indices
+from cumem.gate.arrays import Floats
 from cumem.model import Case
 
 # The variance of about five normal samples without their largest, over that of all of them.
@@ -56,12 +56,6 @@ class Timings:
     def columns(self) -> dict[str, Floats]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
-    def placed(self, positions: Indices, length: int) -> "Timings":
-        """These cases at `positions` among `length` cases, of which the others are NaN."""
-        table = np.full((len(Timing._fields), length), np.nan)
-        table[:, positions] = list(self.columns().values())
-        return Timings(*table)
-
 
 def variance_share(runs: Floats) -> Floats:
     """The variance of a night's median, as a share of that of one run."""
@@ -71,6 +65,9 @@ def variance_share(runs: Floats) -> Floats:
 def timing_of(runs: Sequence[Case]) -> Timing:
     """One case, from each run's result. Runs that happen to agree do not narrow an interval."""
     timing = reduce_runs([case.times for case in runs])
+    if len(runs) == 1 and (only := runs[0]).deviation:
+        spread = only.deviation / timing.seconds
+        timing = timing._replace(spread=spread, spread_degrees=only.repetitions - 1)
     if intervals := [range_of(case) for case in runs if basis_of(case) is Basis.ROUNDS]:
         claimed = median(log(each.high / each.low) for each in intervals) / _INTERVAL_IN_SPREADS
         timing = timing._replace(

@@ -5,17 +5,20 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone
+from functools import cached_property
 
 from cumem.errors import InputError
+from cumem.gate.causes import describe_host
 from cumem.gate.health import health_of_night
 from cumem.gate.history.lineage import read_lineage
 from cumem.gate.history.night_id import date_label, filing_time, make_night_id, time_of
 from cumem.gate.history.raw import RawRun, summarise_raw
 from cumem.gate.history.store import History
 from cumem.gate.history.summary import decode_summary, encode_summary, measured_fields
-from cumem.gate.night import cut_short_problems, measuring_runs
+from cumem.gate.night import cut_short_problems, measuring_runs, refuse_namesakes
 from cumem.gate.remedies import Remedies
 from cumem.gate.replay import Replay
+from cumem.gate.rule.limits import RECENT_NIGHTS
 from cumem.gate.verdicts import Judgement
 from cumem.reader.machine import HOST_NAME
 from cumem.text.console import warn
@@ -28,6 +31,7 @@ class TrackOptions:
     machine: str | None = None
     commit: str = ""
     require_baseline: bool = False
+    dry_run: bool = False
 
 
 class Tonight:
@@ -73,7 +77,7 @@ class Tonight:
 
     def record(self) -> list[str]:
         """Why the night could not be stored, if so. A full disk must not cost its verdict too."""
-        if self._id not in self._lineage.nights:
+        if self._id not in self._lineage.nights and not self._options.dry_run:
             self._history.prepare_for_writing()
             try:
                 self._series.write_night(self._id, self._night, self._runs, self._options.commit)
@@ -81,15 +85,18 @@ class Tonight:
                 return [f"the night could not be stored in {self._series.path}: {error.strerror}"]
         return []
 
-    def judge(self) -> Judgement:
+    @cached_property
+    def replay(self) -> Replay:
         nights = {key: night for key, night in self._lineage.nights.items() if key <= self._id}
-        damaged = sum(night_id < self._id for night_id in self._lineage.damaged)
-        if damaged and not nights.keys() - {self._id}:
+        if (damaged := self._damaged) and not nights.keys() - {self._id}:
             raise InputError(
                 f"{self._series.path}: all {damaged} earlier night(s) of this history are damaged."
-                " Tonight's runs are kept; restore the others, or delete them to start again"
+                " Restore them, or delete them to start again"
             )
-        replay = Replay({self._id: self._night, **nights}, self._lineage.acceptances)
+        return Replay({self._id: self._night, **nights}, self._lineage.acceptances)
+
+    def judge(self) -> Judgement:
+        replay = self.replay
         where = ", ".join(filter(None, [self._series.machine, self._night.machine.gpu_name]))
         history_options = (f"--history={self._history.path}", f"--machine={self._series.machine}")
         doctors_cases = frozenset(name for night in replay.nights for name in night.outcomes)
@@ -99,15 +106,23 @@ class Tonight:
             baseline_nights=replay.baseline_nights,
             remedies=Remedies(self._night.program, doctors_cases, history_options),
             problems=cut_short_problems([raw.run for raw in self._runs]),
-            notes=self._notes(replay, damaged),
+            notes=self._notes(replay),
             health=health_of_night(self._runs, self._id, self._lineage),
         )
-        if self._options.require_baseline and not judgement.judged:
-            judgement.problems.append("no case had a baseline, and --require-baseline asks for one")
+        if self._options.require_baseline and judgement.doubt:
+            judgement.problems.append(f"--require-baseline was given, and {judgement.doubt}")
         return judgement
 
-    def _notes(self, replay: Replay, damaged: int) -> list[str]:
-        notes = [replay.changes_before(len(replay.ids) - 1)]
+    @property
+    def _damaged(self) -> int:
+        return sum(night_id < self._id for night_id in self._lineage.damaged)
+
+    def _notes(self, replay: Replay) -> list[str]:
+        notes = [
+            replay.changes_before(len(replay.ids) - 1),
+            describe_host(replay.nights[-RECENT_NIGHTS:-1], self._night),
+            "This is a dry run: nothing was stored." if self._options.dry_run else "",
+        ]
         host = self._night.machine.host_name
         if self._options.machine is None and host not in {None, self._series.machine}:
             notes.append(f"The host is {host}; the GPU's UUID is that of {self._series.machine}.")
@@ -122,8 +137,8 @@ class Tonight:
             )
         elif later := sum(night_id > self._id for night_id in self._lineage.nights):
             notes.append(f"It is dated before {later} tracked night(s), which are left out.")
-        if damaged:
-            notes.append(f"{damaged} damaged night(s) were passed over.")
+        if self._damaged:
+            notes.append(f"{self._damaged} damaged night(s) were passed over.")
         if skipped := Counter(self._night.skipped.values()):
             ((reason, count),) = skipped.most_common(1)
             notes.append(f"{skipped.total()} case(s) were skipped, {count} with: {reason}")
@@ -131,6 +146,7 @@ class Tonight:
 
 
 def track(history: History, runs: Sequence[RawRun], options: TrackOptions) -> Judgement:
+    refuse_namesakes([raw.run for raw in runs])
     tonight = Tonight(history, runs, options)
     tonight.recognise_earlier_tracking()
     problems = tonight.record()

@@ -1,16 +1,21 @@
 """What the gate concludes."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum
 
 from cumem.errors import ExitCode
 from cumem.gate.remedies import Remedies
+from cumem.gate.rule.limits import MIN_NIGHTS
 from cumem.health import Check, Health, State
+from cumem.text.units import counted, listed
 
 UNPROVEN = "not significant"
 """The detail of an inconclusive case that is worth a look."""
 OTHER_METHOD = "by another method"
 """The detail of a case whose times cannot be compared."""
+TOO_EARLY = f"fewer than {MIN_NIGHTS} earlier nights"
+_LARGE_RISE = 0.2
 
 
 class Verdict(Enum):
@@ -97,6 +102,27 @@ class Judgement:
     @property
     def regressions(self) -> list[CaseVerdict]:
         return [] if self.across_machines else [c for c in self.cases if c.verdict.is_regression]
+
+    @property
+    def doubt(self) -> str:
+        """Why "no regression" would say more than is known; empty if it would not."""
+        cases = [case for case in self.cases if not case.skipped]
+        timed = [case for case in cases if case.was_judged and case.change is not None]
+        undecided = [case for case in timed if case.verdict is Verdict.INCONCLUSIVE]
+        unproven = [case for case in undecided if case.detail.startswith(UNPROVEN)]
+        if self.in_turns:
+            return f"{listed([c.name for c in unproven], 3)} may be slower" if unproven else ""
+        if not self.judged or 2 * self.judged < len(cases):
+            unjudged = (case for case in cases if not case.was_judged)
+            whys = (c.detail if c.detail == OTHER_METHOD else c.verdict.value for c in unjudged)
+            return f"{self.judged:,} of {counted(len(cases), 'case')} could be judged" + "".join(
+                f"; {count:,} {why}" for why, count in Counter(whys).most_common(1)
+            )
+        if large := [case.name for case in unproven if (case.change or 0) > _LARGE_RISE]:
+            return f"a rise of over {_LARGE_RISE:.0%} is unproven in {listed(large, 3)}"
+        if 2 * len(undecided) > len(timed):
+            return f"{len(undecided):,} of {counted(len(timed), 'time')} could not be decided"
+        return ""
 
     @property
     def sick_checks(self) -> list[Check]:

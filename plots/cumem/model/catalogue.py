@@ -129,6 +129,14 @@ class WorkloadStrategy:
 
 
 @dataclass(frozen=True)
+class MethodChange:
+    name: str
+    """The `cumem_method` that it began."""
+    cases: tuple[str, ...] = ("*",)
+    """Shell patterns for the cases whose times it moved."""
+
+
+@dataclass(frozen=True)
 class Catalogue:
     """Each table is keyed by name, in the program's order. The look-ups take any name."""
 
@@ -141,6 +149,7 @@ class Catalogue:
     block_routes: Mapping[str, BlockRoute] = field(default_factory=dict)
     workload_strategies: Mapping[str, WorkloadStrategy] = field(default_factory=dict)
     """Keyed by name, source and buffers."""
+    methods: Mapping[str, MethodChange] = field(default_factory=dict)
 
     def family(self, name: str) -> Family:
         return self.families.get(name) or Family(name)

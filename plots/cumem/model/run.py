@@ -34,6 +34,9 @@ class Case:
     counters: Mapping[str, float] = field(default_factory=dict)
     """The median of each counter."""
     label: str = ""
+    deviation: float = 0
+    """In seconds, of the `repetitions` that a file with only aggregates sums up."""
+    repetitions: int = 0
     resident: bool = field(default=False, compare=False)
     """The catalogue says that its route does not cross the link."""
 

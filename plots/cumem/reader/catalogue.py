@@ -13,6 +13,7 @@ from cumem.model.catalogue import (
     Family,
     Loader,
     Memory,
+    MethodChange,
     Route,
     Strategy,
     WorkloadStrategy,
@@ -33,6 +34,7 @@ _ENTRY_TYPES = {
     "writers": Writer,
     "block_routes": BlockRoute,
     "workload_strategies": WorkloadStrategy,
+    "methods": MethodChange,
 }
 _KEY_PARTS = ("name", "source", "buffers")
 

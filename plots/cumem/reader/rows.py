@@ -45,11 +45,22 @@ def parse_cases(benchmarks: object, catalogue: Catalogue) -> dict[str, Case]:
             samples = [_parse_row(key, row) for row in rows]
             timed = [sample for sample in samples if sample is not None]
             case = pool_cases(timed or [Case(key, Status.FAILED, "no usable real_time")])
+            if _REPETITION not in by_statistic and "stddev" in by_statistic:
+                case = _with_deviation(case, by_statistic["stddev"][0])
             crosses_link = catalogue.route(case.name.route or "").crosses_link
             cases[key] = case if crosses_link else replace(case, resident=True)
     if groups and not cases:
         raise InputError("it holds only statistics such as stddev, and no time, mean or median")
     return cases
+
+
+def _with_deviation(case: Case, row: Row) -> Case:
+    """Before the key `repetitions` came, an aggregate had their number as its iterations."""
+    count = as_number(row.get("repetitions")) or as_number(row.get("iterations")) or 0
+    stddev = _parse_row(case.identity, row)
+    if not (stddev and stddev.seconds and case.measured):
+        return case
+    return replace(case, deviation=stddev.seconds, repetitions=int(max(count, 2)))
 
 
 def _group(rows: list[Row]) -> dict[_Benchmark, _ByStatistic]:

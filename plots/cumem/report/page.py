@@ -24,6 +24,7 @@ from cumem.text.console import printable
 _INTERVALS = {
     Basis.ROUNDS: "where another run on this machine should land nine times in ten",
     Basis.REPEATS: "from the fastest to the slowest repetition",
+    Basis.DEVIATION: "about two standard deviations of the repetitions to each side",
     Basis.SAMPLES: "the 10th to 90th percentile of one repetition's samples",
 }
 

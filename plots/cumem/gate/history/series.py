@@ -1,6 +1,7 @@
 """The nights of one GPU in one machine."""
 
 import gzip
+import os
 import re
 import zlib
 from collections.abc import Sequence
@@ -66,27 +67,26 @@ class Series:
         return sorted(self._folder(night_id).glob("[!.]*.json.gz"))
 
     def read_night(self, night_id: str) -> Night | None:
-        folder = self._folder(night_id)
+        folder = f"{self.path}/{NIGHTS}/{night_id}"  # pathlib would take longer than the reading
         try:
-            night = decode_summary((folder / _SUMMARY).read_bytes())
+            with open(f"{folder}/{_SUMMARY}", "rb", buffering=0) as file:  # noqa: PTH123
+                night = decode_summary(file.read())
         except FileNotFoundError:
             return self._rebuild(night_id)
         except DAMAGE as error:
-            warn(f"{folder / _SUMMARY} is damaged ({error}); rebuilding it")
+            warn(f"{folder}/{_SUMMARY} is damaged ({error}); rebuilding it")
             return self._rebuild(night_id)
-        if not (folder / _SUMMARY_COPY).exists():
-            for name, size in night.file_bytes.items():
-                if _size(folder / name) != size:
-                    warn(f"{folder / name} is damaged or missing; using its summary")
+        for name, size in night.file_bytes.items():
+            if _size(f"{folder}/{name}") != size and not _size(f"{folder}/{_SUMMARY_COPY}"):
+                warn(f"{folder}/{name} is damaged or missing; using its summary")
         return night
 
-    def read_runs(self, night_id: str, night: Night) -> list[RawRun]:
-        """All of them, or an error that names a damaged one. A pruned night has none."""
+    def run_paths(self, night_id: str, night: Night) -> list[Path]:
+        """Those that it has and those that it should have. A pruned night has none."""
         folder = self._folder(night_id)
         if (folder / _SUMMARY_COPY).exists():
             return []
-        paths = {*self.raw_files(night_id), *(folder / name for name in night.file_bytes)}
-        return [RawRun.read_stored(path) for path in sorted(paths)]
+        return sorted({*self.raw_files(night_id), *(folder / name for name in night.file_bytes)})
 
     def write_night(
         self, night_id: str, night: Night, runs: Sequence[RawRun], commit: str = ""
@@ -151,8 +151,8 @@ class Series:
         return decode_summary(summary)
 
 
-def _size(path: Path) -> int:
+def _size(path: Path | str) -> int:
     try:
-        return path.stat().st_size
+        return os.stat(path).st_size  # noqa: PTH116
     except OSError:
         return 0

@@ -6,14 +6,13 @@ from dataclasses import dataclass, field, replace
 from cumem.errors import CumemError, InputError
 from cumem.gate.history.raw import RawRun
 from cumem.gate.history.store import History
-from cumem.gate.nightly.selection import default_filter, exact_filters
+from cumem.gate.nightly.second_look import SecondLook
+from cumem.gate.nightly.selection import default_filter
 from cumem.gate.track import Tonight, TrackOptions
 from cumem.gate.verdicts import Judgement
 from cumem.launcher import Bench, BenchExit, NoResultError
-from cumem.model.names import identity
 from cumem.text.console import say, warn
 
-_RECHECK_RUNS = 2
 _NO_GPU = "GPU cases were selected, and this machine has no usable GPU"
 
 
@@ -22,6 +21,8 @@ class Nightly:
     bench: Bench
     history: History
     options: TrackOptions
+    budget_seconds: float
+    """For the second look."""
     _problems: list[str] = field(default_factory=list, init=False)
 
     def run(self, case_filter: str | None, runs: int, *, doctor: bool) -> Judgement:
@@ -40,32 +41,21 @@ class Nightly:
 
     def _recheck_and_track(self, names: Sequence[str], measured: list[RawRun]) -> Judgement:
         tonight = Tonight(self.history, measured, self.options)
+        look = SecondLook(self.bench, names, self._measure, self.budget_seconds)
         try:
             judgement = tonight.judge()
-            suspects = {case.name for case in judgement.regressions}
-            if rechecks := self._recheck(suspects, names, measured):
+            look.measure(judgement, tonight.replay)
+            regressed = {case.name for case in judgement.regressions}
+            if not regressed.isdisjoint(tonight.replay.nights[-1].outcomes):
+                look.runs += self._ask_doctor()
+            if rechecks := [replace(raw, is_recheck=True) for raw in look.runs]:
                 tonight = Tonight(self.history, measured + rechecks, self.options)
         finally:
             # Neither a damaged history nor an interruption may cost the night.
             self._problems += tonight.record()
-        if rechecks:
-            judgement = tonight.judge()
-            cleared = len(suspects - {case.name for case in judgement.regressions})
-            judgement.notes.append(f"Measured {len(suspects)} suspect(s) again; {cleared} cleared.")
+        judgement = tonight.judge()
+        judgement.notes += look.outcome(judgement)
         return judgement
-
-    def _recheck(
-        self, suspects: set[str], names: Sequence[str], measured: Sequence[RawRun]
-    ) -> list[RawRun]:
-        rechecks = []
-        filters = exact_filters([name for name in names if suspects & {name, identity(name)}])
-        for number in range(1, _RECHECK_RUNS + 1):
-            for case_filter in filters:
-                rechecks += self._measure(case_filter, f"recheck {number} of {_RECHECK_RUNS}")
-        answers = (answer for raw in measured for answer in raw.run.doctor)
-        if suspects & {experiment.name for answer in answers for experiment in answer.experiments}:
-            rechecks += self._ask_doctor()
-        return [replace(raw, is_recheck=True) for raw in rechecks]
 
     def _measure(self, case_filter: str, label: str) -> list[RawRun]:
         """One run, as far as it got; none if it wrote nothing."""

@@ -2,7 +2,7 @@
 
 import json
 
-from cumem.gate.output.wording import commands
+from cumem.gate.output.wording import commands, notes
 from cumem.gate.verdicts import CaseVerdict, Judgement
 
 
@@ -11,8 +11,9 @@ def render_json(judgement: Judgement) -> str:
         "judged_cases": judgement.judged,
         "baseline_nights": judgement.baseline_nights,
         "cases": [_case_fields(judgement, case) for case in judgement.cases],
+        "doubt": judgement.doubt or None,
         "problems": judgement.problems,
-        "notes": judgement.notes,
+        "notes": notes(judgement),
         "health": judgement.health and judgement.health.as_json(),
     }
     return json.dumps(document, indent=1, allow_nan=False) + "\n"

@@ -23,7 +23,8 @@ def render_fleet(nodes: Sequence[NodeStatus]) -> str:
     judged = counted(sum(node.judgement.judged for node in nodes), "case")
     nights = counted(sum(node.judgement.baseline_nights or 0 for node in nodes), "night")
     tally = ", ".join(f"{n} {state}" for state, n in Counter(node.state for node in nodes).items())
-    verdict = "NEEDS ATTENTION" if any(node.troubles for node in nodes) else "All well"
+    calm = "Too early to tell" if any(node.judgement.doubt for node in nodes) else "All well"
+    verdict = "NEEDS ATTENTION" if any(node.troubles for node in nodes) else calm
     lines = [f"Judged {judged} against {nights}, on {counted(len(nodes), 'node')}"]
     lines += [f"{verdict}: {tally}", ""]
     for node in nodes:

@@ -15,23 +15,25 @@ def render_markdown(judgement: Judgement) -> str:
         lines += ["", escape(" ".join(health))]
     if command := wording.accept_sickness(judgement):
         lines += ["", "If the machine is built so:", "", f"    {printable(command)}"]
-    if judgement.problems or judgement.notes:
+    notes = wording.notes(judgement)
+    if judgement.problems or notes:
         lines.append("")
     lines += [f"- **Broken:** {escape(problem)}" for problem in judgement.problems]
-    lines += [f"- {escape(note)}" for note in judgement.notes]
+    lines += [f"- {escape(note)}" for note in notes]
     for group in wording.groups(judgement):
         shown, rest = group.cases[:_ROWS_IN_A_GROUP], group.cases[_ROWS_IN_A_GROUP:]
         lines += ["", f"### {escape(group.heading)}", ""]
         lines += ["| case | verdict | change | time | detail |", "|---|---|--:|---|---|"]
         lines += map(_row, shown)
-        if group.origin:
-            if beginning := wording.beginning(group.origin):
-                lines += ["", f"{escape(beginning)}."]
-            for purpose, command in wording.commands(judgement, shown).items():
-                # Indented, since a name could close a fence.
-                lines += ["", f"To {purpose} the cases above:", "", f"    {printable(command)}"]
         if rest:
             lines += ["", wording.left_out(rest)]
+        if group.origin:
+            sentences = [wording.in_common(judgement, group.cases), wording.beginning(group.origin)]
+            for sentence in filter(None, sentences):
+                lines += ["", f"{escape(sentence)}."]
+            for purpose, command in wording.commands(judgement, group.cases).items():
+                # Indented, since a name could close a fence.
+                lines += ["", f"To {purpose} these cases:", "", f"    {printable(command)}"]
     return "\n".join(lines) + "\n"
 
 

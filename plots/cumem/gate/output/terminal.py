@@ -15,7 +15,8 @@ def render_terminal(judgement: Judgement) -> str:
         lines += ["", health[0], *(f"  {line}" for line in health[1:])]
     if command := wording.accept_sickness(judgement):
         lines.append(f"  If the machine is built so: {command}")
-    if remarks := [*(f"Broken: {problem}" for problem in judgement.problems), *judgement.notes]:
+    problems = [f"Broken: {problem}" for problem in judgement.problems]
+    if remarks := [*problems, *wording.notes(judgement)]:
         lines += ["", *remarks]
     return "".join(f"{printable(line.rstrip())}\n" for line in lines)
 
@@ -28,11 +29,10 @@ def _group_lines(judgement: Judgement, group: wording.Group) -> list[str]:
         + "; ".join(filter(None, [wording.before_and_after(case), case.detail]))
         for case in shown
     ]
-    if group.origin:
-        lines.append(wording.beginning(group.origin))
-        those = f" those {len(shown)}" if rest else ""
-        commands = wording.commands(judgement, shown)
-        lines += [f"To {purpose}{those}: {command}" for purpose, command in commands.items()]
     if rest:
         lines.append(wording.left_out(rest))
+    if group.origin:
+        lines += [wording.in_common(judgement, group.cases), wording.beginning(group.origin)]
+        commands = wording.commands(judgement, group.cases)
+        lines += [f"To {purpose}: {command}" for purpose, command in commands.items()]
     return list(filter(None, lines))

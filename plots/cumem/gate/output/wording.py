@@ -7,10 +7,12 @@ from math import inf
 
 from cumem.errors import ExitCode
 from cumem.gate.health import PREFIX
-from cumem.gate.verdicts import OTHER_METHOD, UNPROVEN, CaseVerdict, Judgement, Origin, Verdict
+from cumem.gate.rule.groups import cover, labels_of
+from cumem.gate.verdicts import UNPROVEN, CaseVerdict, Judgement, Origin, Verdict
 from cumem.text.units import counted, duration
 
 _NOTABLE_RISE = 0.1
+_MOST_NAMES_SPELT_OUT = 12
 
 
 @dataclass(frozen=True)
@@ -34,24 +36,24 @@ def headline(judgement: Judgement) -> str:
     cases = sorted(judgement.cases, key=lambda case: (case.skipped, case.verdict.rank))
     counts = Counter(map(verdict, cases))
     tally = ", ".join(f"{count} {word}" for word, count in counts.items()) or "no case"
-    calm = "Two machines" if judgement.across_machines else "No regression"
-    if _cannot_tell(judgement):
-        calm = "Cannot tell"
-    if any(case.detail == OTHER_METHOD for case in cases):
-        calm = "No time judged"
+    calm = "Cannot tell" if doubt(judgement) else "No regression"
+    if judgement.across_machines:
+        calm = "Two machines"
     alarm = "REGRESSION" if judgement.regressions else "SICK MACHINE"
     words = {ExitCode.REGRESSION: alarm, ExitCode.BROKEN: "BROKEN RUN"}
     word = words.get(judgement.exit_code, calm if judgement.judged else "Nothing judged")
     return f"{word}: {tally}"
 
 
-def _cannot_tell(judgement: Judgement) -> bool:
-    """Most times are undecided, or one that was measured in turns may still be a regression."""
-    timed = [case for case in judgement.cases if case.change is not None]
-    undecided = [case for case in timed if case.verdict is Verdict.INCONCLUSIVE]
-    if judgement.in_turns:
-        return any(case.detail.startswith(UNPROVEN) for case in undecided)
-    return len(undecided) > len(timed) / 2 and not judgement.across_machines
+def doubt(judgement: Judgement) -> str:
+    """A sentence on what the gate could not judge, unless it has found a regression anyway."""
+    why = "" if judgement.regressions or judgement.across_machines else judgement.doubt
+    return why and f"It could not rule out a regression: {why}."
+
+
+def notes(judgement: Judgement) -> list[str]:
+    is_said = judgement.in_turns or judgement.doubt in "".join(judgement.problems)
+    return judgement.notes if is_said else list(filter(None, [doubt(judgement), *judgement.notes]))
 
 
 def health_lines(judgement: Judgement) -> list[str]:
@@ -100,7 +102,7 @@ def groups(judgement: Judgement) -> list[Group]:
     if judgement.in_turns:
         return [Group("Every case", None, worst_first(judgement.cases))]
     grouped: dict[tuple[str, Origin | None], list[CaseVerdict]] = defaultdict(list)
-    notable = _NOTABLE_RISE if _cannot_tell(judgement) else inf
+    notable = _NOTABLE_RISE if doubt(judgement) else inf
     for case in worst_first(judgement.cases):
         if case.verdict.is_regression and not judgement.across_machines:
             grouped[cause_heading(case.origin), case.origin].append(case)
@@ -109,6 +111,15 @@ def groups(judgement: Judgement) -> list[Group]:
         elif case.detail.startswith(UNPROVEN) or (case.change or 0) > notable:
             grouped["Worth a look", None].append(case)
     return [Group(heading, origin, cases) for (heading, origin), cases in grouped.items()]
+
+
+def in_common(judgement: Judgement, cases: Sequence[CaseVerdict]) -> str:
+    """What the names of these cases share, and how many of the judged cases share it too."""
+    first, *others = (labels_of(case.name) for case in cases)
+    if not (others and (label := max(set(first).intersection(*others), key=lambda x: (len(x), x)))):
+        return ""
+    alike = sum(label in labels_of(case.name) for case in judgement.cases if case.was_judged)
+    return f"All are {label}: {len(cases):,} of the {counted(alike, 'such case')}"
 
 
 def cause_heading(origin: Origin) -> str:
@@ -128,7 +139,16 @@ def beginning(origin: Origin) -> str:
 def commands(judgement: Judgement, cases: Sequence[CaseVerdict]) -> dict[str, str]:
     """What to type about these regressions, by its purpose."""
     names, remedies = [case.name for case in cases], judgement.remedies
-    both = {"reproduce": remedies.reproduce(names), "accept": remedies.accept(names)}
+    labels: list[str] = []
+    if len(names) > _MOST_NAMES_SPELT_OUT:
+        # The doctor's cases stay spelt out, since no filter selects them.
+        among = [case.name for case in judgement.cases]
+        labels, left = cover([name for name in names if name not in remedies.doctors_cases], among)
+        names = [*left, *sorted(remedies.doctors_cases.intersection(names))]
+    both = {
+        "reproduce": remedies.reproduce(names, labels),
+        "accept": remedies.accept(names, labels),
+    }
     return {purpose: command for purpose, command in both.items() if command}
 
 

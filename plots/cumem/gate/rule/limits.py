@@ -9,18 +9,20 @@ from cumem.gate.arrays import Floats
 MIN_CHANGE = log(1.04)
 """No smaller change is a regression."""
 GROSS_CHANGE = log(1.30)
-"""A change this large counts even when little is known of the noise."""
 OUTLIER_ERRORS = 3.0
 """Past this many standard errors a night is an outlier, and is not called `same`."""
 CLEAR_ERRORS = 5.0
 """Past this many standard errors, the usual noise does not explain a change."""
 MAX_ERROR = GROSS_CHANGE / CLEAR_ERRORS
 """A standard error that could hide a gross change."""
-SEVERAL_CASES = 3
-"""This many cases do not share a rare event by chance."""
-MANY_CASES = 10
-"""The fewest cases from which a statistic over all cases is taken."""
+MIN_NIGHTS = 5
+"""With fewer earlier nights, too little is known of a case's noise to test it."""
+RECENT_NIGHTS = 60
+"""The nights from which noise is estimated."""
+_GROSS_ERRORS = 8
+_ALWAYS_GROSS = log(3)
 
 
-def noise_limit(error: Floats, min_change: Floats | float) -> Floats:
-    return np.fmax(min_change, CLEAR_ERRORS * error)
+def gross_limit(error: Floats) -> Floats:
+    """A change beyond this counts without a test, however few cases or nights show it."""
+    return np.clip(_GROSS_ERRORS * error, GROSS_CHANGE, _ALWAYS_GROSS)

@@ -1,7 +1,7 @@
 """The rule for two runs without a history. The noise is what each run itself shows."""
 
 from collections.abc import Mapping
-from math import expm1, inf, log, sqrt
+from math import expm1, log, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,15 @@ from scipy.special import stdtr, stdtrit
 
 from cumem.analysis.ranges import Basis, basis_of, is_tie, range_of
 from cumem.gate.arrays import Flags, Floats
-from cumem.gate.rule.limits import CLEAR_ERRORS, GROSS_CHANGE, MAX_ERROR, MIN_CHANGE, OUTLIER_ERRORS
+from cumem.gate.rule.groups import groups_of
+from cumem.gate.rule.limits import (
+    CLEAR_ERRORS,
+    GROSS_CHANGE,
+    MAX_ERROR,
+    MIN_CHANGE,
+    OUTLIER_ERRORS,
+    gross_limit,
+)
 from cumem.gate.rule.significance import significant
 from cumem.gate.timings import Timing, variance_share
 from cumem.gate.verdicts import UNPROVEN, CaseVerdict, Verdict
@@ -23,6 +31,8 @@ _INTERVAL_IN_ERRORS = 2 * float(stdtrit(_TAIL_DEGREES, 0.95))
 _DRIFT = 0.005
 """The error that a host's drift adds to every case."""
 _STEADY_ERROR = 0.01
+_GROUP_ERRORS = 4
+"""Cases of a group share their noise, so its median change is held against their median error."""
 _MIN_CHANGE_WITH_INTERVALS = log(1.06)
 _MIN_CHANGE_IN_ONE_RUN = log(1.15)
 """Repetitions in one process say nothing of what changes from one process to the next."""
@@ -62,18 +72,28 @@ def compare_times(
 
     corrected = change - np.clip(change, min(clock, 0), max(clock, 0)) * (error > _STEADY_ERROR)
 
+    noise, groups = np.hypot(error, _DRIFT), groups_of(list(pairs)).values()
+
     def is_significant(rise: Floats) -> Flags:
         candidate = (rise > min_changes) & ~tie
-        p_value = np.where(candidate, stdtr(degrees, -rise / np.hypot(error, _DRIFT)), 1)
+        p_value = np.where(candidate, stdtr(degrees, -rise / noise), 1)
         found = significant(p_value, false_alarm_rate=_FALSE_ALARM_RATE, false_share=_FALSE_SHARE)
+        for members in groups:
+            if (shared := np.median(rise[members])) > _GROUP_ERRORS * np.median(noise[members]):
+                found[members] |= rise[members] > shared / 2
         counts: Flags = candidate & (found | (rise > gross))
         return counts
 
     apart = ~tie & (np.abs(change) > np.maximum(min_change or MIN_CHANGE, OUTLIER_ERRORS * error))
+    is_large = corrected > np.maximum(GROSS_CHANGE, min_changes)
     reasons = (
         (is_significant(corrected), Verdict.SLOWER, ""),
         (is_significant(-corrected), Verdict.FASTER, ""),
-        (apart & (change > 0), Verdict.INCONCLUSIVE, UNPROVEN),
+        (
+            (apart & (change > 0)) | is_large,
+            Verdict.INCONCLUSIVE,
+            UNPROVEN,
+        ),
         (apart, Verdict.INCONCLUSIVE, ""),
         (error > MAX_ERROR, Verdict.INCONCLUSIVE, "too noisy"),
         (np.ones_like(tie), Verdict.SAME, ""),
@@ -89,7 +109,8 @@ def _noise(old: Measurement, new: Measurement, min_change: float | None) -> _Noi
     if basis_of(old.pooled) is basis_of(new.pooled) is Basis.ROUNDS:
         widths = [log(each.high / each.low) for each in map(range_of, (old.pooled, new.pooled))]
         error = sqrt((widths[0] ** 2 + widths[1] ** 2) / 2) / _INTERVAL_IN_ERRORS
-        return _Noise(error, _TAIL_DEGREES, min_change or _MIN_CHANGE_WITH_INTERVALS, inf)
+        gross = float(gross_limit(np.array(error)))
+        return _Noise(error, _TAIL_DEGREES, min_change or _MIN_CHANGE_WITH_INTERVALS, gross)
     sides = (old.timing, new.timing)
     if not (degrees := sum(side.spread_degrees for side in sides)):
         return _Noise(

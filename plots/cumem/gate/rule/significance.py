@@ -6,7 +6,7 @@ from scipy.special import bdtrc
 from cumem.gate.arrays import Flags, Floats
 
 
-def significant(p_value: Floats, *, false_alarm_rate: float, false_share: float) -> Flags:
+def significant(p_value: Floats, *, false_share: float, false_alarm_rate: float = 1) -> Flags:
     """The largest group of low p-values that meets both bounds. NaN is a case that was not tested.
 
     The expected share of false positives in the group is at most `false_share`, and noise alone

@@ -1,40 +1,34 @@
 """The rule for `p99_seconds`, which can grow a hundredfold while a case's time stays put."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from cumem.gate.arrays import Flags, Floats, Indices
-from cumem.gate.rule.baseline import BASELINE_NIGHTS, MIN_NIGHTS
-from cumem.gate.rule.sample import Sample
+from cumem.gate.arrays import Floats, count_of, quantile_of, right_aligned
+from cumem.gate.rule.limits import MIN_NIGHTS
+from cumem.gate.verdicts import CaseVerdict, Verdict
 from cumem.text.units import duration
 
 TAIL_FACTOR = 5
 TAIL_NIGHTS = 3
+_BASELINE_NIGHTS = 30
 
 
-def describe_tail(before: float, after: float) -> str:
-    return f"in its tail: p99 {duration(before)} -> {duration(after)}"
+def with_tail(case: CaseVerdict, before: float, after: float) -> CaseVerdict:
+    """The change and the times become those of the tail."""
+    change, detail = after / before - 1, f"in its tail: p99 {duration(before)} -> {duration(after)}"
+    return replace(case, verdict=Verdict.SLOWER, change=change, after_seconds=after, detail=detail)
 
 
-class TailRule:
-    def __init__(self, size: int) -> None:
-        self.usual = np.full(size, np.nan)
-        """The upper quartile of the baseline's nights, in seconds."""
-        self.grown = np.zeros(size, dtype=bool)
-        self.onset: Indices = np.zeros(size, np.intp)
-        self._baseline = Sample(size, BASELINE_NIGHTS)
-        self._high_nights = np.zeros(size)
-
-    def observe(self, number: int, tails: Floats) -> None:
-        high = (tails > TAIL_FACTOR * self.usual) & (self._baseline.count >= MIN_NIGHTS)
-        self.onset[high & (self._high_nights == 0)] = number
-        self._high_nights = (self._high_nights + high) * (high | np.isnan(tails))
-        self.grown = high & (self._high_nights >= TAIL_NIGHTS)
-        # The first night of each high streak counts, so that frequent stalls enter the baseline.
-        is_added = (self._high_nights <= 1) & self._baseline.has_room & ~np.isnan(tails)
-        if is_added.any():
-            self._baseline.add(tails, is_added)
-            self.usual = self._baseline.quantile(0.75)
-
-    def accept(self, cases: Flags) -> None:
-        self._baseline.clear(cases)
-        self._high_nights[cases] = 0
+def grown_tails(tails: Floats) -> dict[int, tuple[float, int]]:
+    """For each row whose tail has grown: what it was, and the night on which that ended."""
+    aligned, nights = right_aligned(tails)
+    least = aligned[:, -TAIL_NIGHTS:].min(axis=1)
+    is_high = aligned > least[:, None] / np.sqrt(TAIL_FACTOR)
+    streak = np.logical_and.accumulate(is_high[:, ::-1], axis=1)[:, ::-1]
+    is_early = np.cumsum(~np.isnan(aligned), axis=1) <= _BASELINE_NIGHTS
+    before = np.where(is_early & ~streak, aligned, np.nan)
+    usual = quantile_of(before, 0.75)
+    grown = (least > TAIL_FACTOR * usual) & (count_of(before) >= MIN_NIGHTS)
+    rows = np.flatnonzero(grown & ~np.isnan(tails[:, -1])).tolist()
+    return {row: (usual[row], nights[row, streak[row].argmax()]) for row in rows}

@@ -1,89 +1,170 @@
-"""The rule for times: each night against the nights before it, for all cases at once."""
+"""The rule for times: each case is tested alone, against the other cases, and in its groups."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import exp, expm1
 
 import numpy as np
-from scipy.special import stdtr
 
-from cumem.gate.arrays import Flags, Floats
-from cumem.gate.rule.alarms import Alarms
-from cumem.gate.rule.assessment import Assessment
-from cumem.gate.rule.baseline import MIN_NIGHTS, Baseline
-from cumem.gate.rule.limits import GROSS_CHANGE, MANY_CASES, MIN_CHANGE, noise_limit
-from cumem.gate.rule.short_history import early_min_change, outlier_first_nights
-from cumem.gate.rule.significance import significant
-from cumem.gate.rule.spikes import Spikes
-from cumem.gate.rule.windows import Windows
-from cumem.gate.timings import Timings, variance_share
+from cumem.gate.arrays import Flags, Floats, Indices, count_of, quantile_of, right_aligned
+from cumem.gate.rule.groups import SMALLEST_GROUP, groups_of
+from cumem.gate.rule.levels import noise_of
+from cumem.gate.rule.limits import (
+    CLEAR_ERRORS,
+    GROSS_CHANGE,
+    MAX_ERROR,
+    MIN_CHANGE,
+    MIN_NIGHTS,
+    OUTLIER_ERRORS,
+    RECENT_NIGHTS,
+    gross_limit,
+)
+from cumem.gate.rule.steps import find_steps, lasting_steps
+from cumem.gate.verdicts import TOO_EARLY, UNPROVEN, CaseVerdict, Verdict
 
-_FALSE_ALARM_RATE = 0.002
-_FALSE_SHARE = 0.01
-_ONE_NIGHT_DEGREES = 6
-_SUSPECT_P_VALUE = 0.05
-_RUN_SPREADS = 2
-_GROSS_NIGHTS = 4
+LEAST_NOISE, LEAST_NOISE_OF_ONE_RUN = 0.005, 0.0125
+"""One run, or runs that agree exactly, may show the ticks of a coarse timer."""
+_PRIOR_NIGHTS = 3
+_MANY_CASES = 10
+_OWN_SHARE_OF_A_CONTRAST, _OWN_SHARE_OF_A_GROUP = 0.75, 0.5
 
 
-class TimeRule:
-    def __init__(self, size: int) -> None:
-        self._baseline, self._spikes, self._alarms = Baseline(size), Spikes(size), Alarms(size)
-        self._windows = Windows()
-        self._latest = np.full(size, np.nan)
+@dataclass(frozen=True)
+class Table:
+    """The cases that were timed tonight, which is the last column of `times`."""
 
-    def observe(self, number: int, timings: Timings) -> Assessment:
-        """Judge a night, and learn from it. `number` is how `onset` will name it."""
-        baseline, alarms = self._baseline, self._alarms
-        time = self._latest = np.log(timings.seconds)
-        spread = baseline.run_spread(timings)
-        expected = spread * np.sqrt(variance_share(timings.launches))
-        error, change = baseline.error(expected), time - baseline.level
-        timed, few_nights = ~np.isnan(change), baseline.noise_nights < MIN_NIGHTS
-        limit = noise_limit(
-            error, np.where(few_nights, early_min_change(change[few_nights & timed]), MIN_CHANGE)
+    names: Sequence[str]
+    times: Floats
+    accepted: Indices
+    """The column at which each case's baseline may begin."""
+    expected_noise: Floats
+    """What the spread of its runs predicts; 0 where that is unknown."""
+    least_noise: Floats
+    remeasured: Flags
+
+    def since_accepted(self) -> Floats:
+        columns = np.arange(self.times.shape[1])
+        return np.where(columns >= self.accepted[:, None], self.times, np.nan)
+
+
+class Assessment:
+    """What the rule makes of tonight. Each array has an element for each case of the table."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        # Two empty nights in front spare the first nights of a history a path of their own.
+        padding = np.full((len(table.names), 2), np.nan)
+        usable = np.hstack([padding, table.since_accepted()])
+        self._times, columns = right_aligned(usable)
+        self._columns = columns - padding.shape[1]
+        self._known = count_of(table.times) - 1
+        self.noise = self._noise(right_aligned(np.hstack([padding, table.times]))[0])
+        steps = find_steps(self._times, self.noise, self._known, table.remeasured)
+        self.baseline = np.where(steps.slower, steps.best.baseline, steps.tonight.baseline)
+        self.baseline_start = self._night_of(steps.baseline_start)
+        self.change, self.error = self._times[:, -1] - self.baseline, steps.tonight.error
+        self.limit = np.where(
+            self._known < MIN_NIGHTS,
+            gross_limit(self.noise),
+            np.maximum(MIN_CHANGE, CLEAR_ERRORS * self.error),
         )
-        # A disturbance slows some runs; a regression slows the fastest one too.
-        undisturbed = np.log(timings.fastest_seconds) + _RUN_SPREADS * spread
-        rise = np.fmin(time, undisturbed) - baseline.level
+        """The largest change that the usual noise explains."""
+        self.slower, self.suspect = steps.slower, steps.suspect
+        self._rise, self._nights = steps.best.rise, steps.best.nights
+        if len(table.names) >= SMALLEST_GROUP:
+            recent = usable[:, -RECENT_NIGHTS:]
+            self._test_together(recent - quantile_of(recent)[:, None])
+        self.slower &= ~(table.remeasured & (self.change < MIN_CHANGE))
+        self.suspect |= self.slower
 
-        spiked, may_be_spike = self._spikes.review(rise, error, few_nights)
-        recovered = alarms.review(change, error)
-        # When many cases recover at once, so have those that were about to alarm.
-        self._windows.forget(spiked | recovered | (recovered.sum() >= MANY_CASES))
-        self._windows.add(number, rise, np.where(few_nights, np.nan, error), self._spikes.degrees)
-        found_slower, suspect = self._test(np.where(few_nights, np.nan, rise), error, may_be_spike)
-        found_slower |= few_nights & (rise > limit) & ~may_be_spike
-        if (new := found_slower & ~alarms.raised).any():
-            alarms.raise_for(new, *self._windows.likeliest_step())
-        only_evidence = alarms.raised & few_nights & (baseline.level_nights == 1)
-        only_evidence &= number - alarms.onset >= MIN_NIGHTS - 1
-        outliers = outlier_first_nights(
-            only_evidence, self._windows.rises(MIN_NIGHTS - 1), expected
+    def onset(self, at: int) -> int:
+        """The night on which a slower case began to be so."""
+        is_high = self._times[at] - self.baseline[at] > min(
+            self._rise[at] / 2, OUTLIER_ERRORS * self.noise[at]
         )
-        if outliers.any():
-            self.accept(outliers)
+        start = len(is_high) - self._nights[at]
+        start += np.argmax(is_high[start:])
+        while is_high[start - 1]:
+            start -= 1
+        return int(self._columns[at, start])
 
-        slower = alarms.raised & timed
-        suspect = (suspect | (change > limit)) & ~slower
-        onset = alarms.onset.copy()
-        tonight = Assessment(time, change, error, limit, few_nights, suspect, slower, onset)
-        baseline.learn(np.where(outliers, np.nan, time), suspect, slower, tonight.faster)
-        return tonight
+    def verdicts(self) -> dict[str, CaseVerdict]:
+        is_shown = self.change > np.maximum(MIN_CHANGE, self._rise / 2)
+        change = np.where(self.slower & ~is_shown, self._rise, self.change)
+        outlier = np.abs(change) > np.clip(OUTLIER_ERRORS * self.error, MIN_CHANGE, GROSS_CHANGE)
+        reasons = (
+            (np.isnan(change), Verdict.NEW, ""),
+            (self.slower & outlier & is_shown, Verdict.SLOWER, ""),
+            (self.slower & (self._nights > 1), Verdict.SLOWER, "over several nights"),
+            (self.slower, Verdict.SLOWER, "with cases like it"),
+            (change < -self.limit, Verdict.FASTER, ""),
+            (outlier & (change > 0), Verdict.INCONCLUSIVE, UNPROVEN),
+            (self._known < MIN_NIGHTS, Verdict.INCONCLUSIVE, TOO_EARLY),
+            (self.error > MAX_ERROR, Verdict.INCONCLUSIVE, "too noisy"),
+            (outlier, Verdict.INCONCLUSIVE, "an outlier"),
+            (np.ones_like(outlier), Verdict.SAME, ""),
+        )
+        first_reason = np.argmax([cases for cases, _, _ in reasons], axis=0)
+        time = np.where(np.isnan(change), self._times[:, -1], self.baseline + change)
+        verdicts = {}
+        for at, name in enumerate(self._table.names):
+            _, verdict, detail = reasons[first_reason[at]]
+            ratio = None if verdict is Verdict.NEW else expm1(change[at])
+            verdicts[name] = CaseVerdict(name, verdict, ratio, detail, exp(time[at]))
+        return verdicts
 
-    def accept(self, cases: Flags) -> None:
-        """Make the latest night the baseline of `cases`. What is known of their noise stays."""
-        self._baseline.restart(cases, self._latest)
-        self._alarms.clear(cases)
-        self._spikes.forget_last_night(cases)
-        self._windows.forget(cases)
+    def _night_of(self, columns: Indices) -> Indices:
+        return self._columns[np.arange(len(columns)), columns]
 
-    def _test(self, rise: Floats, error: Floats, may_be_spike: Flags) -> tuple[Flags, Flags]:
-        """The cases that are slower tonight or in a window that ends tonight; the suspects."""
-        window = self._windows.p_value(self._baseline.level_nights, self._baseline.noise_degrees)
-        alone = np.where(rise > MIN_CHANGE, stdtr(_ONE_NIGHT_DEGREES, -rise / error), 1)
-        p_value = np.minimum(window, np.where(may_be_spike, 1, alone))
-        p_value[np.isnan(rise)] = np.nan
-        found = significant(p_value, false_alarm_rate=_FALSE_ALARM_RATE, false_share=_FALSE_SHARE)
-        suspect = np.minimum(alone, window) < _SUSPECT_P_VALUE
-        # A case too noisy for the tests fails on several nights in a row far above its usual.
-        ceiling, latest = self._baseline.ceiling(), self._windows.rises(_GROSS_NIGHTS)
-        gross = (latest > ceiling).all(axis=0) & (latest.mean(axis=0) > GROSS_CHANGE)
-        suspect |= rise > np.maximum(ceiling, GROSS_CHANGE / 2)
-        return (found | gross) & (rise > MIN_CHANGE / 2), suspect
+    def _noise(self, times: Floats) -> Floats:
+        """While a case has few nights, its runs and the other cases speak for it."""
+        own, nights = noise_of(times), np.minimum(self._known, RECENT_NIGHTS)
+        if (is_young := (self._known > 0) & (self._known < MIN_NIGHTS)).any():
+            # So early, any rise may be a regression, and only falls show the noise.
+            falls = np.nanmax(-np.diff(times[is_young]), axis=1)
+            shared = np.quantile(falls, 0.9, method="lower") if len(falls) >= _MANY_CASES else 0
+            own[is_young] = np.maximum(falls / 2, max(shared, 0))
+        prior = _PRIOR_NIGHTS * self._table.expected_noise**2
+        pooled = np.sqrt((nights * own**2 + prior) / (nights + _PRIOR_NIGHTS))
+        noise: Floats = np.max([own, pooled, self._table.least_noise], axis=0)
+        return noise
+
+    def _test_together(self, deviations: Floats) -> None:
+        """The median case shows what a night did to all, and a group's what it did to the group."""
+        groups = list(groups_of(self._table.names).values())
+        medians = np.array([_median_of(deviations[members]) for members in groups])
+        least_noise = self._table.least_noise
+
+        contrasts = right_aligned(deviations - medians[0])[0]
+        found, window = lasting_steps(contrasts, np.maximum(noise_of(contrasts), least_noise))
+        for at in np.flatnonzero(found).tolist():
+            self._add([at], window.nights[at], _OWN_SHARE_OF_A_CONTRAST * window.rise[at])
+
+        medians = right_aligned(medians)[0]
+        known = count_of(medians) - 1
+        noise = np.maximum(noise_of(medians), [least_noise[members].max() for members in groups])
+        remeasured = [
+            2 * self._table.remeasured[members].sum() > len(members) for members in groups
+        ]
+        steps = find_steps(medians, noise, known, np.array(remeasured))
+        for at in np.flatnonzero(steps.nights_since_fall).tolist():
+            # The group has recovered. Alone, a noisy case would need more nights to show it.
+            is_stale = (self._nights > steps.nights_since_fall[at]) & (self.change < self.limit)
+            self.slower[groups[at]] &= ~is_stale[groups[at]]
+        for at in np.flatnonzero((steps.suspect | steps.slower) & (known >= MIN_NIGHTS)).tolist():
+            self.suspect[groups[at]] |= self.change[groups[at]] > MIN_CHANGE
+            if steps.slower[at]:
+                least = _OWN_SHARE_OF_A_GROUP * steps.best.rise[at]
+                self._add(groups[at], steps.best.nights[at], least)
+
+    def _add(self, members: Sequence[int], nights: int, least: float) -> None:
+        """Those are slower too whose own times rose by `least` over their last `nights`."""
+        rise = quantile_of(self._times[:, -nights:]) - self.baseline
+        added = np.isin(np.arange(len(rise)), members) & ~self.slower
+        added &= rise > max(MIN_CHANGE, least)
+        self.slower[added], self._rise[added], self._nights[added] = True, rise[added], nights
+
+
+def _median_of(deviations: Floats) -> Floats:
+    """By night; NaN for one that had too few of the cases."""
+    return np.where(count_of(deviations.T) >= SMALLEST_GROUP, quantile_of(deviations.T), np.nan)

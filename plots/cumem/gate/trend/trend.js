@@ -1,6 +1,7 @@
 "use strict";
 
-// Times, changes and limits are natural logarithms in thousandths; null where there is none.
+// Times and limits are natural logarithms in thousandths. A series gives each time as a step from
+// the one before, and null where there is none.
 const machines = JSON.parse(document.getElementById("data").textContent);
 const PAGE = 24;
 const WIDTH = 400, HEIGHT = 170, LEFT = 56, RIGHT = 394, TOP = 16, BOTTOM = 150;
@@ -28,11 +29,7 @@ function upgradesOf(machine) {
 
 function scales(series) {
   const times = series.time.filter((time) => time !== null);
-  const last = series.change.findLastIndex((change) => change !== null);
-  if (last >= 0) {
-    const baseline = series.time[last] - series.change[last];
-    times.push(baseline - series.limit[last], baseline + series.limit[last]);
-  }
+  if (series.limit) times.push(series.baseline - series.limit, series.baseline + series.limit);
   const margin = 10 + (Math.max(...times) - Math.min(...times)) / 12;
   const low = Math.min(...times) - margin, high = Math.max(...times) + margin;
   const step = (RIGHT - LEFT) / series.time.length;
@@ -43,14 +40,11 @@ function scales(series) {
   };
 }
 
-function drawBand(svg, series, { x, y, step }) {
-  series.change.forEach((change, night) => {
-    if (change === null) return;
-    const baseline = series.time[night] - change, limit = series.limit[night];
-    const left = x(night) - step / 2, top = y(baseline + limit);
-    add(svg, "rect", { class: "band", x: left, y: top, width: step, height: y(baseline - limit) - top });
-    add(svg, "path", { class: "baseline", d: `M${left} ${y(baseline)}h${step}` });
-  });
+function drawBand(svg, { baseline, limit, since }, { x, y, step }) {
+  if (!limit) return;
+  const left = x(since) - step / 2, top = y(baseline + limit);
+  add(svg, "rect", { class: "band", x: left, y: top, width: RIGHT - left, height: y(baseline - limit) - top });
+  add(svg, "path", { class: "baseline", d: `M${left} ${y(baseline)}H${RIGHT}` });
 }
 
 function drawAxes(svg, machine, { low, high, y }) {
@@ -79,14 +73,16 @@ function drawTimes(svg, machine, series, { x, y }) {
   const points = series.time.map((time, night) => ({ time, night })).filter(({ time }) => time !== null);
   add(svg, "polyline", { class: "trace", points: points.map((p) => `${x(p.night)},${y(p.time)}`).join(" ") });
   for (const { time, night } of points) {
-    const mark = series.slower.includes(night)
+    const mark = night >= series.onset
       ? add(svg, "path", { class: "alarm", d: `M${x(night) - 3} ${y(time) - 3}l6 6m0 -6l-6 6` })
       : add(svg, "circle", { class: "point", cx: x(night), cy: y(time), r: 1.8 });
     add(mark, "title", {}, `${machine.nights[night]}: ${formatTime(time)}`);
   }
 }
 
-function drawChart(parent, machine, series) {
+function drawChart(parent, machine, stored) {
+  let time = 0;
+  const series = { ...stored, time: stored.steps.map((step) => (step === null ? null : (time += step))) };
   const figure = add(parent, "figure");
   const caption = add(figure, "figcaption");
   add(caption, "span", {}, series.name);

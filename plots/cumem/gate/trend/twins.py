@@ -3,22 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import expm1, log
-from statistics import median, median_low
-from typing import NamedTuple
 
 import numpy as np
 
-from cumem.gate.causes import method_of
+from cumem.gate.arrays import Floats, count_of, quantile_of
+from cumem.gate.night import method_of
 from cumem.gate.replay import Replay
 from cumem.gate.rule.limits import CLEAR_ERRORS, MIN_CHANGE
 
 _RECENT_NIGHTS = 3
 _CASE_MIN_CHANGE = log(1.10)
-
-
-class Level(NamedTuple):
-    time: float
-    error: float
 
 
 @dataclass(frozen=True)
@@ -34,44 +28,50 @@ class Lag:
         return bool(self.cases) or self.typical > expm1(MIN_CHANGE)
 
 
-def lags_behind_twins(replays: Sequence[Replay]) -> list[Lag | None]:
-    """For each replay; None where it has no twin."""
-    levels = [_recent_levels(replay) for replay in replays]
-    models = [_model(replay) for replay in replays]
-    return [
-        _lag(own, [other for j, other in enumerate(levels) if j != i and models[j] == models[i]])
-        if models[i]
-        else None
-        for i, own in enumerate(levels)
-    ]
+@dataclass(frozen=True)
+class Levels:
+    """What a machine's latest nights measured."""
 
-
-def _model(replay: Replay) -> tuple[str | None, ...]:
+    model: tuple[str | None, ...]
     """What twins share; empty when the hardware is unknown."""
+    names: Sequence[str]
+    times: Floats
+    errors: Floats
+
+
+def recent_levels(replay: Replay) -> Levels:
     machine = replay.nights[-1].machine
     hardware = (machine.gpu_name, machine.facts.get("cumem_cpu_name"))
-    return (*hardware, method_of(machine)) if any(hardware) else ()
+    return Levels(
+        (*hardware, method_of(machine)) if any(hardware) else (),
+        replay.names,
+        quantile_of(np.log(replay.seconds(_RECENT_NIGHTS, replay.names))),
+        replay.assessment.error if replay.assessment else np.empty(0),
+    )
 
 
-def _recent_levels(replay: Replay) -> dict[str, Level]:
-    recent = list(replay.assessments)[-_RECENT_NIGHTS:]
-    times, errors = np.array([night.time for night in recent]), recent[-1].error
-    levels = {}
-    for name in replay.nights[-1].names:
-        at = replay.positions[name]
-        levels[name] = Level(median(t for t in times[:, at] if not np.isnan(t)), errors[at])
-    return levels
+def lags_behind_twins(machines: Sequence[Levels]) -> list[Lag | None]:
+    """For each machine; None where it has no twin."""
+    names = list(dict.fromkeys(name for machine in machines for name in machine.names))
+    rows = {name: at for at, name in enumerate(names)}
+    times, errors = np.full((2, len(names), len(machines)), np.nan)
+    for at, machine in enumerate(machines):
+        own = [rows[name] for name in machine.names]
+        times[own, at], errors[own, at] = machine.times, machine.errors
 
+    def lag_of(at: int) -> Lag | None:
+        model = machines[at].model
+        twins = [i for i, other in enumerate(machines) if i != at and other.model == model]
+        if not (model and twins):
+            return None
+        # Of two twins, the faster: the other may be the one that lags.
+        others = np.sort(times[:, twins])
+        gaps = times[:, at] - others[np.arange(len(names)), (count_of(others) - 1) // 2]
+        if np.isnan(gaps).all():
+            return None
+        error = np.fmax(errors[:, at], quantile_of(errors[:, twins]))
+        lags = gaps > np.fmax(_CASE_MIN_CHANGE, CLEAR_ERRORS * error)
+        worst_first = {names[i]: expm1(gaps[i]) for i in np.argsort(-gaps) if lags[i]}
+        return Lag(len(twins), expm1(np.nanmedian(gaps)), worst_first)
 
-def _lag(own: dict[str, Level], twins: list[dict[str, Level]]) -> Lag | None:
-    gaps, lagging = [], {}
-    for name, level in own.items():
-        if others := [twin[name] for twin in twins if name in twin]:
-            # Of two twins, the faster: the other may be the one that lags.
-            gaps.append(gap := level.time - median_low(other.time for other in others))
-            error = max(level.error, median(other.error for other in others))
-            if gap > max(_CASE_MIN_CHANGE, CLEAR_ERRORS * error):
-                lagging[name] = expm1(gap)
-    if not gaps:
-        return None
-    return Lag(len(twins), expm1(median(gaps)), dict(sorted(lagging.items(), key=lambda x: -x[1])))
+    return [lag_of(at) for at in range(len(machines))]

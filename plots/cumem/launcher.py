@@ -1,21 +1,28 @@
 """Starts the benchmark program, and reads back what it wrote."""
 
-from collections.abc import Sequence
+import os
+import select
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
+from time import monotonic
+from typing import IO
 
 from cumem.errors import CumemError, InputError
 from cumem.model import Run
 from cumem.model.catalogue import Catalogue
 from cumem.reader import parse_run, read_bytes
 from cumem.reader.catalogue import parse_description
-from cumem.system.process import ProcessResult, run_process
+from cumem.system.process import ProcessResult, run_process, started, text_in
 from cumem.text.console import note, say
 
 _MESSAGE = "cumem_bench: "
 _NOTE = f"{_MESSAGE}note: "
+_SECONDS_TO_END = 5
 
 
 class BenchExit(IntEnum):
@@ -38,6 +45,47 @@ class NoResultError(CumemError):
     def __init__(self, message: str, result: ProcessResult) -> None:
         super().__init__(message)
         self.result = result
+
+
+class LiveProcess:
+    """One that stays alive, and answers lines with lines."""
+
+    def __init__(self, label: str, child: subprocess.Popen[bytes], errors: IO[bytes]) -> None:
+        assert child.stdin
+        assert child.stdout
+        self._label, self._child, self._errors = label, child, errors
+        self._requests, self._answers = child.stdin, child.stdout
+        self._unread = b""
+
+    def send(self, line: str) -> None:
+        with suppress(BrokenPipeError):  # the missing answer says why
+            os.write(self._requests.fileno(), f"{line}\n".encode())
+
+    def receive(self, doing: str, deadline: float) -> bytes:
+        while b"\n" not in self._unread:
+            left = deadline - monotonic()
+            if left <= 0 or not select.select([self._answers], [], [], left)[0]:
+                raise CumemError(f"{self._label} hung while it {doing}")
+            if not (received := os.read(self._answers.fileno(), 65536)):
+                status = self.wait_until_ended()
+                result = ProcessResult(status, "", text_in(self._errors).strip().splitlines())
+                raise CumemError(f"{self._label} {result} while it {doing}")
+            self._unread += received
+        line, _, self._unread = self._unread.partition(b"\n")
+        return line
+
+    def ask_to_end(self) -> None:
+        self._requests.close()
+
+    def wait_until_ended(self) -> int | None:
+        """Its exit status."""
+        with suppress(subprocess.TimeoutExpired):
+            self._child.wait(_SECONDS_TO_END)
+        return self._child.returncode
+
+    def close(self) -> None:
+        self._requests.close()
+        self._answers.close()
 
 
 @dataclass
@@ -77,6 +125,17 @@ class Bench:
             except InputError:
                 message = f"{label}: {self.command[0]} {result}, and left no result"
                 raise NoResultError(message, result) from None
+
+    @contextmanager
+    def start(self, label: str, *flags: str) -> Iterator[LiveProcess]:
+        """Returns at once, so that several can start together."""
+        command, pipe = [*self.command, *flags], subprocess.PIPE
+        with (
+            TemporaryFile() as errors,
+            started(command, stdin=pipe, stdout=pipe, stderr=errors) as child,
+            closing(LiveProcess(label, child, errors)) as process,
+        ):
+            yield process
 
     def check(self, label: str, result: ProcessResult, *, needs_gpu: bool = True) -> None:
         """Raises if the program refused its arguments, or found no GPU."""

@@ -1,24 +1,18 @@
 """A cumem_bench that stays alive, and measures one turn whenever it is asked."""
 
 import json
-import os
-import select
 import shlex
-import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from time import monotonic
-from typing import IO, Any
+from typing import Any
 
-from cumem.errors import CumemError
+from cumem.launcher import Bench, LiveProcess
 from cumem.model import Context
-from cumem.system.process import ProcessResult, started, text_in
 from cumem.text.units import shorten
 
 _ANSWER_KEYS = {"context", "seconds", "skipped", "failed"}
-_SECONDS_TO_END = 5
 
 
 @dataclass(frozen=True)
@@ -48,39 +42,21 @@ class Program:
 
     @contextmanager
     def start(self, timeout_seconds: float) -> Iterator["Process"]:
-        """Returns at once, so that several can start together. The limit is for each answer."""
+        """The limit is for each answer."""
         flags = {"--cumem_timeout": f"{timeout_seconds:g}"}
         # A process would measure the link to choose these, and others may be starting beside it.
         if self.context and (blocks := self.context.get("cumem_link_blocks")):
             flags["--cumem_link_blocks"] = blocks
         given = {word.partition("=")[0] for word in self.command}
         added = [f"{flag}={value}" for flag, value in flags.items() if flag not in given]
-        command = [*self.command, "--cumem_turns", *added]
-        with (
-            tempfile.TemporaryFile() as errors,
-            started(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors) as child,
-        ):
-            process = Process(self, child, errors, timeout_seconds)
-            try:
-                yield process
-            finally:
-                process.close()
+        bench = Bench(self.command, timeout_seconds)
+        with bench.start(self.label, "--cumem_turns", *added) as live:
+            yield Process(self, live, timeout_seconds)
 
 
 class Process:
-    def __init__(
-        self,
-        program: Program,
-        child: subprocess.Popen[bytes],
-        errors: IO[bytes],
-        timeout_seconds: float,
-    ) -> None:
-        assert child.stdin
-        assert child.stdout
-        self._program, self._child, self._errors = program, child, errors
-        self._requests, self._answers = child.stdin, child.stdout
-        self._timeout_seconds = timeout_seconds
-        self._unread = b""
+    def __init__(self, program: Program, live: LiveProcess, timeout_seconds: float) -> None:
+        self._program, self._live, self._timeout_seconds = program, live, timeout_seconds
         self._is_ready = False
 
     def wait_until_ready(self) -> None:
@@ -91,9 +67,7 @@ class Process:
 
     def take_turn(self, case: str, earlier_turns: int, cpu: int) -> Turn | NoTime:
         """A case's first turn checks its result. It starts on `cpu` if it may run there."""
-        request = json.dumps({"case": case, "round": earlier_turns, "cpu": cpu})
-        with suppress(BrokenPipeError):  # the missing answer says why
-            os.write(self._requests.fileno(), f"{request}\n".encode())
+        self._live.send(json.dumps({"case": case, "round": earlier_turns, "cpu": cpu}))
         # The program times a hung case out itself, and needs time to end its worker.
         answer = self._answer(f"measured {case}", 2 * self._timeout_seconds)
         if answer.get("seconds", 0) > 0:
@@ -101,37 +75,17 @@ class Process:
         return NoTime("failed" in answer, answer.get("failed", answer.get("skipped", "no time")))
 
     def ask_to_end(self) -> None:
-        self._requests.close()
+        self._live.ask_to_end()
 
-    def wait_until_ended(self) -> int | None:
-        """Its exit status. Freeing its memory must not disturb the next process's turns."""
-        with suppress(subprocess.TimeoutExpired):
-            self._child.wait(_SECONDS_TO_END)
-        return self._child.returncode
-
-    def close(self) -> None:
-        self._requests.close()
-        self._answers.close()
+    def wait_until_ended(self) -> None:
+        """Freeing its memory must not disturb the next process's turns."""
+        self._live.wait_until_ended()
 
     def _answer(self, doing: str, seconds: float) -> dict[str, Any]:
         """The next one. A wrapper around the program may print lines of its own."""
         deadline = monotonic() + seconds
         while True:
             with suppress(ValueError):
-                answer = json.loads(self._line(doing, deadline))
+                answer = json.loads(self._live.receive(doing, deadline))
                 if isinstance(answer, dict) and _ANSWER_KEYS & answer.keys():
                     return answer
-
-    def _line(self, doing: str, deadline: float) -> bytes:
-        label = self._program.label
-        while b"\n" not in self._unread:
-            left = deadline - monotonic()
-            if left <= 0 or not select.select([self._answers], [], [], left)[0]:
-                raise CumemError(f"{label} hung while it {doing}")
-            if not (received := os.read(self._answers.fileno(), 65536)):
-                status = self.wait_until_ended()
-                result = ProcessResult(status, "", text_in(self._errors).strip().splitlines())
-                raise CumemError(f"{label} {result} while it {doing}")
-            self._unread += received
-        line, _, self._unread = self._unread.partition(b"\n")
-        return line

@@ -95,13 +95,23 @@ def test_pageable_memory_is_copied_where_it_cannot_be_used_zero_copy():
     unable = run_of(extra=[skipped_row(name, "the device's pageableMemoryAccess is 0")])
     for content, says_why in ((unable, True), (run_of(), False)):
         (label,) = (text for text in texts_of(sheets_of(content)["overview"]) if "copied" in text)
-        assert ("unsupported" in label) == says_why
+        assert ("no zero-copy" in label) == says_why
 
 
 def test_a_much_faster_route_of_the_same_memory_is_in_the_footer():
     assert sheets_of(run_of())["overview"].chart.footer == ""
     advised = run_of(MILLISECONDS | {"managed_global/advised": 2.5})
     assert "41.9 GB/s" in sheets_of(advised)["overview"].chart.footer
+
+
+def test_no_title_calls_a_line_the_fastest_when_one_that_is_not_drawn_beats_it():
+    beaten = MILLISECONDS | {"host_alloc/copy": 1.8}
+    chart = sheets_of(run_of(beaten))["overview"].chart
+    assert "fastest" in sheets_of(run_of())["overview"].chart.conclusion.headline
+    assert ("fastest" in chart.conclusion.headline, "58.3 GB/s" in chart.footer) == (False, True)
+    for times, is_limited in ((beaten, True), (MILLISECONDS, False)):
+        chart = sheets_of(run_of(times, "stream_read"))["overview_streaming"].chart
+        assert ("drawn" in chart.conclusion.headline) == is_limited
 
 
 def test_a_failed_size_breaks_its_line():

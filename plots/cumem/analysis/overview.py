@@ -4,8 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from cumem.analysis.points import Point, at_size, grouped, largest_size, points_of, series_of
-from cumem.analysis.ranking import Ranking, compares_strategies, rank
+from cumem.analysis.points import (
+    Point,
+    at_size,
+    grouped,
+    is_resident,
+    largest_size,
+    points_of,
+    series_of,
+)
+from cumem.analysis.ranking import TIE_MARGIN, Ranking, compares_strategies, rank
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.view import View
 from cumem.analysis.words import PLAIN_COPY, capitalised, lowered
@@ -78,16 +86,17 @@ class Overview:
         who, best = self._named([p.series for p in ranking.leaders]), ranking.figure(ranking.best)
         slower = ranking.points[len(ranking.leaders) + len(ranking.undecided) :]
         if slower:
-            verb = "leads" if ranking.undecided else "is fastest"
+            verb = "leads:" if ranking.undecided else "is fastest:"
+            verb = "reaches" if self.faster_undrawn else verb
             gains = units.factors([ranking.gain(ranking.best, point) for point in slower])
             others = f"the last {len(slower)}" if ranking.undecided else "the others"
             if len(slower) == 1:
                 others = self.view.words.said(slower[0].series)
-            headline = f"{who} {verb}: {best}, {gains} as fast as {others}"
+            headline = f"{who} {verb} {best}, {gains} as fast as {others}"
         elif len(ranking.points) == 1:
             headline = f"{who} reaches {best}"
         else:
-            headline = f"no strategy is clearly faster than the others; the best reaches {best}"
+            headline = f"none of these is clearly faster than the others; the best reaches {best}"
         return Conclusion(f"At {units.size_label(ranking.best.size)}, {headline}")
 
     def conclusion_over(self, kernels: Sequence["Overview"]) -> Conclusion:
@@ -99,18 +108,20 @@ class Overview:
         span = units.span(units.rate(rates[0]), units.rate(rates[-1]))
         share = f"all {most}" if most == len(kernels) else f"{most} of {len(kernels)}"
         where = f" in {share} kernels" * (len(kernels) > 1)
-        return Conclusion(capitalised(f"{self._named(best)} is fastest or tied{where}, at {span}"))
+        scope = "of those drawn, " * any(kernel.faster_undrawn for kernel in kernels)
+        return Conclusion(
+            capitalised(f"{scope}{self._named(best)} is fastest or tied{where}, at {span}")
+        )
 
     @property
     def caveat(self) -> str:
         """A memory kind must not be judged by a slow route without a word about its fast one."""
         ranking = self.ranking
         drawn = {point.case.name.memory: point for point in reversed(ranking.points)}
-        faster = [
+        faster = self.faster_undrawn or [
             point
-            for point in points_of(at_size(self._all_cases, ranking.best.size))
+            for point in self._undrawn
             if (own := drawn.get(point.case.name.memory))
-            and not point.case.resident
             and point.rate.value > _MUCH_FASTER * own.rate.value
         ]
         if not faster:
@@ -120,6 +131,18 @@ class Overview:
             f"Not drawn: {self.view.words.said(best.series)} reaches {ranking.figure(best)} at"
             f" {units.size_label(best.size)}."
         )
+
+    @cached_property
+    def _undrawn(self) -> list[Point]:
+        """The other strategies for host data, at the size of the ranking."""
+        points = points_of(at_size(self._all_cases, self.ranking.best.size))
+        return [p for p in points if p.series not in self.strategies and not is_resident(p.case)]
+
+    @property
+    def faster_undrawn(self) -> list[Point]:
+        """Those that beat the best one drawn by more than a tie."""
+        least = self.ranking.best.rate.value * (1 + TIE_MARGIN)
+        return [point for point in self._undrawn if point.rate.value > least]
 
     @property
     def _all_cases(self) -> list[Case]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cumem.analysis.overview import Overview, compare_runs
+from cumem.analysis.points import PAYLOAD_COUNTERS
 from cumem.analysis.ranges import Range
 from cumem.analysis.ranking import rank
 from cumem.analysis.words import Label
@@ -23,7 +24,9 @@ def overview_chart(runs: Sequence[Overview], names: Sequence[str] = ("",)) -> Ch
     first = runs[0]
     sizes = {size for run in runs for size in run.sizes}
     if len(sizes) > 1:
-        subject = "bandwidth against size, in both directions together, with allocation not timed"
+        is_two_way = all(first.points[0].case.counters.get(key) for key in PAYLOAD_COUNTERS)
+        both = " in both directions together," * is_two_way
+        subject = f"bandwidth against size,{both} with allocation not timed"
         body, footer = _lines(runs, names), ""
     else:
         subject = f"bandwidth at {units.size_label(first.sizes[0])} per array"

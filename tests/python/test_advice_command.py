@@ -55,6 +55,7 @@ def test_a_second_run_supplies_what_the_first_lacks(cumem, run, tmp_path):
     first = Machine().without("lifecycle").saved(tmp_path / "first.json")
     alone = cumem("advise", first, "--size", "8m", "--json")
     assert (alone.code, "lifecycle" in json.loads(alone.out)["lacking_filter"]) == (2, True)
+    assert "scripts/run --full" in json.loads(alone.out)["cautions"][-1]
     second = Machine().without("vector_add").saved(tmp_path / "second.json")
     assert cumem("advise", first, second, "--size", "8m") == cumem("advise", run, "--size", "8m")
 

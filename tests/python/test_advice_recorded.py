@@ -17,6 +17,8 @@ from edited_runs import CROSSING, edited_run
 
 RESULTS = Path(__file__).parents[2] / "results" / "h200"
 RUN = RESULTS / "run.json.gz"
+SOURCES = RESULTS / "jobs" / "sources.json.gz"
+FILE_JOB = "--size 1792KiB --batches 4 --source file"
 CAMERAS = "--in 24MiB --out 4KiB --kernel-time 3ms --threads 4 --rate 30 --deadline 33ms"
 PLAIN, RING = "pageable/copy", "pageable/staged"
 
@@ -53,11 +55,88 @@ def test_the_report_and_its_maps_choose_as_advise_does():
     assert len(forecast.maps) == 3
     for choices in forecast.maps:
         for decision in choices.decisions.values():
-            assert decision.choice == advisor.decide(decision.workload).choice
+            assert decision.choice.time == advisor.decide(decision.workload).choice.time
     typical = advisor.decide(forecast.maps[0].typical.workload).choice
     recommendation = recommendation_of(view(), forecast)
     assert typical.strategy.title in recommendation.headline
     assert set(typical.strategy.batch) <= set(recommendation.calls)
+
+
+def test_the_report_names_memory_for_pageable_data_as_advise_does():
+    forecast = forecast_of(view())
+    choice = Advisor(view()).decide(forecast.maps[1].typical.workload).choice
+    said = [each.text for each in recommendation_of(view(), forecast).otherwise]
+    assert "(heap)" in choice.title
+    assert any(choice.title in text for text in said)
+    assert choice.title in forecast.maps[1].choices.values()
+
+
+@pytest.mark.parametrize("runs", [[SOURCES], [RUN, SOURCES]])
+def test_a_measured_job_is_answered_from_its_measurement(cumem, runs):
+    answer = json.loads(cumem("advise", *runs, "--json", *FILE_JOB.split()).out)
+    assert (answer["estimate"], answer["choice"]) == (False, "register_file/zero_copy")
+    assert answer["ranking"][0]["pinned_bytes"] == (3 * 1792 * 1024 if RUN in runs else None)
+
+
+def test_a_measured_job_has_each_strategy_once_with_its_title_and_calls(cumem):
+    for answer in json.loads(cumem("advise", SOURCES, "--json").out):
+        names = [entry["strategy"] for entry in answer["ranking"] + answer["not_ranked"]]
+        assert len(names) == len(set(names))
+        assert all(entry["title"] and calls(entry, "each batch") for entry in answer["ranking"])
+
+
+def test_a_loader_keeps_its_best_output_and_says_which(ask, cumem):
+    loader = ask(FILE_JOB, SOURCES)["ranking"]["file/mmap_copy"]
+    assert loader["output_memory"] == "register_huge"
+    assert "MADV_HUGEPAGE" in calls(loader, "once")
+    assert "register_huge" in cumem("advise", SOURCES, *FILE_JOB.split()).out
+
+
+@pytest.mark.parametrize("strategy", ["register_file/zero_copy", "file/pread_staged"])
+def test_file_estimates_are_near_their_measurements(ask, strategy):
+    job = "--size 7MiB --batches 1 --source file"
+    estimated, measured = (ask(job, path)["ranking"][strategy] for path in (RUN, SOURCES))
+    assert estimated["fixed_seconds"] == pytest.approx(measured["fixed_seconds"], rel=0.25)
+    assert estimated["seconds"] == pytest.approx(measured["seconds"], rel=0.2)
+
+
+def test_zero_copy_from_a_file_needs_a_kernel_and_pays_for_the_disk(ask):
+    name, job = "register_file/zero_copy", "--in 256MiB --source file"
+    warm, cold = (
+        ask(f"{job} --kernel-time 1ms --cache {cache}")["ranking"][name]
+        for cache in ("warm", "cold")
+    )
+    assert cold["seconds"] > 3 * warm["seconds"]
+    assert (warm["pinned_bytes"], warm["device_bytes"], warm["stalls"]) == (2**28, 0, True)
+    assert name not in ask(job)["ranking"]
+
+
+def test_the_recipe_for_pageable_data_has_the_steps_that_are_timed(ask, cumem):
+    jobs = ("--size 16MiB", "--in 32MiB --out 16MiB --split")
+    sized, stated = (ask(f"{job} --source pageable --batches 8") for job in jobs)
+    for answer, refills in ((sized, True), (stated, False)):
+        recipe = calls(answer["ranking"]["host_alloc/copy"], "each batch")
+        assert ("write the input" in recipe) == refills != ("memcpy the output" in recipe)
+    for job, other in zip(jobs, ("--in", "--size"), strict=True):
+        assert f" {other}" in cumem("advise", RUN, "--source=pageable", *job.split()).out
+
+
+@pytest.mark.parametrize(("threads", "cpus"), [(1, 1), (4, 4), (64, 16)])
+def test_a_thread_that_waits_is_busy_and_the_machine_has_only_so_many_cpus(ask, threads, cpus):
+    ranking = ask(f"--in 24MiB --source pageable --threads {threads} --in-flight 16")["ranking"]
+    assert ranking[PLAIN]["busy_cpus"] == pytest.approx(cpus)
+    assert max(entry["busy_cpus"] for entry in ranking.values()) <= 16
+
+
+def test_what_does_not_fit_the_gpu_hears_that_first_and_nothing_else(cumem):
+    done = cumem("advise", RUN, "--in=4TiB", "--source=file")
+    assert (done.code, "140 GiB" in done.out.split("\n\n")[1]) == (2, True)
+    assert "Caution" not in done.out
+
+
+def test_a_count_that_is_too_large_hears_the_limit(cumem):
+    assert "999,999,999" in cumem("advise", RUN, "--size=1M", "--batches=1000000000").err
+    assert cumem("advise", RUN, "--size=1M", "--batches=999999999").code == 0
 
 
 def test_the_price_has_the_harm_to_a_kernel_beside_it(ask):

@@ -109,7 +109,11 @@ def test_a_family_shows_the_samples_figures(name, expected):
     ("name", "cases", "bold"),
     [
         ("k_ranked", [f"k/m/{route}" for route in "abcd"], ["105", "100"]),
-        ("job_100MiB", [f"job/m/{route}" for route in "abcd"], ["1.00 ms", "1.05 ms"]),
+        (
+            "job_100MiB",
+            [f"job/m/{route}" for route in "abcd"],
+            ["1 batch, 1 pass", "1.00 ms", "1.05 ms"],
+        ),
     ],
 )
 def test_all_that_tie_with_the_fastest_are_bold(name, cases, bold):
@@ -138,6 +142,17 @@ def test_noise_makes_no_tie_between_runs():
         for text in texts
         if text[-1:] == ")" and text[0].isdecimal()
     ] == [", tie)", ", unsure)", ")"]
+
+
+def test_a_job_chart_names_the_advised_strategy_and_not_just_the_fastest():
+    times = {"register_huge/zero_copy": 1, "host_alloc/copy": 1.02, "pageable/copy": 2}
+    rows = [
+        row(f"job/{strategy}/size:1MiB/batches:{batches}/passes:1", time)
+        for strategy, time in times.items()
+        for batches in (1, 8)
+    ]
+    headline = sheets_of(ours(rows))["job_1MiB"].chart.conclusion.headline
+    assert ("cudaHostAlloc" in headline, "cudaHostRegister" in headline) == (True, False)
 
 
 def test_many_workloads_become_a_table():

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 from math import inf
 
-from cumem.advice.decision import Candidate, Decision, fastest_of_each
+from cumem.advice.decision import Candidate, Decision
 from cumem.advice.estimate import Estimator
 from cumem.advice.measured import measured_decisions
 from cumem.advice.survey import Survey
@@ -29,18 +29,33 @@ class Advisor:
         """The `workload` family's measurements, as they are."""
         return measured_decisions(self.view, WORKLOAD)
 
+    @cached_property
+    def jobs(self) -> list[Decision]:
+        """The `job` family's."""
+        return [decision.ranked() for decision in measured_decisions(self.view, JOB)]
+
     def decide(self, workload: Workload) -> Decision:
-        """From a measurement of that very workload if the run has one, and else from the model."""
         host_bytes = self.view.whole.context.amount("cumem_host_memory_bytes") or inf
         if workload.source != "file" or workload.cache == "cold" or workload.in_bytes < host_bytes:
-            return self.explain(self._best_known(workload))
+            return self.explain(self.best_known(workload))
         decision = self.decide(replace(workload, cache="cold"))
         why = f"The files come from the disk: {amount(host_bytes)} of RAM cannot cache them."
-        return replace(decision, warnings=(*decision.warnings, why))
+        return (
+            replace(decision, warnings=(*decision.warnings, why)) if decision.choice else decision
+        )
+
+    def best_known(self, workload: Workload) -> Decision:
+        """The measurement of that very workload if it compared strategies, and else an estimate."""
+        same = (e for e in (*self.measured, *self.jobs) if e.workload == workload and e.choice)
+        measured = next(same, None)
+        if measured and len(measured.candidates) > 1:
+            return measured
+        estimate = self.estimate(workload)
+        return measured if measured and len(estimate.candidates) < 2 else estimate
 
     def measured_answers(self) -> list[Decision]:
         """One for each measured workload. Files from the disk go with the same ones cached."""
-        decisions = self.measured or measured_decisions(self.view, JOB)
+        decisions = self.measured or self.jobs
         by_workload = {decision.workload: decision for decision in decisions if decision.choice}
 
         def is_covered(decision: Decision) -> bool:
@@ -52,6 +67,8 @@ class Advisor:
 
     def explain(self, decision: Decision) -> Decision:
         """Adds the machine's health, the harm to other kernels, and the similar workloads."""
+        if decision.workload.size and not decision.is_estimate:
+            decision = self._with_footprint(decision)
         health = health_of_view(self.view)
         sick = [f"{health.headline} {_SICK}"] if health and health.verdict is Verdict.SICK else []
         variants = {name: other for name, other in self._variants(decision).items() if other.choice}
@@ -62,27 +79,34 @@ class Advisor:
             variants=variants,
         )
 
-    def _best_known(self, workload: Workload) -> Decision:
-        same = (each for each in self.measured if each.workload == workload and each.choice)
-        return next(same, None) or self.estimate(workload)
+    def _with_footprint(self, job: Decision) -> Decision:
+        """A job's cases do not say what memory it holds, and the model knows."""
+        estimates = {each.name: each for each in self.estimate(job.workload).candidates}
+
+        def completed(each: Candidate) -> Candidate:
+            known = estimates.get(each.name)
+            if not known or known.strategy.output != each.strategy.output:
+                return each
+            held = {key: known.counters[key] for key in ("pinned_bytes", "device_bytes")}
+            return replace(each, counters={**held, **each.counters}, free_stalls=known.free_stalls)
+
+        return replace(job, candidates=tuple(map(completed, job.candidates)))
 
     def _variants(self, decision: Decision) -> dict[str, Decision]:
         workload, variants = decision.workload, {}
         if workload.source == "file" and workload.cache == "warm":
-            variants["cold"] = self._best_known(replace(workload, cache="cold"))
+            variants["cold"] = self.best_known(replace(workload, cache="cold"))
         if workload.batches or workload.code:
             return variants
         if (workload.source, workload.buffers) in {("file", "reused"), ("pageable", "new")}:
             kept = replace(workload, source="pageable", buffers="reused", cache="warm")
-            variants["pinned"] = self._best_known(kept)
+            variants["pinned"] = self.best_known(kept)
         if workload.only_moves and not workload.rate:
             once = replace(workload, batches=1, threads=1, in_flight=1, deadline_seconds=None)
             variants["once"] = self.estimate(once)
             if not decision.is_estimate and workload.lanes == 1:
-                firsts = [_first_batch(each) for each in decision.candidates]
-                variants["once"] = replace(
-                    decision, workload=once, candidates=fastest_of_each(firsts)
-                )
+                firsts = tuple(map(_first_batch, decision.candidates))
+                variants["once"] = replace(decision, workload=once, candidates=firsts).ranked()
         return variants
 
     def _kernel_slowdown(self, choice: Candidate) -> float | None:

@@ -1,7 +1,7 @@
 """The one rule of choice, for measured and for estimated times."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import floor, inf
 
@@ -44,6 +44,11 @@ class Candidate:
     @property
     def name(self) -> str:
         return self.strategy.name
+
+    @property
+    def title(self) -> str:
+        """Unlike its name, this says how it holds this workload's data."""
+        return self.strategy.title or self.name
 
     @property
     def fixed_seconds(self) -> float:
@@ -97,6 +102,14 @@ class Decision:
     """How many times as long a kernel takes while the choice moves data beside it."""
     variants: Mapping[str, "Decision"] = field(default_factory=dict)
     """The answers for similar workloads: `cold`, `once` and `pinned`."""
+
+    def ranked(self) -> "Decision":
+        """Fastest first, and each strategy once: with the output's memory that suits it best."""
+        best: dict[str, Candidate] = {}
+        for each in sorted(self.candidates, key=lambda each: (each.time.value, each.complexity)):
+            best.setdefault(each.name, each)
+        left_out = {name: why for name, why in self.left_out.items() if name not in best}
+        return replace(self, candidates=tuple(best.values()), left_out=left_out)
 
     def keeps_up(self, candidate: Candidate) -> bool:
         wanted = (self.workload.rate or 0) * self.workload.threads
@@ -196,14 +209,6 @@ class Decision:
             rest, previous = [each for each in rest if each.batch_seconds < step], step
             batches = max(batches + 1, min((_overtakes_at(e, leader) for e in rest), default=0))
         return tuple(found)
-
-
-def fastest_of_each(candidates: list[Candidate]) -> tuple[Candidate, ...]:
-    """Fastest first, and each strategy once: with the output's memory that suits it best."""
-    best: dict[str, Candidate] = {}
-    for candidate in sorted(candidates, key=lambda each: (each.time.value, each.complexity)):
-        best.setdefault(candidate.name, candidate)
-    return tuple(best.values())
 
 
 def _overtakes_at(faster: Candidate, other: Candidate) -> int:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from math import inf
 
-from cumem.advice.decision import Candidate, Decision, fastest_of_each
+from cumem.advice.decision import Candidate, Decision
 from cumem.advice.model import Model, Stages, pace_of
 from cumem.advice.survey import ANY_MEMORY, Costs, Survey
 from cumem.advice.workload import Workload, with_output
@@ -16,6 +16,7 @@ from cumem.model.catalogue import WorkloadStrategy
 from cumem.text.units import amount
 
 LACKING = "the run lacks cases for it"
+TOO_LARGE = "its arrays do not fit the GPU's memory"
 
 
 class Estimator:
@@ -27,7 +28,13 @@ class Estimator:
         candidates, left_out, lacking, warnings = [], {}, set[str](), []
         # A batch's stages do not depend on how many batches follow it.
         one = replace(workload, batches=workload.batches and 1)
+        context = self._survey.context
+        gpu_bytes = context.amount("cumem_gpu_memory_bytes") or inf
+        host_bytes = context.amount("cumem_host_memory_bytes") or inf
         for place, strategy in enumerate(self._strategies(workload)):
+            if workload.device_bytes(strategy) > gpu_bytes:
+                left_out[strategy.name] = TOO_LARGE
+                continue
             costs, stages = self._stages(one, strategy)
             if costs.obstacle or costs.lacking:
                 left_out[strategy.name] = costs.obstacle or LACKING
@@ -40,17 +47,19 @@ class Estimator:
                     f"Strategies that pin {amount(failure.name.size or 0)} or more are left out,"
                     f" as the run could not pin that much: {failure.reason}."
                 )
-            elif reason := self._misfit(candidate):
-                left_out[strategy.name] = reason
+            elif candidate.pinned_bytes > host_bytes:
+                left_out[strategy.name] = "it would pin more memory than the machine has"
             else:
                 candidates.append(candidate)
-        ranked = fastest_of_each(candidates)
-        for candidate in ranked:
-            left_out.pop(candidate.name, None)
-        context = self._survey.context
         return Decision(
-            workload, ranked, left_out, context, True, frozenset(lacking), tuple(warnings[:1])
-        )
+            workload,
+            tuple(candidates),
+            left_out,
+            context,
+            True,
+            frozenset(lacking),
+            (*warnings[:1],),
+        ).ranked()
 
     def _strategies(self, workload: Workload) -> Iterator[WorkloadStrategy]:
         catalogue = self._survey.catalogue
@@ -59,7 +68,7 @@ class Estimator:
         for strategy in catalogue.strategies_for(workload.source, workload.buffers):
             if workload.suits(strategy):
                 yield (own := workload.tailor(strategy))
-                if workload.size and workload.source == "file":
+                if workload.size and strategy.is_loader:
                     others = (name for name in outputs if name != own.output)
                     yield from (with_output(own, catalogue.memory(name)) for name in others)
 
@@ -92,12 +101,14 @@ class Estimator:
         stages, times = ends[0], [seconds(each)[1] for each in ends]
         pace, fixed = pace_of(workload, strategy, stages), seconds(stages)[0]
         per_second = min(1 / pace.period, (workload.rate or inf) * workload.threads)
-        cpu_seconds = stages.alone / workload.in_flight + stages.helper_seconds
+        # A thread that has a batch under way is busy: it spins while it waits for the GPU.
+        callers = min(workload.threads, pace.mean_latency * per_second)
+        cpus = self._survey.context.amount("cumem_usable_cpus") or inf
         counters = {
             "batches_per_second": per_second,
-            "busy_cpus": cpu_seconds * per_second,
+            "busy_cpus": min(cpus, callers + stages.helper_seconds * per_second),
             "pinned_bytes": round(stages.pinned_bytes * workload.lanes + stages.ring_bytes),
-            "device_bytes": workload.total_bytes * workload.lanes * (not strategy.in_place),
+            "device_bytes": workload.device_bytes(strategy),
             "setup_seconds": fixed,
             "write_seconds": stages.write,
             "read_seconds": stages.read,
@@ -127,11 +138,3 @@ class Estimator:
         most = max((case.name.size or 0 for case in pins if case.measured), default=0)
         refused = (case for case in pins if most < (case.name.size or 0) <= candidate.pinned_bytes)
         return min(refused, key=lambda case: case.name.size or 0, default=None)
-
-    def _misfit(self, candidate: Candidate) -> str:
-        context = self._survey.context
-        if candidate.counters["device_bytes"] > (context.amount("cumem_gpu_memory_bytes") or inf):
-            return "its arrays do not fit the GPU's memory"
-        if candidate.pinned_bytes > (context.amount("cumem_host_memory_bytes") or inf):
-            return "it would pin more memory than the machine has"
-        return ""

@@ -10,7 +10,7 @@ from cumem.analysis.points import grouped, is_drawable
 from cumem.analysis.ranges import Range, is_time, range_of
 from cumem.analysis.view import SET_ASIDE, View
 from cumem.model import Case
-from cumem.model.catalogue import WorkloadStrategy
+from cumem.model.catalogue import Catalogue, WorkloadStrategy
 
 IN_TURNS = ("in_turns_seconds", "in_turns_low_seconds", "in_turns_high_seconds")
 """The counters of a case that was also measured in turns with the other leaders."""
@@ -18,7 +18,10 @@ _PAID_ONCE = ("acquire_seconds", "release_seconds")
 
 
 def measured_decisions(view: View, family: str) -> list[Decision]:
-    """Measurements of one workload that differ in their length are kept apart."""
+    """Measurements of one workload that differ in their length are kept apart.
+
+    A loader of `job` is in them once for each memory kind of its output.
+    """
     groups = grouped(
         view.families.get(family, []),
         lambda case: (workload_of(case.name), case.name.parameters.get("batches")),
@@ -28,7 +31,7 @@ def measured_decisions(view: View, family: str) -> list[Decision]:
 
 def _decide(view: View, workload: Workload, cases: Sequence[Case]) -> Decision:
     context, catalogue = view.whole.context, view.whole.catalogue
-    listed = {s.name: s for s in catalogue.strategies_for(workload.source, workload.buffers)}
+    listed = _strategies(catalogue, workload)
     order = list(dict.fromkeys([*listed, *(case.name.strategy for case in cases)]))
     # The user's own kernel need not touch all of its arrays.
     link = None if workload.code else paper_rate(context)
@@ -43,11 +46,20 @@ def _decide(view: View, workload: Workload, cases: Sequence[Case]) -> Decision:
             left_out[name] = "its time cannot be true: the link is not that fast"
         else:
             strategy = workload.tailor(listed.get(name, WorkloadStrategy(name)))
-            if output := case.name.parameters.get("output"):
+            if (output := case.name.parameters.get("output", strategy.output)) != strategy.output:
                 strategy = with_output(strategy, catalogue.memory(output))
             candidates.append(_candidate(workload, strategy, case, order.index(name)))
     candidates = sorted(_with_turns(candidates), key=lambda each: each.time.value)
     return Decision(workload, tuple(candidates), left_out, context)
+
+
+def _strategies(catalogue: Catalogue, workload: Workload) -> dict[str, WorkloadStrategy]:
+    listed = {s.name: s for s in catalogue.strategies_for(workload.source, workload.buffers)}
+    if workload.source == "pageable" and workload.size:  # a job may copy into any kind of memory
+        for each in catalogue.strategies_for("any", workload.buffers):
+            batch = ("memcpy the input into its array", *each.batch[1:])
+            listed.setdefault(each.name, replace(each, batch=batch))
+    return listed
 
 
 def _with_turns(candidates: list[Candidate]) -> list[Candidate]:

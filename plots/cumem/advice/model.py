@@ -73,13 +73,16 @@ class Model:
         self._output = strategy.output or strategy.memory
         # The GPU takes the CPU's cache lines from all memory that it reaches itself in the same
         # way, so one figure serves all such strategies, and its scatter cannot reorder them.
-        is_pageable = strategy.memory == _PAGEABLE
-        self._cache_stem = f"vector_add/{strategy.pair if is_pageable else _ANY_ZERO_COPY}"
+        pair = f"{_PAGEABLE}/copy" if strategy.is_loader else strategy.pair
+        self._cache_stem = f"vector_add/{pair if self._output == _PAGEABLE else _ANY_ZERO_COPY}"
 
     def stages(self) -> Stages:
         stages = Stages()
-        if self._workload.source == "file":
+        if self._strategy.is_loader:
             self._load(stages)
+        elif self._workload.source == "file":
+            self._map(stages)
+            self._move(stages)
         else:
             self._hold(stages)
             self._fill(stages)
@@ -208,13 +211,22 @@ class Model:
         loader = self._catalogue.loader(strategy.route)
         if window := min(size, loader.window_bytes):
             self._allocate(stages, _PINNED, [window], workload.buffers == "new")
-        else:
-            stages.setup += costs.bounded(stem, size, "setup_seconds")
         stages.pinned_bytes = size if loader.pins_file else window
         if self._catalogue.memory(self._output).pinned:
             stages.pinned_bytes += workload.out_bytes
         self._allocate(stages, self._output, [workload.out_bytes], is_new=False)
-        self._set_up_route(stages, "copy")
+        self._set_up_route(stages, "staged" if stages.ring_bytes else "copy")
+
+    def _map(self, stages: Stages) -> None:
+        """Every batch maps and registers its files, for the kernel to read from the page cache."""
+        workload, loads = self._workload, "file_load/mmap_register/cache:"
+        for size in workload.inputs:
+            self._charge(stages, f"lifecycle/{self._memory.name}", size, each_batch=True)
+            if workload.cache == "cold":  # what the disk adds to the same mapping
+                cold, warm = (self._costs(loads + cache, size) for cache in ("cold", "warm"))
+                stages.link += max(0.0, cold - warm)
+        self._allocate(stages, self._output, [workload.out_bytes], is_new=False)
+        stages.pinned_bytes = workload.total_bytes
 
     def _helpers(self, stem: str, size: int) -> float:
         """The CPUs that are busy besides the caller's."""

@@ -12,7 +12,6 @@ from cumem.advice.workload import Workload
 from cumem.analysis.points import grouped, points_of
 from cumem.analysis.statement import Conclusion, Recommendation, Statement
 from cumem.analysis.view import View
-from cumem.analysis.words import Words
 from cumem.text.units import counted, factor, size_label
 
 BATCHES = (1, 10, 100, 1000, 10_000)
@@ -42,10 +41,10 @@ class ChoiceMap:
         return self.decisions[self.typical_size, _TYPICAL_BATCHES]
 
     @cached_property
-    def choices(self) -> list[str]:
-        """The typical one comes first."""
+    def choices(self) -> dict[str, str]:
+        """Their titles by name. The typical one comes first."""
         decisions = (self.typical, *reversed(list(self.decisions.values())))
-        return list(dict.fromkeys(each.choice.name for each in decisions if each.choice))
+        return {each.choice.name: each.choice.title for each in decisions if each.choice}
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ def forecast_of(view: View) -> Forecast:
     sizes = sizes[:: -1 - (len(sizes) - 1) // _MOST_SIZES] if sizes else []
 
     def decide(workload: Workload) -> Decision:
-        decision = advisor.estimate(workload)
+        decision = advisor.best_known(workload)
         names = {point.series for point in shown[workload.largest_array]}
         kept = (each for each in decision.candidates if not view.asked or each.name in names)
         return replace(decision, candidates=tuple(kept))
@@ -89,15 +88,19 @@ def forecast_of(view: View) -> Forecast:
     return Forecast(advisor, (first, *whole), command)
 
 
-def instruction(names: Words, decision: Decision) -> str:
+def instruction(decision: Decision) -> str:
     """For vector add, in a sentence without its full stop."""
-    workload, choice = decision.workload, decision.choice
+    workload = decision.workload
     uses = "once" if workload.batches == 1 else counted(workload.batches or 0, "time")
-    scope = f"For arrays of {size_label(workload.largest_array)} that are filled {uses}"
-    if not choice or choice is decision.baseline:
-        return f"{scope}, plain cudaMemcpy is enough: nothing is clearly faster"
+    size = size_label(workload.largest_array)
+    return f"For arrays of {size} that are filled {uses}, {verdict(decision)}"
+
+
+def verdict(decision: Decision) -> str:
+    if not (choice := decision.choice) or choice is decision.baseline:
+        return "plain cudaMemcpy is enough: nothing is clearly faster"
     gain = f": {factor(decision.speedup)} as fast as plain cudaMemcpy" if decision.speedup else ""
-    return f"{scope}, use {names.said(choice.name)}{gain}"
+    return f"use “{choice.title}”{gain}"
 
 
 def conclusion_of(decision: Decision) -> Conclusion:
@@ -132,15 +135,15 @@ def recommendation_of(view: View, forecast: Forecast) -> Recommendation | None:
             "The gain": words.gain(decision),
         }
         otherwise = [Statement(e.workload.description, words.headline(e)) for e in own[1:]]
-        otherwise += [Statement("Other jobs", f"{instruction(view.words, e)}.") for e in general]
+        otherwise += [Statement("Other jobs", f"{instruction(e)}.") for e in general]
     else:
-        headline = instruction(view.words, decision)
+        headline = instruction(decision)
         grounds = {
             "The job": "The CPU fills two arrays, a light kernel adds them, and the CPU reads the"
             " sum. The estimate includes the CPU's work and the set-up, so the gain is less than"
             " the kernel's alone. “cumem advise” takes your own job."
         }
-        otherwise = list(_other_situations(view.words, forecast.maps))
+        otherwise = list(_other_situations(forecast.maps))
     only = f" Only the cases of {view.asked} were compared." * bool(view.asked)
     standing = words.standing(decision, by_count=True)
     grounds |= {"How sure": standing + only, "The price": words.price(decision)}
@@ -156,7 +159,7 @@ def recommendation_of(view: View, forecast: Forecast) -> Recommendation | None:
     )
 
 
-def _other_situations(names: Words, maps: Sequence[ChoiceMap]) -> Iterator[Statement]:
+def _other_situations(maps: Sequence[ChoiceMap]) -> Iterator[Statement]:
     first = maps[0]
     situations = {
         "The arrays are used once": first.decisions[first.typical_size, 1],
@@ -168,4 +171,4 @@ def _other_situations(names: Words, maps: Sequence[ChoiceMap]) -> Iterator[State
         situations["The data is in pageable memory already" if is_pageable else topic] = other
     for topic, decision in situations.items():
         if decision is not first.typical:
-            yield Statement(topic, f"{instruction(names, decision)}.")
+            yield Statement(topic, f"{instruction(decision)}.")

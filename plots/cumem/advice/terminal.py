@@ -24,7 +24,8 @@ _WORST_SHOWN = 5
 
 def render_decision(decision: Decision) -> str:
     question = f"{decision.context.gpu_name or 'Unknown GPU'}: {decision.workload.description}."
-    answer = [words.headline(decision), words.standing(decision), _ESTIMATE * decision.is_estimate]
+    is_estimate = decision.is_estimate and bool(decision.choice)
+    answer = [words.headline(decision), words.standing(decision), _ESTIMATE * is_estimate]
     facts = [("Gain", words.gain(decision)), ("Price", words.price(decision))]
     facts += [("Otherwise", text) for text in words.otherwise(decision)]
     facts += [("Assumed", words.assumptions(decision))]
@@ -74,6 +75,7 @@ def _ranking(decision: Decision) -> list[str]:
             "in turns": each.in_turns,
             "stalls": each.strategy.stalls,
             "falls behind": not decision.keeps_up(each),
+            f"output in {each.strategy.output}": decision.workload.size and each.strategy.is_loader,
         }
         rows.append(
             [

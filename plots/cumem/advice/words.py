@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from cumem.advice.decision import WORTH_SIMPLICITY, Candidate, Decision
-from cumem.advice.estimate import LACKING
+from cumem.advice.estimate import LACKING, TOO_LARGE
 from cumem.advice.workload import Workload
 from cumem.analysis.ranking import TIE_MARGIN
 from cumem.analysis.trust import is_busy
@@ -26,9 +26,14 @@ def named(candidate: Candidate) -> str:
 
 
 def headline(decision: Decision) -> str:
+    workload = decision.workload
     if not (choice := decision.choice):
-        return "No strategy could be timed."
-    workload, seconds = decision.workload, choice.time.value
+        if TOO_LARGE not in decision.left_out.values():
+            return "No strategy could be timed."
+        has = amount(decision.context.amount("cumem_gpu_memory_bytes") or 0)
+        needs = amount(workload.total_bytes * workload.lanes)
+        return f"{needs} does not fit the GPU, which has {has}: work on a piece at a time."
+    seconds = choice.time.value
     time = _time(decision, choice)
     if not decision.keeps_up(choice):
         result = f"{number(choice.counters['batches_per_second'])} batches a second"
@@ -58,7 +63,11 @@ def standing(decision: Decision, *, by_count: bool = False) -> str:
         said.append(f"It ties, within {TIE_MARGIN:.0%}, with {names(decision.ties)}.")
         simpler = [each for each in decision.ties if each.complexity < choice.complexity]
         flaws = " or ".join(dict.fromkeys(_flaw(decision, choice, each) for each in simpler))
-        said.append(f"What is simpler {flaws}." if flaws else "Of these it is the simplest.")
+        said.append(
+            f"It is chosen as each simpler one {flaws}."
+            if flaws
+            else "Of these it is the simplest."
+        )
     if decision.undecided:
         said.append(f"It cannot yet be told from {names(decision.undecided)}.")
     if said:
@@ -81,7 +90,7 @@ def _flaw(decision: Decision, choice: Candidate, simpler: Candidate) -> str:
         return f"pins {amount(simpler.pinned_bytes)}"
     if choice.in_turns and not simpler.in_turns:
         return "had only a first look"
-    return f"came out over {WORTH_SIMPLICITY:.0%} behind"
+    return f"takes over {WORTH_SIMPLICITY:.0%} longer than the fastest"
 
 
 def gain(decision: Decision) -> str:
@@ -151,7 +160,10 @@ def assumptions(decision: Decision) -> str:
     seconds = choice.cpu_seconds if choice else 0
     said = {
         f"One CPU thread {' and '.join(work)}, in {duration(seconds)} of each batch.": seconds,
-        "The input is ready in pageable memory.": workload.in_bytes and workload.output_is_pageable,
+        "With --in and --out in place of --size, the input is taken to be ready, and its"
+        " writing is not timed.": workload.source == "pageable" and workload.cpu_writes_input,
+        "The input is ready in pageable memory: unlike with --size, its writing is not"
+        " timed.": workload.in_bytes and workload.output_is_pageable,
         "Every batch uses the same host arrays.": workload.buffers == "reused"
         and workload.source != "file",
         "The files are in the page cache; --cache cold says that they are not.": (
@@ -215,7 +227,10 @@ def _doubts(decision: Decision) -> Iterator[str]:
         yield f"What failed might have been faster: {listed(failed, _MOST_NAMED)}."
     if lacking := sum(reason == LACKING for reason in reasons.values()):
         count = counted(lacking, "strategy", "strategies")
-        yield f"The run lacks cases for {count}, which might be faster."
+        yield (
+            f"The run lacks cases for {count}, which might be faster. To measure all, run"
+            " scripts/run --full, or cumem_bench without a filter."
+        )
     disturbed, rounds = (
         sum(each.counters.get(counter, 0) for each in decision.candidates)
         for counter in ("disturbed_rounds", "rounds")

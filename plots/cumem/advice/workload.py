@@ -101,6 +101,9 @@ class Workload:
         """A load or a download, which has to end in device memory or start there."""
         return not (self.kernel_seconds or self.code or (self.in_bytes and self.out_bytes))
 
+    def device_bytes(self, strategy: WorkloadStrategy) -> int:
+        return self.total_bytes * self.lanes * (not strategy.in_place)
+
     def suits(self, strategy: WorkloadStrategy) -> bool:
         return not (
             (strategy.splits and not self.split)
@@ -109,7 +112,7 @@ class Workload:
         )
 
     def tailor(self, strategy: WorkloadStrategy) -> WorkloadStrategy:
-        """The strategy without the calls for parts that this workload does not have."""
+        """The strategy with just the calls that this workload's time includes."""
         has = {
             "in": self.in_bytes,
             "out": self.out_bytes,
@@ -120,13 +123,19 @@ class Workload:
         def needed(calls: Calls) -> Calls:
             return tuple(call for call in calls if has.get(strategy.only_with.get(call, ""), True))
 
-        return replace(strategy, setup=needed(strategy.setup), batch=needed(strategy.batch))
+        batch = needed(strategy.batch)
+        if batch and self.source == "pageable" and self.cpu_writes_input:
+            kept = (call for call in batch if not call.startswith("memcpy the output"))
+            batch = ("write the input into its pageable array", *kept)
+        return replace(strategy, setup=needed(strategy.setup), batch=batch)
 
     @property
     def description(self) -> str:
         start = SOURCES.get(self.source, self.source)
         if self.source == "file":
             start += " on the disk" if self.cache == "cold" else " in the page cache"
+        elif self.source == "pageable" and self.cpu_writes_input:
+            start += " that the CPU refills"
         each = " each" * (self.threads > 1)
         batches = counted(self.batches or 0, "batch", "batches")
         parts = {
@@ -192,7 +201,7 @@ def workload_of(name: CaseName) -> Workload | None:
     try:
         passes = int(part("passes", "1"))
         if name.family == JOB:
-            size, batches = parse_size(part("size", "")), int(part("batches", ""))
+            size, batches = parse_size(part("size", "")), int(part("batches", "1"))
             return Workload.vector_add(size, batches, passes, source)
         return Workload(
             in_bytes=_parse_bytes(part("in", "")),

@@ -1,6 +1,5 @@
 """What a ranking, or a row of them, comes to. A tie never names a winner."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from cumem.analysis.link import Ceiling
@@ -56,34 +55,6 @@ def by_panel(words: Words, rankings: Mapping[str, Ranking], *axes: str) -> Concl
     """The first ranking's conclusion leads. The keys are phrases, such as `from the disk`."""
     first, *others = (fastest(words, own, *axes).under(where) for where, own in rankings.items())
     return first.adding(*(f"{other.headline}." for other in others[:3]))
-
-
-def most_often_fastest(
-    words: Words, rankings: Sequence[Ranking], noun: str, *axes: str
-) -> Conclusion:
-    """Over several rankings, each of them one `noun`."""
-    if len(rankings) == 1:
-        return fastest(words, rankings[0], *axes)
-    firsts = Counter(series for ranking in rankings for series in by_series(ranking.leaders, axes))
-    most = max(firsts.values())
-    best = [series for series, count in firsts.items() if count == most]
-    share = f"all {most}" if most == len(rankings) else f"{most} of {len(rankings)}"
-    verb = "is" if len(best) == 1 else "are each"
-    headline = f"{words.group(best)} {verb} fastest or tied in {share} {noun}s"
-    gains = [
-        named[baseline].seconds / named[series].seconds
-        for named in (by_series(ranking.points, axes) for ranking in rankings)
-        for baseline in BASELINES.keys() & named.keys() - set(best)
-        for series in named.keys() & best
-    ]
-    detail = f"That is {units.factors(gains)} the speed of the baseline." if gains else ""
-    if len(best) > 2:
-        detail = f"They are {words.members(best)}. {detail}".strip()
-    memories = set.intersection(*({p.case.name.memory for p in own.leaders} for own in rankings))
-    if most < len(rankings) and len(memories) == 1 and (memory := memories.pop()):
-        common = f"In all {len(rankings)} {noun}s, no memory clearly beats {words.said(memory)}"
-        return Conclusion(common, f"The best route varies: {headline}.").adding(detail)
-    return Conclusion(capitalised(headline), detail)
 
 
 def growth(points: Sequence[Point]) -> Conclusion:

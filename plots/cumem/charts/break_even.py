@@ -1,6 +1,6 @@
 """The chart of how many batches it takes for a costly set-up to pay off."""
 
-from cumem.advice import Candidate, Decision
+from cumem.advice import Candidate, Workload
 from cumem.advice.summary import Forecast
 from cumem.analysis.ranges import Range
 from cumem.analysis.statement import Conclusion
@@ -28,14 +28,15 @@ def break_even_charts(words: Words, forecast: Forecast) -> list[Chart]:
     names = [name for name in choices.choices if name != baseline.name][:_MOST_LINES]
     looks, dashes = distinct_looks(names), dashes_of(names)
 
-    def lines(decision: Decision) -> list[Line]:
+    def lines(size: int) -> list[Line]:
+        decision = forecast.advisor.estimate(Workload.vector_add(size))
         own, plain = {each.name: each for each in decision.candidates}, decision.baseline
         ratios = {name: _ratios(own[name], plain) for name in names if plain and name in own}
         return [Line(words.label(n), looks[n], ratios[n], dashes[n], marked=False) for n in ratios]
 
     step = 1 + len(choices.sizes) // (_MOST_FACETS + 1)
     sizes = sorted({*choices.sizes[::-step], choices.typical_size})
-    facets = [Facet(f"{size_label(s)} per array", lines(choices.decisions[s, 1])) for s in sizes]
+    facets = [Facet(f"{size_label(s)} per array", lines(s)) for s in sizes]
     multiples = Multiples(
         [facet for facet in facets if facet.lines],
         "batches (log scale)",

@@ -63,7 +63,7 @@ def measured_charts(view: View) -> list[Chart]:
 
 
 def predicted_charts(view: View, forecast: Forecast) -> list[Chart]:
-    maps = [winner_map(view.words, choices) for choices in forecast.maps]
+    maps = [winner_map(choices) for choices in forecast.maps]
     return maps + break_even_charts(view.words, forecast)
 
 

@@ -7,7 +7,7 @@ from matplotlib.patches import Patch
 from cumem.advice import Decision
 from cumem.advice.summary import BATCHES, ChoiceMap, instruction
 from cumem.analysis.statement import Conclusion
-from cumem.analysis.words import Label, Words
+from cumem.analysis.words import Label
 from cumem.charts.chart import Chart
 from cumem.charts.marks.grid import Cell, grid_body
 from cumem.charts.palette import distinct_looks
@@ -17,10 +17,10 @@ WINNER_MAP = "winner"
 _TIE_TINT = 0.45
 
 
-def winner_map(words: Words, choices: ChoiceMap) -> Chart:
+def winner_map(choices: ChoiceMap) -> Chart:
     """A cell's letter is the choice. Only a cell with no strategy near it calls it the fastest."""
     letters = {strategy: chr(ord("A") + index) for index, strategy in enumerate(choices.choices)}
-    colours = {name: look.colour for name, look in distinct_looks(choices.choices).items()}
+    colours = {name: look.colour for name, look in distinct_looks(list(letters)).items()}
 
     def cell(decision: Decision) -> Cell:
         if not (choice := decision.choice):
@@ -35,7 +35,7 @@ def winner_map(words: Words, choices: ChoiceMap) -> Chart:
         return Cell(f"{head}\nfastest", colour, bold=True)
 
     keys: dict[Label, Artist] = {
-        Label(name, f"{letter}: {words.plain(name)}"): Patch(color=colours[name])
+        Label(name, f"{letter}: {choices.choices[name]}"): Patch(color=colours[name])
         for name, letter in letters.items()
     }
     body = grid_body(
@@ -47,7 +47,8 @@ def winner_map(words: Words, choices: ChoiceMap) -> Chart:
     notes = [
         (
             "Each cell is the answer of cumem advise --size: vector add, with getting, filling and"
-            " releasing its arrays. A batch is one filling of them. ~ marks an extrapolation."
+            " releasing its arrays. A batch is one filling of them. ~ marks an extrapolation. A job"
+            " that the run measured is not estimated."
         )
     ]
     if left_out := list(choices.typical.left_out):
@@ -59,7 +60,7 @@ def winner_map(words: Words, choices: ChoiceMap) -> Chart:
     elif workload.passes > 1:
         subject = f"What to use when the kernel reads each batch {workload.passes} times"
     footer = "Estimated. Cells: the choice, and its speed over plain cudaMemcpy's. Pale: a tie."
-    title = Conclusion(instruction(words, choices.typical))
+    title = Conclusion(instruction(choices.typical))
     view = f"{workload.source}_passes{workload.passes}"
     return Chart(WINNER_MAP, view, subject, title, body, notes, footer=footer)
 

@@ -101,7 +101,7 @@ class WorkloadStrategy:
     name: str
     memory: str = ""
     route: str = ""
-    """For files the memory is `file`, and the route is a loader."""
+    """A loader's memory is `file`, and its route is its name."""
     output: str = ""
     """The memory kind that holds the output."""
     source: str = "any"
@@ -126,6 +126,11 @@ class WorkloadStrategy:
     def pair(self) -> str:
         """Its name in the families that time a memory kind and a route alone."""
         return f"{self.memory}/{self.route}"
+
+    @property
+    def is_loader(self) -> bool:
+        """It reads files into device arrays."""
+        return self.memory == "file"
 
 
 @dataclass(frozen=True)

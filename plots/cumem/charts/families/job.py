@@ -1,80 +1,114 @@
 """Whole applications on the wall clock, one chart for each size and source of the inputs."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from statistics import geometric_mean
 
-from cumem.analysis.conclusions import most_often_fastest
-from cumem.analysis.jobs import (
-    SOURCES,
-    JobRanking,
-    rank_jobs,
-    shared_axes,
-    source_of,
-    strategy_of,
-    workload_of,
-)
-from cumem.analysis.points import grouped, points_of
+from cumem.advice import Advisor, Candidate, Decision, Workload
+from cumem.advice.summary import conclusion_of, verdict
+from cumem.advice.workload import SOURCES, workload_of
+from cumem.analysis.points import Point, grouped, points_of
+from cumem.analysis.statement import Conclusion
 from cumem.analysis.view import View
 from cumem.analysis.words import Label, Words
 from cumem.charts.chart import Body, Chart
 from cumem.charts.families.ranked import MOST_PANELS
-from cumem.charts.marks.bars import Panel, bars_body, ranked_bars, time_bar
+from cumem.charts.families.workload import label_of
+from cumem.charts.marks.bars import MOST_BARS, Bar, Panel, bars_body, time_bar
 from cumem.charts.marks.grid import Cell, grid_body, shade
 from cumem.charts.marks.scales import time_scale
 from cumem.charts.notes import BOLD, absence, absence_notes, whisker_note
 from cumem.model import Case
 from cumem.text.sizes import format_size
-from cumem.text.units import duration, size_label
+from cumem.text.units import counted, duration, size_label
 
-_Gaps = Mapping[str, Mapping[str, str]]
+_Gaps = Mapping[Workload | None, Mapping[str, str]]
 """What to write for a case that has no time, by workload and strategy."""
 
 
 def job_charts(view: View, cases: Sequence[Case]) -> list[Chart]:
-    groups = grouped(cases, lambda case: (source_of(case), case.name.size or 0))
-    return [
-        _chart(view.words, *key, groups[key]) for key in sorted(groups) if points_of(groups[key])
+    decided = (job for job in Advisor(view).jobs if job.choice)
+    groups = grouped(decided, lambda job: (job.workload.source, job.workload.largest_array))
+    return [_chart(view.words, *key, groups[key], cases) for key in sorted(groups)]
+
+
+def _chart(
+    words: Words, source: str, size: int, jobs: Sequence[Decision], family: Sequence[Case]
+) -> Chart:
+    cases = [
+        case
+        for case in family
+        if (case.name.parameters.get("source", "any"), case.name.size) == (source, size)
     ]
-
-
-def _chart(words: Words, source: str, size: int, cases: Sequence[Case]) -> Chart:
-    jobs, axes, points = rank_jobs(cases), shared_axes(cases[0]), points_of(cases)
-    rows = list(map(words.label, jobs.strategies))
+    points = {point.case.identity: point for point in points_of(cases)}
+    rows = [label_of(words, candidate) for candidate in _best_first(jobs)[:MOST_BARS]]
     gaps = {
-        workload: {strategy_of(case): absence(case) for case in own}
-        for workload, own in grouped(cases, workload_of).items()
+        workload: {case.name.strategy: absence(case) for case in own}
+        for workload, own in grouped(cases, lambda case: workload_of(case.name)).items()
     }
-    if len(jobs.by_workload) <= MOST_PANELS:
+    if len(jobs) <= MOST_PANELS:
         panels = [
-            Panel(time_scale("time"), ranked_bars(own, *axes, bar=time_bar), name, gaps=gaps[name])
-            for name, own in jobs.by_workload.items()
+            Panel(time_scale("time"), _bars(job, points), _name(job), gaps=gaps[job.workload])
+            for job in jobs
         ]
         body = bars_body(rows, panels)
-        footer = f"Each panel has its own scale. {BOLD} {whisker_note(points)}"
+        footer = f"Each panel has its own scale. {BOLD} {whisker_note(points.values())}"
     else:
         body = _table(jobs, rows, gaps)
         footer = f"The darker a cell, the nearer it is to its column's fastest. {BOLD}"
+    start = f", inputs from {SOURCES.get(source, source)}" * (source != "any")
     return Chart(
         cases[0].name.family,
-        "_".join(filter(None, (source, format_size(size)))),
-        f"time at {size_label(size)} per array" + (f", inputs {SOURCES[source]}" if source else ""),
-        most_often_fastest(words, list(jobs.by_workload.values()), "job", *axes),
+        f"{source}_" * (source != "any") + format_size(size),
+        f"time at {size_label(size)} per array{start}",
+        _conclusion(jobs),
         body,
         [
             "A batch is new input, a pass one kernel over it.",
+            *["A loader is shown with the output memory that suits it best."] * (source == "file"),
             *absence_notes(cases, "batches", "passes"),
         ],
         footer=footer,
     )
 
 
-def _table(jobs: JobRanking, rows: Sequence[Label], gaps: _Gaps) -> Body:
-    def cell(strategy: str, workload: str) -> Cell:
-        ranking = jobs.by_workload[workload]
-        point = next((p for p in ranking.points if strategy_of(p.case) == strategy), None)
-        if point is None:
-            return Cell(gaps[workload].get(strategy, "not run"))
-        share = ranking.best.seconds / point.seconds
-        return Cell(duration(point.seconds), shade(share**3), bold=point in ranking.leaders)
+def _name(job: Decision) -> str:
+    batches = counted(job.workload.batches or 0, "batch", "batches")
+    return f"{batches}, {counted(job.workload.passes, 'pass', 'passes')}"
 
-    cells = [[cell(row.name, workload) for workload in jobs.by_workload] for row in rows]
-    return grid_body(rows, [name.replace(", ", "\n") for name in jobs.by_workload], cells)
+
+def _best_first(jobs: Sequence[Decision]) -> list[Candidate]:
+    """Each strategy once, by how far it is behind the fastest over all jobs."""
+    behind = [(c, c.time.value / j.candidates[0].time.value) for j in jobs for c in j.candidates]
+    by_name = grouped(behind, lambda pair: pair[0].name).values()
+    return [own[0][0] for own in sorted(by_name, key=lambda o: geometric_mean(r for _, r in o))]
+
+
+def _conclusion(jobs: Sequence[Decision]) -> Conclusion:
+    if len(jobs) == 1:
+        return conclusion_of(jobs[0])
+    said = [f"For {_name(job)}, {verdict(job)}" for job in jobs[:MOST_PANELS]]
+    ((title, most),) = Counter(job.choice.title for job in jobs if job.choice).most_common(1)
+    share = "every job" if most == len(jobs) else f"{most} of {len(jobs)} jobs"
+    headline = f"“{title}” is the choice in {share}" if most > 1 else said.pop()
+    return Conclusion(headline).adding(*(f"{sentence}." for sentence in said))
+
+
+def _bars(job: Decision, points: Mapping[str, Point]) -> dict[str, Bar]:
+    return {
+        each.name: replace(time_bar(points[each.identity]), bold=each in job.leaders)
+        for each in job.candidates
+    }
+
+
+def _table(jobs: Sequence[Decision], rows: Sequence[Label], gaps: _Gaps) -> Body:
+    def cell(strategy: str, job: Decision) -> Cell:
+        own = next((each for each in job.candidates if each.name == strategy), None)
+        if own is None:
+            return Cell(gaps[job.workload].get(strategy, "not run"))
+        share = job.candidates[0].time.value / own.time.value
+        return Cell(duration(own.time.value), shade(share**3), bold=own in job.leaders)
+
+    cells = [[cell(row.name, job) for job in jobs] for row in rows]
+    return grid_body(rows, [_name(job).replace(", ", "\n") for job in jobs], cells)

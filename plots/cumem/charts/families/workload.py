@@ -47,7 +47,7 @@ def _chart(words: Words, decision: Decision, cases: Sequence[Case]) -> Chart:
             decision, "pinned_bytes", "Pinned", replace(bytes_scale(), label="MiB"), units.amount
         ),
     ]
-    rows = [_label(words, candidate) for candidate in candidates]
+    rows = [label_of(words, candidate) for candidate in candidates]
     notes = [
         *["Stalls: every batch makes a call that waits for all running kernels."]
         * any(candidate.strategy.stalls for candidate in candidates),
@@ -68,7 +68,7 @@ def _chart(words: Words, decision: Decision, cases: Sequence[Case]) -> Chart:
     )
 
 
-def _label(words: Words, candidate: Candidate) -> Label:
+def label_of(words: Words, candidate: Candidate) -> Label:
     label = words.label(candidate.name)
     if label.is_baseline:
         return label

@@ -24,7 +24,9 @@ def positive_number(text: str) -> float:
 
 def positive_integer(text: str) -> int:
     if not text.isdecimal() or not 0 < int(text) < 10**9:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from 1 to 999,999,999")
+        raise argparse.ArgumentTypeError(
+            f"'{text}' is not a positive whole number up to 999,999,999"
+        )
     return int(text)
 
 

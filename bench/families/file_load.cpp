@@ -107,7 +107,7 @@ Axes axes(const Settings& settings) {
       "cache",
       {{"warm", CachedShards{Cache::kWarm, users}}, {"cold", CachedShards{Cache::kCold, users}}}};
   return {loaders, cache,
-          size_axis(users->empty() ? settings.sizes_or({kMiB, 16 * kMiB, 256 * kMiB})
+          size_axis(users->empty() ? settings.sizes_or({kMiB, 4 * kMiB, 16 * kMiB, 256 * kMiB})
                                    : Sizes{bytes_of(*users)})};
 }
 

@@ -1,4 +1,6 @@
 // The build compiles this file alone as nvcc --default-stream per-thread would.
+#include <algorithm>
+
 #include "cumem/copier.h"
 #include "cumem/pinned_buffer.h"
 #include "tests/gpu/gpu_test.h"

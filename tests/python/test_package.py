@@ -32,7 +32,7 @@ def test_from_an_install_that_was_moved(tmp_path):
     run("cmake", "--install", BUILD, "--prefix", tmp_path / "first")
     prefix = (tmp_path / "first").rename(tmp_path / "moved")
     headers = sorted(header.name for header in (prefix / "include" / "cumem").iterdir())
-    assert headers == ["copier.h", "errors.h", "pinned_buffer.h"]
+    assert headers == ["copier.h", "default_stream.h", "errors.h", "pinned_buffer.h"]
     cache = expect_the_example_to_work(tmp_path / "app", f"-DCMAKE_PREFIX_PATH={prefix}")
     assert f"cumem_DIR:PATH={prefix}" in cache
 

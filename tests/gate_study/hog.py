@@ -1,4 +1,4 @@
-"""What a busy loop on every CPU, for a fifth of a host-only run, does to its times and ranges.
+"""What a busy loop on every CPU, for a fifth of a host-only run, does to its times and intervals.
 
 Run from the repository root, on a machine with no other work:
 PYTHONPATH=plots python3 tests/gate_study/hog.py build/cumem_bench
@@ -13,7 +13,7 @@ from math import expm1, log
 from pathlib import Path
 from statistics import mean, median
 
-from cumem.analysis.ranges import range_of
+from cumem.analysis.intervals import interval_of
 from cumem.reader import read_run
 
 TURNS = 16
@@ -27,7 +27,7 @@ def hog(seconds):
 
 
 def measure(bench, meanwhile=lambda: None):
-    """The range of each case of a default run that sees no GPU, and the seconds that it took."""
+    """The interval of each case of a default run that sees no GPU, and the seconds that it took."""
     with tempfile.TemporaryDirectory() as folder:
         out, start = Path(folder, "run.json"), time.monotonic()
         with subprocess.Popen(
@@ -39,7 +39,7 @@ def measure(bench, meanwhile=lambda: None):
             meanwhile()
         seconds = time.monotonic() - start
         cases = read_run(out).cases
-    return {name: range_of(case) for name, case in cases.items() if case.measured}, seconds
+    return {name: interval_of(case) for name, case in cases.items() if case.measured}, seconds
 
 
 def measure_hogged(bench, run_seconds, turn):
@@ -56,7 +56,7 @@ def describe(title, runs):
     print(
         f"{title}, against the quiet run before: {len(pairs)} times;"
         f" mean change {expm1(mean(log(new.value / old.value) for old, new in pairs)):+.1%};"
-        f" inside the range {mean(new.low <= old.value <= new.high for old, new in pairs):.1%};"
+        f" inside the interval {mean(new.low <= old.value <= new.high for old, new in pairs):.1%};"
         f" median width {median(new.relative_width for _, new in pairs):.1%}"
     )
 

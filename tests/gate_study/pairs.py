@@ -10,14 +10,14 @@ from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 
-from cumem.analysis.ranges import Basis, basis_of, range_of
+from cumem.analysis.intervals import Basis, basis_of, interval_of
 from cumem.gate.night import summarise
 from cumem.gate.rule.pair import Measurement, compare_times
 from cumem.gate.timings import timing_of
 from cumem.gate.verdicts import Verdict
 from cumem.reader import read_run
 
-SETTLED_WIDTH = 0.05
+CONVERGED_WIDTH = 0.05
 SLOWED_CASES = 10
 TRIALS = 20
 
@@ -39,24 +39,26 @@ def slowed(case):
 
 
 def is_within(case, width):
-    return basis_of(case) is Basis.ROUNDS and range_of(case).relative_width <= width
+    return basis_of(case) is Basis.ROUNDS and interval_of(case).relative_width <= width
 
 
 def study(old, new, width, together, seed=0):
     """The false alarms, the cases that may be slowed, and how many of them each trial caught."""
-    settled = [n for n in new if n in old and is_within(old[n], width) and is_within(new[n], width)]
+    converged = [
+        n for n in new if n in old and is_within(old[n], width) and is_within(new[n], width)
+    ]
     choice, caught = random.Random(seed), []
-    for _ in range(TRIALS if len(settled) >= together else 0):
-        chosen = set(choice.sample(settled, together))
+    for _ in range(TRIALS if len(converged) >= together else 0):
+        chosen = set(choice.sample(converged, together))
         caught.append(len(slower(old, new | {n: slowed(new[n]) for n in chosen}) & chosen))
-    return slower(old, new), settled, caught
+    return slower(old, new), converged, caught
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", type=Path, nargs="+")
     parser.add_argument(
-        "--width", type=float, default=SETTLED_WIDTH, help="the widest range of a slowed case"
+        "--width", type=float, default=CONVERGED_WIDTH, help="the widest interval of a slowed case"
     )
     parser.add_argument(
         "--together", type=int, default=SLOWED_CASES, help="how many cases a trial slows"
@@ -64,11 +66,11 @@ def main():
     arguments = parser.parse_args()
     runs = {path: timed_cases(path) for path in arguments.runs}
     for (old_path, old), (new_path, new) in permutations(runs.items(), 2):
-        false_alarms, settled, caught = study(old, new, arguments.width, arguments.together)
+        false_alarms, converged, caught = study(old, new, arguments.width, arguments.together)
         print(
             f"{new_path} against {old_path}: {len(false_alarms)} of {len(old.keys() & new.keys())}"
             f" unchanged cases slower; of {arguments.together} slowed cases, drawn from"
-            f" {len(settled)}, the trials caught {sorted(caught)}"
+            f" {len(converged)}, the trials caught {sorted(caught)}"
         )
 
 

@@ -11,7 +11,7 @@ from math import log, sinh
 from pathlib import Path
 from statistics import mean, median
 
-from cumem.analysis.ranges import is_tie, range_of
+from cumem.analysis.intervals import interval_of, overlap
 from cumem.gate.compare import CompareOptions, compare
 from cumem.gate.verdicts import Verdict
 from cumem.reader import read_run
@@ -20,24 +20,24 @@ FAR_APART = 1.1
 WANTED_INSIDE = 0.85
 
 
-def rivals_among(cases):
+def strategy_pairs(cases):
     groups = defaultdict(list)
     for case in cases:
         groups[case.name.family, tuple(case.name.parameters.items())].append(case.identity)
     return [pair for names in groups.values() for pair in combinations(names, 2)]
 
 
-def swaps(rivals, one, other):
+def swaps(strategies, one, other):
     """For each pair that `one` separates, whether `other` has it the other way round."""
     return [
         (one[a].value < one[b].value) != (other[a].value < other[b].value)
-        for a, b in rivals
-        if not is_tie(one[a], one[b])
+        for a, b in strategies
+        if not overlap(one[a], one[b])
     ]
 
 
 def narrowest_width(pairs):
-    """The median width if, with hindsight, all ranges were scaled to hold just enough."""
+    """The median width if, with hindsight, all intervals were scaled to hold just enough."""
     reaches = [(log(a.high / a.low) / 2, abs(log(b.value / a.value))) for a, b in pairs]
     needed = sorted(distance / reach for reach, distance in reaches if reach)
     scale = needed[int(WANTED_INSIDE * len(needed))]
@@ -53,14 +53,14 @@ def describe(first, second, pattern):
     runs = [read_run(path).cases for path in (first, second)]
     names = [n for n in runs[0] if all(n in run and run[n].measured for run in runs)]
     names = [name for name in names if re.search(pattern, name)]
-    one, other = ({name: range_of(run[name]) for name in names} for run in runs)
+    one, other = ({name: interval_of(run[name]) for name in names} for run in runs)
     both_ways = [(a[name], b[name]) for a, b in ((one, other), (other, one)) for name in names]
-    rivals = rivals_among(runs[0][name] for name in names)
-    swapped = swaps(rivals, one, other) + swaps(rivals, other, one)
+    strategies = strategy_pairs(runs[0][name] for name in names)
+    swapped = swaps(strategies, one, other) + swaps(strategies, other, one)
     print(
         f"{first} and {second}: {len(names)} cases;"
         f" over 10% apart {2 * mean(a.value > FAR_APART * b.value for a, b in both_ways):.1%};"
-        f" inside the range {mean(a.low <= b.value <= a.high for a, b in both_ways):.1%};"
+        f" inside the interval {mean(a.low <= b.value <= a.high for a, b in both_ways):.1%};"
         f" median width {median(a.relative_width for a, _ in both_ways):.1%}"
         f" ({narrowest_width(both_ways):.1%} would hold {WANTED_INSIDE:.0%});"
         f" swapped {mean(swapped or [0]):.2%} of {len(swapped)} separated pairs;"

@@ -27,14 +27,14 @@ def slower_cases(nights):
 
 @dataclass(frozen=True)
 class Noise:
-    launches: int = 5
+    runs: int = 5
     night_offset: float = 0.5
-    """As a share of the case's spread between launches."""
-    slow_launch_chance: float = 0.02
+    """As a share of the case's spread between runs."""
+    slow_run_chance: float = 0.02
     shared_offset: float = 0.0
     """The deviation of an offset that all cases of a night have in common."""
     heavy_tails: bool = False
-    offsets_follow_launches: bool = True
+    offsets_follow_runs: bool = True
     spike_chance: float = 0.0
     """That a case takes 20% to 100% longer for a whole night."""
 
@@ -42,11 +42,11 @@ class Noise:
 REFERENCE = Noise()
 NOISES = {
     "a shared night offset of 1.5%": Noise(shared_offset=0.015),
-    "one launch in ten slow": Noise(slow_launch_chance=0.1),
-    "night offsets twice the launch spread": Noise(night_offset=2),
+    "one run in ten slow": Noise(slow_run_chance=0.1),
+    "night offsets twice the run spread": Noise(night_offset=2),
     "heavy-tailed night offsets (t, 4 degrees)": Noise(heavy_tails=True),
-    "night offsets unrelated to the launch spread": Noise(offsets_follow_launches=False),
-    "one launch a night, never slow": Noise(launches=1, slow_launch_chance=0),
+    "night offsets unrelated to the run spread": Noise(offsets_follow_runs=False),
+    "one run a night, never slow": Noise(runs=1, slow_run_chance=0),
     "one night in 1,000 of each case is a spike": Noise(spike_chance=0.001),
 }
 
@@ -56,22 +56,20 @@ class Machine:
         self.random = np.random.default_rng(seed)
         self.noise = noise
         self.spread = self.random.uniform(0.003, 0.05, CASES)
-        self.offset = (
-            noise.night_offset * self.spread[:: 1 if noise.offsets_follow_launches else -1]
-        )
+        self.offset = noise.night_offset * self.spread[:: 1 if noise.offsets_follow_runs else -1]
         self.quiet = self.spread <= 0.02
         self.nights = []
 
     def measure(self, factor):
-        random, noise, shape = self.random, self.noise, (CASES, self.noise.launches)
+        random, noise, shape = self.random, self.noise, (CASES, self.noise.runs)
         draw = random.standard_t(4, CASES) if noise.heavy_tails else random.normal(size=CASES)
         offset = draw * self.offset + random.normal() * noise.shared_offset
         spike = (random.random(CASES) < noise.spike_chance) * random.uniform(0.2, 1, CASES)
         offset += np.log(factor * (1 + spike))
         logs = random.normal(size=shape) * self.spread[:, None] + offset[:, None]
-        slow = (random.random(shape) < noise.slow_launch_chance) * random.uniform(0.1, 0.5, shape)
-        launches = (np.exp(logs) * (1 + slow))[:, :, None].tolist()
-        return Timings.of(dict(enumerate(map(reduce_runs, launches))))
+        slow = (random.random(shape) < noise.slow_run_chance) * random.uniform(0.1, 0.5, shape)
+        runs = (np.exp(logs) * (1 + slow))[:, :, None].tolist()
+        return Timings.of(dict(enumerate(map(reduce_runs, runs))))
 
     def night(self, factor=1.0):
         """Which cases are `slower`."""
@@ -130,13 +128,13 @@ def shares(caught_by_night, quiet):
 
 
 def suite_slowdowns(machines, factor, nights=10):
-    failing = mended = 0
+    failing = recovered = 0
     for machine in copy.deepcopy(machines):
         failing += sum(machine.night(factor).any() for _ in range(nights))
-        mended += not machine.night().any()
+        recovered += not machine.night().any()
     return (
         f"fails {failing} of {nights * len(machines)} nights;"
-        f" passes on the night it is mended in {mended} of {len(machines)} histories"
+        f" passes on the night it is fixed in {recovered} of {len(machines)} histories"
     )
 
 

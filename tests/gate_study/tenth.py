@@ -1,4 +1,4 @@
-"""Whether `cumem compare` catches settled cases that were really given a tenth more work.
+"""Whether `cumem compare` catches converged cases that were really given a tenth more work.
 
 Run from the repository root, on a pair of what `scripts/record FOLDER tenth` measured:
 PYTHONPATH=plots python3 tests/gate_study/tenth.py BEFORE.json AFTER.json
@@ -7,7 +7,7 @@ PYTHONPATH=plots python3 tests/gate_study/tenth.py BEFORE.json AFTER.json
 import argparse
 from pathlib import Path
 
-from pairs import SETTLED_WIDTH, SLOWED_CASES, is_within, timed_cases
+from pairs import CONVERGED_WIDTH, SLOWED_CASES, is_within, timed_cases
 
 from cumem.gate.compare import CompareOptions, compare
 from cumem.gate.verdicts import Verdict
@@ -22,8 +22,12 @@ def main():
     verdicts = compare(arguments.before, arguments.after, CompareOptions()).cases
     slower = {case.name for case in verdicts if case.verdict is Verdict.SLOWER}
     # By the unchanged run alone, which is all that a user has before a change.
-    settled = [name for name, case in cases.items() if is_within(case, SETTLED_WIDTH)]
-    groups = {"the first settled": settled[:SLOWED_CASES], "all settled": settled, "all": cases}
+    converged = [name for name, case in cases.items() if is_within(case, CONVERGED_WIDTH)]
+    groups = {
+        "the first converged": converged[:SLOWED_CASES],
+        "all converged": converged,
+        "all": cases,
+    }
     for title, names in groups.items():
         print(f"{title}: {len(slower.intersection(names))} of {len(names)} called slower")
 

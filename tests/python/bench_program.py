@@ -22,7 +22,7 @@ NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 built = pytest.mark.skipif(not FAULTY.exists(), reason="scripts/test builds the programs")
 
 
-def launch(program, *arguments, env=None, **options):
+def run_program(program, *arguments, env=None, **options):
     return subprocess.run(
         [program, "--benchmark_min_time=0.005", *map(str, arguments)],
         env={**os.environ, **(env or {})},
@@ -32,7 +32,7 @@ def launch(program, *arguments, env=None, **options):
 
 
 def listed(*arguments):
-    """The names, from a launch that is killed if it takes gigabytes or spins."""
+    """The names, from a run that is killed if it takes gigabytes or spins."""
     sanitized = is_sanitized()
 
     def cap():
@@ -64,13 +64,13 @@ def rows_of(text):
 
 
 def measure(program, *arguments, env=None):
-    done = launch(program, "--benchmark_format=json", *arguments, env=env)
+    done = run_program(program, "--benchmark_format=json", *arguments, env=env)
     return done.returncode, rows_of(done.stdout)
 
 
 @cache
 def has_gpu():
-    return launch(BENCH, "--benchmark_filter=^latency/device/").returncode != 3
+    return run_program(BENCH, "--benchmark_filter=^latency/device/").returncode != 3
 
 
 def wait_until(condition):

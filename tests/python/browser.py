@@ -33,9 +33,9 @@ class Browser:
         self.downloads = folder / "downloads"
         self.events, self._pending, self._calls, self._tab = [], b"", 0, {}
         # Chromium reads commands from descriptor 3 and answers on 4.
-        launch = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", CHROMIUM]
+        command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", CHROMIUM]
         self._process = subprocess.Popen(
-            [*launch, *FLAGS, f"--user-data-dir={folder / 'profile'}"],
+            [*command, *FLAGS, f"--user-data-dir={folder / 'profile'}"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

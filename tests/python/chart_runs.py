@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree as ET
 
 from cumem.advice.summary import forecast_of
-from cumem.analysis.pooling import group_launches
+from cumem.analysis.pooling import group_runs
 from cumem.analysis.view import View
 from cumem.charts.render import render
 from cumem.charts.sheets import all_sheets
@@ -41,8 +41,8 @@ def link_row(name, seconds, to_device=1, to_host=0, mib=100, **fields):
     )
 
 
-def ranged(seconds, share, **fields):
-    """A row's own range, `share` of its time to each side."""
+def with_interval(seconds, share, **fields):
+    """A row's own interval, `share` of its time to each side."""
     ends = {"low_seconds": seconds * (1 - share), "high_seconds": seconds * (1 + share)}
     return {"rounds": 4, "disturbed_rounds": 0, **ends, **fields}
 
@@ -54,7 +54,7 @@ def ours(rows, **context):
 
 def pooled_runs_of(*contents, separate=False):
     runs = [parse_run(json.dumps(content).encode(), "run.json") for content in contents]
-    return group_launches(runs, separate=separate)
+    return group_runs(runs, separate=separate)
 
 
 def pooled(*contents):

@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from chart_runs import MIB, link_row, ours, ranged
+from chart_runs import MIB, link_row, ours, with_interval
 from cumem.reader.migrate import migrated
 from documents import row
 from measured_runs import CAMERA, catalogue, timed
@@ -17,7 +17,7 @@ def described(rows, *families, **context):
 
 
 def beside(name, seconds, idle, **counters):
-    return row(name, seconds, **ranged(seconds, 0.05), idle_seconds=idle, **counters)
+    return row(name, seconds, **with_interval(seconds, 0.05), idle_seconds=idle, **counters)
 
 
 def interference(name, rows):
@@ -74,9 +74,9 @@ def overlap(slowdown=6):
 
 
 def duplex(to_host=20e9):
-    def both(strategy, inward, outward):
-        rates = {"to_device_bytes_per_second": inward, "to_host_bytes_per_second": outward}
-        return link_row(f"transfer_duplex/{strategy}", 100 * MIB / outward, 1, 1, **rates)
+    def both(strategy, h2d, d2h):
+        rates = {"to_device_bytes_per_second": h2d, "to_host_bytes_per_second": d2h}
+        return link_row(f"transfer_duplex/{strategy}", 100 * MIB / d2h, 1, 1, **rates)
 
     return ours([both("host_alloc/copy", 47e9, 45e9), both("host_alloc/zero_copy", 50e9, to_host)])
 
@@ -95,7 +95,7 @@ def blocks():
         seconds = 1e-5 + call * count + moved / rate
         counters = {"bytes_per_second": moved / seconds, "submit_seconds": 5e-6 + call * count}
         name = f"blocks_h2d/host_alloc/{route}/block:{kib}KiB/count:{count}"
-        return row(name, seconds, **ranged(seconds, 0.01), **counters)
+        return row(name, seconds, **with_interval(seconds, 0.01), **counters)
 
     rows = [case(*point) for point in product(routes, (1, 8, 32, 256), (16, 2048))]
     family = {"name": "blocks_h2d", "topic": "blocks", "measures": "rate", "leads": True}
@@ -128,7 +128,7 @@ def large_pin():
 
 
 def camera_rows():
-    def race(strategy, milliseconds, done=120, pinned=96):
+    def measured(strategy, milliseconds, done=120, pinned=96):
         return timed(
             CAMERA,
             strategy,
@@ -141,10 +141,10 @@ def camera_rows():
         )
 
     return [
-        race("pageable/copy", 61, done=90, pinned=0),
-        race("host_alloc/copy", 10.1),
-        race("pageable/staged", 10),
-        race("register_anon/copy", 14),
+        measured("pageable/copy", 61, done=90, pinned=0),
+        measured("host_alloc/copy", 10.1),
+        measured("pageable/staged", 10),
+        measured("register_anon/copy", 14),
     ]
 
 

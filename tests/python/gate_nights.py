@@ -21,7 +21,7 @@ START = datetime(2025, 1, 1, tzinfo=timezone.utc)
 
 
 class Lab:
-    """One machine that writes launches and tracks them."""
+    """One machine that writes runs and tracks them."""
 
     def __init__(self, folder, cumem, host="node1", seed=1):
         self.folder, self.cumem, self.history = folder / host, cumem, folder / "history"
@@ -29,24 +29,24 @@ class Lab:
         self.random = random.Random(seed)
         self.nights = 0
 
-    def launches(self, times=STEADY, rows=(), count=3, date=None, **counters):
-        """A folder with the launches of the next night, by default a day after the last."""
+    def runs(self, times=STEADY, rows=(), count=3, date=None, **counters):
+        """A folder with the runs of the next night, by default a day after the last."""
         self.nights += 1
         date = date or START + timedelta(days=self.nights)
         folder = self.folder / f"night{self.nights}"
-        for launch in range(count):
+        for run in range(count):
             timed = [row(n, t * self.random.gauss(1, 0.004), **counters) for n, t in times.items()]
             content = document([*timed, *rows], date=date.isoformat(), **self.context)
-            write(folder / f"{launch}.json", content)
+            write(folder / f"{run}.json", content)
         return folder
 
     def track(self, *arguments):
         return self.cumem("track", *arguments, "--history", self.history)
 
     def night(self, times=STEADY, rows=()):
-        return judged(self.track(self.launches(times, rows), "--json"))
+        return judged(self.track(self.runs(times, rows), "--json"))
 
-    def settle(self, times=STEADY, nights=8):
+    def pass_nights(self, times=STEADY, nights=8):
         for _ in range(nights):
             assert self.night(times)[0] == 0
 
@@ -72,18 +72,18 @@ def replay_of(nights):
     return Replay(dict(zip(ids, nights, strict=True)))
 
 
-def night_of(launch_times, **fields):
-    rows = {n: reduce_runs([[time] for time in times]) for n, times in launch_times.items()}
+def night_of(run_times, **fields):
+    rows = {n: reduce_runs([[time] for time in times]) for n, times in run_times.items()}
     return Night(list(rows), Timings.of(rows), **fields)
 
 
 def noisy_nights(levels, spread=0.005, offset=None, cases=1, seed=1):
-    """Five launches a night for each level; cases are called `0`, `1` and so on."""
+    """Five runs a night for each level; cases are called `0`, `1` and so on."""
     noise = random.Random(seed)
     offset = spread / 2 if offset is None else offset
 
-    def launches(level):
+    def runs(level):
         tonight = level * math.exp(noise.gauss(0, offset))
         return [tonight * math.exp(noise.gauss(0, spread)) for _ in range(5)]
 
-    return [night_of({str(case): launches(level) for case in range(cases)}) for level in levels]
+    return [night_of({str(case): runs(level) for case in range(cases)}) for level in levels]

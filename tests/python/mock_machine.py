@@ -2,8 +2,8 @@
 
 `gpus` has, for each GPU, its `node`, and optionally `slowed` (a factor on its times), `together`
 (another, while all copy), `late` (seconds by which it then ends after the others), `context`,
-`unplaced` (the nodes of a launch that names none) and `gone`.
-`far` is the factor on a node that is not the GPU's own. Each launch is logged to `log`.
+`unplaced` (the nodes of a run that names none) and `gone`.
+`far` is the factor on a node that is not the GPU's own. Each run is logged to `log`.
 """
 
 import json

@@ -10,7 +10,7 @@ from xml.etree import ElementTree as ET
 
 import pytest
 
-from bench_program import BENCH, FAULTY, NO_GPU, ROOT, built, is_gone, launch, wait_until
+from bench_program import BENCH, FAULTY, NO_GPU, ROOT, built, is_gone, run_program, wait_until
 from cumem.charts.changes import changes_chart
 from cumem.charts.render import Sheet, drawn
 from cumem.cli import main
@@ -192,12 +192,12 @@ def test_an_interrupt_prints_what_is_known_and_leaves_no_process(tmp_path, log, 
 
 @pytest.mark.parametrize("line", ["nonsense", "[]", '{"case": "turn/none"}', '{"case": 1}'])
 def test_the_program_refuses_a_bad_request(line):
-    assert launch(FAULTY, "--cumem_turns", input=line, env=NO_GPU).returncode == 2
+    assert run_program(FAULTY, "--cumem_turns", input=line, env=NO_GPU).returncode == 2
 
 
 def test_results_record_listed_variables_and_no_others():
     variables = {"CUDA_LAUNCH_BLOCKING": "1", "CUDA_TOKEN": "hunter2", "PASSWORD": "hunter2"}
     flags = ("--benchmark_filter=^cpu_read/pageable/size:4KiB", "--benchmark_format=json")
-    out = launch(BENCH, *flags, env=variables).stdout
+    out = run_program(BENCH, *flags, env=variables).stdout
     assert "CUDA_LAUNCH_BLOCKING=1" in json.loads(out)["context"]["cumem_environment"]
     assert "hunter2" not in out

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bench_program import BENCH, TOY, has_gpu, launch
+from bench_program import BENCH, TOY, has_gpu, run_program
 from cumem.advice.workload import Workload, workload_of
 from cumem.cli import build_parser
 from cumem.commands._workload import workloads_from
@@ -122,7 +122,7 @@ def test_a_recipe_has_the_calls_for_the_parts_of_the_workload_and_no_others(sour
         own = Workload(source=source, buffers=buffers, **parts).tailor(strategy)
         return " ".join(own.setup + own.batch)
 
-    listed = parse_description(launch(BENCH, "--cumem_describe").stdout).strategies_for(
+    listed = parse_description(run_program(BENCH, "--cumem_describe").stdout).strategies_for(
         source, buffers
     )
     assert [each.baseline for each in listed].count(True) == 1
@@ -318,10 +318,10 @@ def test_a_program_that_cannot_measure(bench, status, errors):
 )
 def test_the_program_measures_what_was_meant_with_the_strategies_of_an_estimate(line):
     (workload,) = workloads_from(build_parser().parse_args(["advise", *line.split()]))
-    listed = launch(BENCH, *workload.flags(), "--benchmark_list_tests").stdout.split()
+    listed = run_program(BENCH, *workload.flags(), "--benchmark_list_tests").stdout.split()
     names = list(map(parse_name, listed))
     assert {workload_of(name) for name in names} == {workload}
-    catalogue = parse_description(launch(BENCH, "--cumem_describe").stdout)
+    catalogue = parse_description(run_program(BENCH, "--cumem_describe").stdout)
     suited = filter(workload.suits, catalogue.strategies_for(workload.source, workload.buffers))
     assert {name.strategy for name in names} == {each.name for each in suited}
 
@@ -329,12 +329,12 @@ def test_the_program_measures_what_was_meant_with_the_strategies_of_an_estimate(
 @needs_bench
 def test_a_new_memory_kind_is_estimated_and_measured(bench, cumem, tmp_path):
     """The toy program lists its cases here, and they are given times that favour its own kind."""
-    catalogue = json.loads(launch(TOY, "--cumem_describe").stdout)
-    known = parse_description(launch(BENCH, "--cumem_describe").stdout).memories
+    catalogue = json.loads(run_program(TOY, "--cumem_describe").stdout)
+    known = parse_description(run_program(BENCH, "--cumem_describe").stdout).memories
     (kind,) = {each["name"] for each in catalogue["memories"]} - set(known)
 
     def results(name, *flags):
-        cases = launch(TOY, *flags, "--benchmark_list_tests").stdout.split()
+        cases = run_program(TOY, *flags, "--benchmark_list_tests").stdout.split()
         names = [case.removesuffix("/manual_time") for case in cases]
         rows = [row(case, 0.01 if f"/{kind}/" in case else 0.1) for case in names]
         return write(tmp_path / name, {**document(rows), "cumem_catalogue": catalogue})

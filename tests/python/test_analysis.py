@@ -1,11 +1,11 @@
-"""The figures behind charts and report: pooling, ranges, ties and the ceiling."""
+"""The figures behind charts and report: pooling, intervals, ties and the ceiling."""
 
 import pytest
 
-from chart_runs import MIB, link_row, ours, pooled, pooled_runs_of, ranged
+from chart_runs import MIB, link_row, ours, pooled, pooled_runs_of, with_interval
+from cumem.analysis.intervals import Basis, Interval, basis_of, overlap
 from cumem.analysis.link import Link, signalling_rate
 from cumem.analysis.points import points_of
-from cumem.analysis.ranges import Basis, Range, basis_of, is_tie
 from cumem.analysis.side_effects import waits
 from cumem.charts.marks.bars import rate_bar
 from cumem.model import Context
@@ -26,12 +26,12 @@ def first_point(machine):
     return points_of(machine.run.cases.values())[0]
 
 
-def launch(seconds, **context):
+def run_taking(seconds, **context):
     return ours([link_row("k/m/r", seconds)], **context)
 
 
-def test_launches_give_the_median_and_their_range():
-    point = first_point(pooled(launch(1), launch(2), launch(4), launch(10)))
+def test_runs_give_the_median_and_their_interval():
+    point = first_point(pooled(run_taking(1), run_taking(2), run_taking(4), run_taking(10)))
     assert (point.time.low, point.time.value, point.time.high) == (1, 3, 10)
     rate = (point.rate.low, point.rate.value, point.rate.high)
     assert rate == pytest.approx([100 * MIB / seconds for seconds in (10, 3, 1)])
@@ -50,10 +50,10 @@ def test_one_repetition_gives_the_percentiles_of_its_samples():
     [([10], (9, 10, 11)), ([10, 10.1, 9.9], (9, 10, 11)), ([10, 9.9, 20], (9, 10, 20))],
     ids=["one", "agreeing", "one far off"],
 )
-def test_the_rows_own_range_covers_every_launch(times, expected):
+def test_the_rows_own_interval_covers_every_run(times, expected):
     samples = {"p10_seconds": 1, "p90_seconds": 99}
-    launches = (document([row("a", t, **ranged(t, 0.1), **samples)]) for t in times)
-    point = first_point(pooled(*launches))
+    runs = (document([row("a", t, **with_interval(t, 0.1), **samples)]) for t in times)
+    point = first_point(pooled(*runs))
     assert (point.time.low, point.time.value, point.time.high) == pytest.approx(expected)
 
 
@@ -64,18 +64,18 @@ def test_a_whisker_is_as_tight_as_the_samples_whatever_interval_the_file_claims(
 
 
 @pytest.mark.parametrize("ends", [{"low_seconds": 9}, {"low_seconds": -1, "high_seconds": 1e300}])
-def test_a_damaged_range_is_not_used(ends):
+def test_a_damaged_interval_is_not_used(ends):
     point = first_point(pooled(document([row("a", 10, **ends)])))
-    assert (point.time, basis_of(point.case)) == (Range(10, 10, 10), Basis.NONE)
+    assert (point.time, basis_of(point.case)) == (Interval(10, 10, 10), Basis.NONE)
 
 
 @pytest.mark.parametrize(
     ("other", "tie"),
-    [(Range(12, 11, 13), True), (Range(12, 11.1, 13), False), (Range(10, 5, 6), True)],
+    [(Interval(12, 11, 13), True), (Interval(12, 11.1, 13), False), (Interval(10, 5, 6), True)],
     ids=["touching", "apart", "a mean beyond its percentiles"],
 )
 def test_a_tie_is_an_overlap(other, tie):
-    assert is_tie(Range(10, 9, 11), other) == is_tie(other, Range(10, 9, 11)) == tie
+    assert overlap(Interval(10, 9, 11), other) == overlap(other, Interval(10, 9, 11)) == tie
 
 
 def test_a_call_waits_when_most_samples_do():
@@ -97,12 +97,12 @@ def test_a_call_waits_when_most_samples_do():
         ({"cumem_pcie_link": "Gen1 x16"}, 1),
     ],
 )
-def test_only_launches_of_one_run_are_pooled(context, runs):
-    assert len(pooled_runs_of(launch(1), launch(2, **context))) == runs
+def test_only_runs_of_one_machine_and_day_are_pooled(context, runs):
+    assert len(pooled_runs_of(run_taking(1), run_taking(2, **context))) == runs
 
 
 def test_a_gpu_is_followed_across_host_names():
-    hosts = [launch(1, cumem_gpu_uuid="GPU-1", host_name=name) for name in ("node1", "f3a9c1")]
+    hosts = [run_taking(1, cumem_gpu_uuid="GPU-1", host_name=name) for name in ("node1", "f3a9c1")]
     assert len(pooled_runs_of(*hosts)) == 1
 
 
@@ -128,24 +128,26 @@ def test_two_machines_say_what_differs():
 
 def test_a_doctors_file_joins_its_own_machine_whenever_it_ran():
     doctor = doctor_document("in_place", True, cumem_gpu_name="B", date="2026-01-01")
-    machines = pooled_runs_of(doctor, launch(1, cumem_gpu_name="A"), launch(1, cumem_gpu_name="B"))
+    machines = pooled_runs_of(
+        doctor, run_taking(1, cumem_gpu_name="A"), run_taking(1, cumem_gpu_name="B")
+    )
     assert [(m.name, bool(m.run.doctor)) for m in machines] == [("A", False), ("B", True)]
 
 
 def test_a_doctors_file_joins_runs_of_any_tuning():
     doctor = doctor_document("in_place", True, cumem_tuning="none", cumem_link_blocks="16")
-    tuned = launch(1, cumem_tuning="staging_threads=4", cumem_link_blocks="132")
+    tuned = run_taking(1, cumem_tuning="staging_threads=4", cumem_link_blocks="132")
     assert [bool(machine.run.doctor) for machine in pooled_runs_of(doctor, tuned)] == [True]
 
 
 @pytest.mark.parametrize(
-    ("inward", "outward", "least_seconds"),
+    ("h2d", "d2h", "least_seconds"),
     [(2, 1, 7.5), (8, 1, 22.5), (1, 1, 5), (2, 0, 4), (0, 1, 4)],
 )
-def test_the_ceiling_follows_the_bytes_each_way(inward, outward, least_seconds):
-    machine = pooled(document([link_row("k/m/r", 50, inward, outward), *TRANSFERS]))
+def test_the_ceiling_follows_the_bytes_each_way(h2d, d2h, least_seconds):
+    machine = pooled(document([link_row("k/m/r", 50, h2d, d2h), *TRANSFERS]))
     ceiling = Link(machine).measured_ceiling(first_point(machine))
-    assert ceiling.bytes_per_second == pytest.approx((inward + outward) * 100 * MIB / least_seconds)
+    assert ceiling.bytes_per_second == pytest.approx((h2d + d2h) * 100 * MIB / least_seconds)
 
 
 def test_a_copy_kernel_that_beats_the_duplex_transfers_raises_the_ceiling():
@@ -156,7 +158,7 @@ def test_a_copy_kernel_that_beats_the_duplex_transfers_raises_the_ceiling():
 
 
 @pytest.mark.parametrize(
-    ("outward", "transfers"),
+    ("d2h", "transfers"),
     [
         (0, TRANSFERS[:1]),
         (0, [link_row("transfer_h2d/host_alloc/copy", 1, mib=1)]),
@@ -164,8 +166,8 @@ def test_a_copy_kernel_that_beats_the_duplex_transfers_raises_the_ceiling():
     ],
     ids=["pageable", "small", "no duplex"],
 )
-def test_there_is_no_ceiling_without_transfers_that_fill_the_link(outward, transfers):
-    machine = pooled(ours([link_row("k/m/r", 50, 2, outward), *transfers]))
+def test_there_is_no_ceiling_without_transfers_that_fill_the_link(d2h, transfers):
+    machine = pooled(ours([link_row("k/m/r", 50, 2, d2h), *transfers]))
     assert Link(machine).measured_ceiling(first_point(machine)) is None
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 
-from bench_program import BENCH, ROOT, TOY, built, launch
+from bench_program import BENCH, ROOT, TOY, built, run_program
 from cumem.gate.nightly.selection import default_filter
 from cumem.model.names import parse_name
 from cumem.reader.catalogue import parse_description
@@ -13,23 +13,25 @@ TOY_SOURCE = ROOT / "tests" / "toy" / "cpu_clear.cpp"
 
 
 def listed(program, *flags):
-    lines = launch(program, "--benchmark_list_tests", *flags).stdout.splitlines()
+    lines = run_program(program, "--benchmark_list_tests", *flags).stdout.splitlines()
     return [parse_name(line) for line in lines]
 
 
 def nightly_cases(program):
-    catalogue = parse_description(launch(program, "--cumem_describe").stdout)
+    catalogue = parse_description(run_program(program, "--cumem_describe").stdout)
     return listed(program, f"--benchmark_filter={default_filter(catalogue)}")
 
 
 def test_the_catalogue_has_every_family_and_every_result_has_the_catalogue():
-    done = launch(BENCH, "--cumem_describe", env={"CUDA_VISIBLE_DEVICES": ""})
+    done = run_program(BENCH, "--cumem_describe", env={"CUDA_VISIBLE_DEVICES": ""})
     catalogue = json.loads(done.stdout)
     assert done.returncode == 0
     assert {f["name"] for f in catalogue["families"]} == {name.family for name in listed(BENCH)}
     assert all(f["title"] and f["summary"] and f["axes"] for f in catalogue["families"])
     for flag in ("--benchmark_filter=^cpu_read/pageable/size:4KiB", "--cumem_doctor"):
-        result = launch(BENCH, flag, "--benchmark_format=json", env={"CUDA_VISIBLE_DEVICES": ""})
+        result = run_program(
+            BENCH, flag, "--benchmark_format=json", env={"CUDA_VISIBLE_DEVICES": ""}
+        )
         assert json.loads(result.stdout)["cumem_catalogue"] == catalogue
 
 
@@ -51,7 +53,9 @@ def test_a_new_family_is_listed_charted_and_reported(tmp_path, cumem):
         "cpu_clear"
     }
     run = tmp_path / "run.json"
-    assert launch(TOY, "--benchmark_filter=^cpu_clear/", f"--benchmark_out={run}").returncode == 0
+    assert (
+        run_program(TOY, "--benchmark_filter=^cpu_clear/", f"--benchmark_out={run}").returncode == 0
+    )
     assert cumem("plot", run, "-o", tmp_path / "charts", "--format", "svg").code == 0
     (chart,) = (tmp_path / "charts").glob("cpu_clear*.svg")
     assert "clearing an array" in chart.read_text().lower()
@@ -74,7 +78,7 @@ def test_a_new_memory_kind_reaches_the_kernels_the_workloads_and_the_catalogue()
     added = {(n.family, n.strategy) for n in listed(TOY)}
     added -= {(n.family, n.strategy) for n in listed(BENCH)}
     assert {(f, pair) for f in ("vector_add", "job", "workload") for pair in pairs} < added
-    entries = json.loads(launch(TOY, "--cumem_describe").stdout)["workload_strategies"]
+    entries = json.loads(run_program(TOY, "--cumem_describe").stdout)["workload_strategies"]
     assert entries[0]["baseline"]
     own = [entry for entry in entries if entry["name"] in pairs]
     assert len(own) == 4

@@ -10,9 +10,9 @@ from bench_program import (
     HOST_ONLY,
     built,
     is_gone,
-    launch,
     measure,
     rows_of,
+    run_program,
     strict_json,
     wait_until,
 )
@@ -85,23 +85,25 @@ def test_a_run_that_is_stopped_with_a_row_for_every_case_is_still_cut_short(tmp_
         assert b"stopped before every case had all of its rounds" in run.stderr.read()
     (problem,) = read_run(out).problems
     assert "cut short before every case had all of its rounds" in problem
-    launch(FAULTY, "--benchmark_filter=^fault/first", f"--benchmark_out={out}")
+    run_program(FAULTY, "--benchmark_filter=^fault/first", f"--benchmark_out={out}")
     assert read_run(out).problems == []
 
 
 def test_an_unwritable_output_is_found_before_measuring():
-    done = launch(FAULTY, "--benchmark_filter=^fault/hangs", "--benchmark_out=/no/such/run.json")
+    done = run_program(
+        FAULTY, "--benchmark_filter=^fault/hangs", "--benchmark_out=/no/such/run.json"
+    )
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr.count("cannot write /no/such/run.json") == 1
 
 
 def test_a_full_disk_ends_the_run_and_leaves_whole_rows(tmp_path):
     out = tmp_path / "run.json"
-    whole = launch(FAULTY, HOST_ONLY, "--benchmark_format=json", "--benchmark_dry_run").stdout
+    whole = run_program(FAULTY, HOST_ONLY, "--benchmark_format=json", "--benchmark_dry_run").stdout
     # Enough for the catalogue and some of the rows.
     room = whole.index('"benchmarks"') + 8000
     fault = {"CUMEM_FAULT": "full_disk", "CUMEM_ROOM": str(room)}
-    done = launch(FAULTY, HOST_ONLY, f"--benchmark_out={out}", env=fault)
+    done = run_program(FAULTY, HOST_ONLY, f"--benchmark_out={out}", env=fault)
     assert done.returncode == 1
     assert done.stderr.count("No space left on device") == 1
     assert 0 < len(rows_of(out.read_text())) < 27
@@ -122,14 +124,16 @@ def test_a_full_scratch_disk_is_named_with_its_flag():
 
 def test_a_full_standard_output_is_a_failure():
     with Path("/dev/full").open("w") as full:
-        done = launch(FAULTY, HOST_ONLY, capture_output=False, stdout=full, stderr=subprocess.PIPE)
+        done = run_program(
+            FAULTY, HOST_ONLY, capture_output=False, stdout=full, stderr=subprocess.PIPE
+        )
     assert done.returncode == 1
     assert "cannot write standard output" in done.stderr
 
 
 def test_a_closed_standard_output_does_not_spill_into_the_file(tmp_path):
     out = tmp_path / "run.json"
-    done = launch(FAULTY, HOST_ONLY, f"--benchmark_out={out}", preexec_fn=lambda: os.close(1))
+    done = run_program(FAULTY, HOST_ONLY, f"--benchmark_out={out}", preexec_fn=lambda: os.close(1))
     assert (done.returncode, len(rows_of(out.read_text()))) == (0, 27)
 
 
@@ -151,20 +155,20 @@ def test_a_failing_system_call_is_named():
     ],
 )
 def test_an_unusable_gpu_gets_one_message_and_host_cases_still_run(fault, message):
-    done = launch(FAULTY, *ONE_OF_EACH, env={"CUMEM_FAULT": fault})
+    done = run_program(FAULTY, *ONE_OF_EACH, env={"CUMEM_FAULT": fault})
     assert done.returncode == 3
     assert done.stderr.count(message) == 1
     assert rows_of(done.stdout)["fault/first"]["iterations"] >= 5
 
 
 def test_a_wrong_device_number_is_bad_usage():
-    done = launch(FAULTY, *ONE_OF_EACH, "--cumem_device=2", env={"CUMEM_FAULT": "two_devices"})
+    done = run_program(FAULTY, *ONE_OF_EACH, "--cumem_device=2", env={"CUMEM_FAULT": "two_devices"})
     assert (done.returncode, done.stdout) == (2, "")
     assert "there is no device 2; the last is 1" in done.stderr
 
 
 def test_a_plain_benchmark_is_refused_with_the_code_to_write():
-    done = launch(FAULTY, *ONE_OF_EACH, env={"CUMEM_PLAIN_BENCHMARK": "1"})
+    done = run_program(FAULTY, *ONE_OF_EACH, env={"CUMEM_PLAIN_BENCHMARK": "1"})
     assert (done.returncode, done.stdout) == (2, "")
     assert all(code in done.stderr for code in ("plain_function", "RegisterFamily", "samples()"))
 

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from bench_program import BENCH, FAULTY, ROOT, built, has_gpu, launch, measure, strict_json
+from bench_program import BENCH, FAULTY, ROOT, built, has_gpu, measure, run_program, strict_json
 
 pytestmark = built
 # The injected calls go wrong at 12 KiB only.
@@ -111,7 +111,7 @@ def test_a_users_read_only_file_of_any_length_is_loaded_and_unchanged(tmp_path, 
 
 
 def test_the_doctor_answers_five_questions():
-    done = launch(BENCH, "--cumem_doctor", "--benchmark_format=json")
+    done = run_program(BENCH, "--cumem_doctor", "--benchmark_format=json")
     questions = strict_json(done.stdout)["doctor"]
     assert (done.returncode, len(questions)) == (0, 5)
     assert not any("could not tell" in question["answer"] for question in questions)

@@ -17,9 +17,9 @@ from bench_program import (
     has_gpu,
     is_gone,
     is_sanitized,
-    launch,
     measure,
     rows_of,
+    run_program,
     wait_until,
 )
 
@@ -29,7 +29,7 @@ PROGRESS = r"\[\d+ s, in cudaStuck, ([\d.]+) MiB resident\] fault/stuck_in_a_cal
 
 
 def test_a_long_round_shows_its_call_in_a_log_and_a_time_out_names_it():
-    done = launch(FAULTY, *STUCK, "--cumem_timeout=6")
+    done = run_program(FAULTY, *STUCK, "--cumem_timeout=6")
     message = rows_of(done.stdout)["fault/stuck_in_a_call"]["error_message"]
     assert re.fullmatch(
         r"timed out after 6 s \(--cumem_timeout\), the last \d\.\d s of it in cudaStuck", message
@@ -40,7 +40,7 @@ def test_a_long_round_shows_its_call_in_a_log_and_a_time_out_names_it():
 def test_a_long_round_shows_its_call_on_a_terminal():
     screen, terminal = pty.openpty()
     streams = {"capture_output": False, "stdout": subprocess.DEVNULL, "stderr": terminal}
-    launch(FAULTY, *STUCK, "--cumem_timeout=3.5", **streams)
+    run_program(FAULTY, *STUCK, "--cumem_timeout=3.5", **streams)
     shown = os.read(screen, 65536).decode()
     os.close(screen)
     os.close(terminal)

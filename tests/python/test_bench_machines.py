@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from bench_program import BENCH, FAULTY, ROOT, built, has_gpu, launch, measure, strict_json
+from bench_program import BENCH, FAULTY, ROOT, built, has_gpu, measure, run_program, strict_json
 
 pytestmark = built
 ONE_CASE = (
@@ -57,11 +57,13 @@ def test_an_ordinary_file_system_is_not_taken_for_zfs(lack):
 
 
 def test_the_context_has_the_pages_and_where_they_are():
-    context = strict_json(launch(BENCH, *ONE_CASE).stdout)["context"]
+    context = strict_json(run_program(BENCH, *ONE_CASE).stdout)["context"]
     assert context["cumem_page_bytes"] == str(os.sysconf("SC_PAGE_SIZE"))
     assert re.fullmatch(r"\d+(,\d+)*", context["cumem_numa_node"])
     node = context["cumem_cpu_numa_node"].split(",")[0]
-    placed = strict_json(launch(BENCH, *ONE_CASE, f"--cumem_numa_node={node}").stdout)["context"]
+    placed = strict_json(run_program(BENCH, *ONE_CASE, f"--cumem_numa_node={node}").stdout)[
+        "context"
+    ]
     assert (placed["cumem_numa_node"], placed["cumem_numa_placed_by"]) == (node, "flag")
 
 
@@ -76,11 +78,14 @@ def test_the_context_has_the_pages_and_where_they_are():
     ],
 )
 def test_the_context_has_the_tuning_flags(flags, tuning):
-    assert strict_json(launch(BENCH, *ONE_CASE, *flags).stdout)["context"]["cumem_tuning"] == tuning
+    assert (
+        strict_json(run_program(BENCH, *ONE_CASE, *flags).stdout)["context"]["cumem_tuning"]
+        == tuning
+    )
 
 
 def test_the_reference_has_every_key_of_the_context():
-    context = strict_json(launch(BENCH, *ONE_CASE).stdout)["context"]
+    context = strict_json(run_program(BENCH, *ONE_CASE).stdout)["context"]
     reference = (ROOT / "docs" / "reference.md").read_text()
     keys = [key.removeprefix("cumem_") for key in context if key.startswith("cumem_")]
     assert [key for key in keys if f"`{key}`" not in reference] == []

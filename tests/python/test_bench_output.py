@@ -11,9 +11,9 @@ from bench_program import (
     FAULTY,
     HOST_ONLY,
     built,
-    launch,
     measure,
     rows_of,
+    run_program,
     strict_json,
 )
 
@@ -48,7 +48,7 @@ def test_the_footprint_shows_memory_held_and_returned():
 
 
 def test_the_context_has_the_contracts_keys_as_strings():
-    done = launch(FAULTY, FIRST, "--benchmark_format=json", '--benchmark_context=rack=a"7')
+    done = run_program(FAULTY, FIRST, "--benchmark_format=json", '--benchmark_context=rack=a"7')
     context = strict_json(done.stdout)["context"]
     keys = "version gpu_name gpu_uuid driver_version runtime_version kernel_release cpu_name"
     for key in [*keys.split(), "pcie_link", "iommu", "huge_pages", "concurrent_managed_access"]:
@@ -85,7 +85,7 @@ def test_the_wall_clock_caps_a_case_whose_samples_are_tiny():
 
 def test_aggregates_only_keeps_failed_rows_and_applies_to_the_right_output(tmp_path):
     out = tmp_path / "run.json"
-    done = launch(
+    done = run_program(
         FAULTY,
         "--benchmark_filter=^fault/(first|fails_first)",
         "--benchmark_repetitions=3",
@@ -101,11 +101,11 @@ def test_aggregates_only_keeps_failed_rows_and_applies_to_the_right_output(tmp_p
 
 
 def test_the_console_prints_decimal_rates():
-    assert "1.00 GB/s" in launch(FAULTY, FIRST).stdout
+    assert "1.00 GB/s" in run_program(FAULTY, FIRST).stdout
 
 
 def test_csv_takes_counters_that_come_late_and_awkward_messages():
-    done = launch(
+    done = run_program(
         FAULTY,
         "--benchmark_filter=^(fault/(first|skips)/|lifecycle/pageable)",
         "--cumem_sizes=4k",
@@ -119,7 +119,7 @@ def test_csv_takes_counters_that_come_late_and_awkward_messages():
 
 def test_a_terminal_gets_progress_while_standard_output_stays_json():
     screen, terminal = pty.openpty()
-    done = launch(
+    done = run_program(
         FAULTY,
         "--benchmark_filter=^fault/(first|prints)",
         "--benchmark_format=json",
@@ -136,7 +136,7 @@ def test_a_terminal_gets_progress_while_standard_output_stays_json():
 
 def test_a_real_run_goes_through_to_charts_and_a_report(tmp_path, cumem):
     run = tmp_path / "run.json"
-    launch(BENCH, HOST_ONLY, "--cumem_sizes=4k,1M", f"--benchmark_out={run}")
+    run_program(BENCH, HOST_ONLY, "--cumem_sizes=4k,1M", f"--benchmark_out={run}")
     assert cumem("plot", run, "-o", tmp_path / "charts").code == 0
     assert len(list((tmp_path / "charts").glob("*.png"))) >= 2
     assert cumem("report", run, "-o", tmp_path / "review.html").code == 0

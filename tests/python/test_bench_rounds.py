@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from bench_program import FAULTY, built, launch, measure, rows_of
+from bench_program import FAULTY, built, measure, rows_of, run_program
 
 pytestmark = built
 FIRST = "--benchmark_filter=^fault/first"
@@ -11,7 +11,7 @@ FIRST = "--benchmark_filter=^fault/first"
 
 @pytest.mark.parametrize("rounds", [1, 2, 7])
 def test_a_fixed_count_of_rounds_gives_one_row_for_each_repetition(rounds):
-    done = launch(
+    done = run_program(
         FAULTY,
         FIRST,
         f"--cumem_rounds={rounds}",
@@ -25,7 +25,9 @@ def test_a_fixed_count_of_rounds_gives_one_row_for_each_repetition(rounds):
 def test_every_round_has_a_process_of_its_own_and_a_line_in_the_log(tmp_path):
     log = tmp_path / "rounds.jsonl"
     log.write_text("last night\n" * 1000)
-    launch(FAULTY, "--benchmark_filter=its_process", "--cumem_rounds=4", f"--cumem_round_log={log}")
+    run_program(
+        FAULTY, "--benchmark_filter=its_process", "--cumem_rounds=4", f"--cumem_round_log={log}"
+    )
     processes = [round(json.loads(line)["parts"]["process"]) for line in log.open()]
     assert len(set(processes)) == len(processes) >= 4
 
@@ -37,7 +39,7 @@ def test_one_slow_round_shows_in_the_maximum_and_not_in_the_time():
 
 
 def test_a_budget_that_is_too_short_still_gives_every_case_a_round_and_says_so():
-    done = launch(
+    done = run_program(
         FAULTY,
         "--benchmark_filter=^fault/(first|prints)",
         "--cumem_time_budget=1e-6",
@@ -60,12 +62,12 @@ def test_a_budget_ends_the_rounds_and_fails_nothing():
 
 
 def test_a_count_of_samples_cannot_go_with_a_budget():
-    done = launch(FAULTY, FIRST, "--benchmark_min_time=20x", "--cumem_time_budget=1")
+    done = run_program(FAULTY, FIRST, "--benchmark_min_time=20x", "--cumem_time_budget=1")
     assert (done.returncode, done.stdout) == (2, "")
 
 
 def test_a_case_that_is_skipped_late_keeps_its_rounds_and_says_so():
-    done = launch(FAULTY, "--benchmark_filter=skips_third", "--benchmark_format=json")
+    done = run_program(FAULTY, "--benchmark_filter=skips_third", "--benchmark_format=json")
     assert (done.returncode, rows_of(done.stdout)["fault/skips_third"]["rounds"]) == (0, 2)
     assert "gets no further round: nothing is left" in done.stderr
 
@@ -74,7 +76,7 @@ def test_a_case_that_is_skipped_late_keeps_its_rounds_and_says_so():
 def test_heap_arrays_are_mapped_whatever_the_supervisor_has_freed(tmp_path):
     sizes = ",".join(f"{size}k" for size in range(256, 2000, 16))
     out = tmp_path / "run.json"
-    launch(
+    run_program(
         FAULTY,
         "--benchmark_filter=^footprint/pageable/size:(256KiB|1MiB)/",
         f"--cumem_sizes={sizes}",
@@ -88,7 +90,7 @@ def test_heap_arrays_are_mapped_whatever_the_supervisor_has_freed(tmp_path):
 
 def test_the_log_may_not_be_the_output(tmp_path):
     out = tmp_path / "run.json"
-    done = launch(
+    done = run_program(
         FAULTY, FIRST, f"--benchmark_out={out}", f"--cumem_round_log={tmp_path}/./run.json"
     )
     assert (done.returncode, out.exists()) == (2, False)

@@ -1,10 +1,10 @@
-"""Filters, limits and flags as people type them. Every launch is capped in memory and time."""
+"""Filters, limits and flags as people type them. Every run is capped in memory and time."""
 
 import re
 
 import pytest
 
-from bench_program import BENCH, NO_GPU, built, launch, listed
+from bench_program import BENCH, NO_GPU, built, listed, run_program
 
 pytestmark = built
 
@@ -214,7 +214,9 @@ def test_a_repeated_flag_keeps_its_last_value_and_says_so():
 
 
 def test_the_doctor_names_the_flags_that_it_does_not_use():
-    done = launch(BENCH, "--cumem_doctor", "--cumem_sizes=1M", "--cumem_host_budget=1G", env=NO_GPU)
+    done = run_program(
+        BENCH, "--cumem_doctor", "--cumem_sizes=1M", "--cumem_host_budget=1G", env=NO_GPU
+    )
     assert "--cumem_sizes has no effect with --cumem_doctor" in done.stderr
     assert "--cumem_host_budget" not in done.stderr
 

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from bench_program import BENCH, HOST_ONLY, NO_GPU, ROOT, built, launch, measure, strict_json
+from bench_program import BENCH, HOST_ONLY, NO_GPU, ROOT, built, measure, run_program, strict_json
 
 pytestmark = built
 
@@ -40,7 +40,7 @@ pytestmark = built
 def test_bad_usage_names_its_cause_and_leaves_the_output_alone(tmp_path, argument, cause):
     out = tmp_path / "run.json"
     out.write_text("last night")
-    done = launch(BENCH, f"--benchmark_out={out}", argument)
+    done = run_program(BENCH, f"--benchmark_out={out}", argument)
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
     assert out.read_text() == "last night"
@@ -49,17 +49,17 @@ def test_bad_usage_names_its_cause_and_leaves_the_output_alone(tmp_path, argumen
 def test_a_users_file_is_never_empty_nor_the_output(tmp_path):
     file = tmp_path / "weights"
     file.touch()
-    assert "is empty" in launch(BENCH, f"--cumem_file={file}").stderr
+    assert "is empty" in run_program(BENCH, f"--cumem_file={file}").stderr
     file.write_text("12345")
-    assert launch(BENCH, f"--cumem_file={file}", f"--benchmark_out={file}").returncode == 2
-    assert launch(BENCH, f"--cumem_file={file}", f"--cumem_round_log={file}").returncode == 2
+    assert run_program(BENCH, f"--cumem_file={file}", f"--benchmark_out={file}").returncode == 2
+    assert run_program(BENCH, f"--cumem_file={file}", f"--cumem_round_log={file}").returncode == 2
     assert file.read_text() == "12345"
 
 
 def test_a_folder_is_its_visible_files_with_data(tmp_path):
     def listing():
         only = "--benchmark_filter=^file_load/pread_staged/cache:warm"
-        return launch(BENCH, f"--cumem_file={tmp_path}", only, "--benchmark_list_tests")
+        return run_program(BENCH, f"--cumem_file={tmp_path}", only, "--benchmark_list_tests")
 
     (tmp_path / "inner").mkdir()
     for name, size in {"inner/blob": 24, "empty": 0, ".hidden": 7}.items():
@@ -76,7 +76,7 @@ def test_a_folder_is_its_visible_files_with_data(tmp_path):
 def test_listing_leaves_the_output_alone_and_takes_the_environments_filter(tmp_path):
     out = tmp_path / "run.json"
     out.write_text("last night")
-    done = launch(
+    done = run_program(
         BENCH,
         "--benchmark_list_tests",
         f"--benchmark_out={out}",
@@ -87,21 +87,21 @@ def test_listing_leaves_the_output_alone_and_takes_the_environments_filter(tmp_p
 
 
 def test_the_examples_in_the_help_select_cases():
-    filters = re.findall(r"--benchmark_filter='([^']+)'", launch(BENCH, "--help").stdout)
+    filters = re.findall(r"--benchmark_filter='([^']+)'", run_program(BENCH, "--help").stdout)
     assert len(filters) >= 3
     for example in filters:
-        listed = launch(BENCH, "--benchmark_list_tests", f"--benchmark_filter={example}")
+        listed = run_program(BENCH, "--benchmark_list_tests", f"--benchmark_filter={example}")
         assert listed.returncode == 0
 
 
 def test_help_has_each_flag_once():
-    flags = re.findall(r"\n  (--cumem_\w+)\S*  +\w", launch(BENCH, "--help").stdout)
+    flags = re.findall(r"\n  (--cumem_\w+)\S*  +\w", run_program(BENCH, "--help").stdout)
     assert len(flags) == len(set(flags)) > 10
 
 
 def test_the_reference_has_every_flag():
     reference = (ROOT / "docs" / "reference.md").read_text()
-    flags = set(re.findall(r"--(?:cumem|benchmark)_\w+", launch(BENCH, "--help").stdout))
+    flags = set(re.findall(r"--(?:cumem|benchmark)_\w+", run_program(BENCH, "--help").stdout))
     assert {flag for flag in flags if flag not in reference} == set()
 
 
@@ -118,7 +118,7 @@ def test_without_a_gpu_host_cases_run_and_the_exit_code_says_so():
 
 
 def test_the_doctor_says_what_is_missing_without_a_gpu():
-    done = launch(BENCH, "--cumem_doctor", "--benchmark_format=json", env=NO_GPU)
+    done = run_program(BENCH, "--cumem_doctor", "--benchmark_format=json", env=NO_GPU)
     assert done.returncode == 3
     assert "no usable GPU" in done.stderr
     assert strict_json(done.stdout)["doctor"] == []
@@ -132,8 +132,8 @@ def test_a_case_past_the_host_budget_is_skipped(size):
 
 
 def test_help_fits_the_console_and_gives_each_family_a_line():
-    lines = launch(BENCH, "--help").stdout.splitlines()
+    lines = run_program(BENCH, "--help").stdout.splitlines()
     assert max(map(len, lines)) <= 100
-    families = json.loads(launch(BENCH, "--cumem_describe").stdout)["families"]
+    families = json.loads(run_program(BENCH, "--cumem_describe").stdout)["families"]
     pairs = [line.split(maxsplit=1) for line in lines]
     assert [f["name"] for f in families if [f["name"], f["title"]] not in pairs] == []

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from bench_program import BENCH, NO_GPU, ROOT, built, launch, measure
+from bench_program import BENCH, NO_GPU, ROOT, built, measure, run_program
 from cumem.model.names import parse_name
 
 pytestmark = built
@@ -15,7 +15,7 @@ SIGNATURE = "void cumem_kernel(const float* in, size_t in_count, float* out, siz
 
 
 def listing(*flags):
-    return launch(BENCH, "--benchmark_list_tests", *flags)
+    return run_program(BENCH, "--benchmark_list_tests", *flags)
 
 
 def names(*flags):
@@ -65,7 +65,7 @@ def test_only_strategies_that_suit_are_measured():
 @pytest.mark.parametrize("source", ["any", "pageable", "file"])
 @pytest.mark.parametrize("buffers", ["reused", "new"])
 def test_the_catalogue_has_the_calls_of_every_case(source, buffers):
-    entries = json.loads(launch(BENCH, "--cumem_describe").stdout)["workload_strategies"]
+    entries = json.loads(run_program(BENCH, "--cumem_describe").stdout)["workload_strategies"]
     described = [e for e in entries if (e["source"], e["buffers"]) == (source, buffers)]
     flag = f"--cumem_workload=in=1M,out=1M,split=yes,source={source},buffers={buffers}"
     flag += ",cache=cold" * (source == "file")
@@ -205,7 +205,7 @@ def test_a_compile_error_shows_the_compilers_message_and_keeps_the_output(
     (tmp_path / "k.cu").write_text(source)
     earlier = tmp_path / "run.json"
     earlier.write_text("earlier")
-    done = launch(BENCH, f"--cumem_kernel={tmp_path / 'k.cu'}", f"--benchmark_out={earlier}")
+    done = run_program(BENCH, f"--cumem_kernel={tmp_path / 'k.cu'}", f"--benchmark_out={earlier}")
     assert done.returncode == 2
     assert message in done.stderr
     assert SIGNATURE in done.stderr

@@ -2,7 +2,7 @@
 
 import pytest
 
-from chart_runs import MIB, concluded, link_row, ours, ranged
+from chart_runs import MIB, concluded, link_row, ours, with_interval
 from documents import row
 from family_runs import interference
 
@@ -14,9 +14,11 @@ PLAIN, PINNED, HUGE, RING = (
 )
 
 
-def race(milliseconds, **fields):
+def transfers(milliseconds, **fields):
     times = {name: ms / 1000 for name, ms in milliseconds.items()}
-    return ours([link_row(f"k/{n}", t, **ranged(t, 0.03), **fields) for n, t in times.items()])
+    return ours(
+        [link_row(f"k/{n}", t, **with_interval(t, 0.03), **fields) for n, t in times.items()]
+    )
 
 
 @pytest.mark.parametrize(
@@ -46,19 +48,24 @@ def race(milliseconds, **fields):
     ],
 )
 def test_a_title_states_the_conclusion(milliseconds, title):
-    assert concluded("k_ranked", race(milliseconds)) == title
+    assert concluded("k_ranked", transfers(milliseconds)) == title
 
 
-def test_a_noisy_fastest_does_not_hide_what_a_steady_rival_proves():
+def test_a_noisy_fastest_does_not_hide_what_a_steady_strategy_proves():
     times = {RING: (2e-3, 0.5), PINNED: (2.1e-3, 0.01), PLAIN: (2.8e-3, 0.01)}
-    rows = [link_row(f"k/{name}", time, **ranged(time, own)) for name, (time, own) in times.items()]
+    rows = [
+        link_row(f"k/{name}", time, **with_interval(time, own))
+        for name, (time, own) in times.items()
+    ]
     assert "1.3x to 1.4x as fast as plain" in concluded("k_ranked", ours(rows))
 
 
 @pytest.mark.parametrize("tied", [[PINNED, HUGE], [PINNED, HUGE, RING]])
 def test_a_tie_reads_the_same_whoever_came_first(tied):
     titles = {
-        concluded("k_ranked", race({PLAIN: 20} | dict(zip(order, (2, 2.02, 2.04), strict=False))))
+        concluded(
+            "k_ranked", transfers({PLAIN: 20} | dict(zip(order, (2, 2.02, 2.04), strict=False)))
+        )
         for order in (tied, tied[::-1])
     }
     (title,) = titles
@@ -68,11 +75,11 @@ def test_a_tie_reads_the_same_whoever_came_first(tied):
 @pytest.mark.parametrize(("cpus", "said"), [(8.6, True), (1.0, False)])
 def test_cpus_are_a_price_only_beyond_the_callers(cpus, said):
     assert (
-        "keeps 9 CPUs busy" in concluded("k_ranked", race({RING: 2, PLAIN: 9}, busy_cpus=cpus))
+        "keeps 9 CPUs busy" in concluded("k_ranked", transfers({RING: 2, PLAIN: 9}, busy_cpus=cpus))
     ) == said
 
 
-def test_device_memory_is_no_rival():
+def test_device_memory_is_no_candidate():
     rows = [
         row(f"latency/{m}", t) for m, t in (("device", 1e-7), ("host_alloc", 1e-6), ("pageable", 1))
     ]
@@ -122,10 +129,10 @@ def test_a_ceiling_that_a_kernel_passes_by_more_than_noise_is_left_out(milliseco
     assert ("ceiling" in concluded("k_ranked", content)) == is_said
 
 
-def test_a_case_whose_range_reaches_its_time_alone_is_not_called_harmed():
+def test_a_case_whose_interval_reaches_its_time_alone_is_not_called_harmed():
     def title(share):
         name = f"overlap/{PINNED}/kernel:memory/size:1MiB"
-        rows = [row(name, 2, idle_seconds=1.5, **ranged(2, share))]
+        rows = [row(name, 2, idle_seconds=1.5, **with_interval(2, share))]
         return concluded("overlap", interference("overlap", rows))
 
     assert "as long as alone" in title(0.1)
@@ -135,7 +142,12 @@ def test_a_case_whose_range_reaches_its_time_alone_is_not_called_harmed():
 def test_a_steady_remedy_counts_beside_a_noisy_one():
     ways = {RING: (1, 0.9), HUGE: (1.1, 0.01), PINNED: (1.8, 0.01)}
     rows = [
-        row(f"overlap/{way}/kernel:memory/size:1MiB", time, idle_seconds=1, **ranged(time, share))
+        row(
+            f"overlap/{way}/kernel:memory/size:1MiB",
+            time,
+            idle_seconds=1,
+            **with_interval(time, share),
+        )
         for way, (time, share) in ways.items()
     ]
     assert "it takes 1.00 s" in concluded("overlap", interference("overlap", rows))

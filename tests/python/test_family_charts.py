@@ -9,11 +9,11 @@ from chart_runs import (
     drawn,
     link_row,
     ours,
-    ranged,
     sample,
     sheets_of,
     svg_texts,
     views_of,
+    with_interval,
 )
 from cumem.report.review import review_of
 from documents import write
@@ -78,22 +78,22 @@ def test_a_chart_of_the_other_sides_time_does_not_repeat_the_familys_summary():
     assert "kernel" not in other
 
 
-def with_race(command):
+def with_workload(command):
     content = sample("^(?!stall|gather|latency|file|job)")
-    race = runs.described(runs.camera_rows())
-    race["context"] = content["context"] | {
+    measured = runs.described(runs.camera_rows())
+    measured["context"] = content["context"] | {
         "cumem_command_line": command,
         "cumem_planned_cases": "4",
     }
-    return content, race
+    return content, measured
 
 
 def test_the_users_own_job_leads_and_agrees_with_advise(cumem, tmp_path):
-    contents = with_race("cumem_bench --cumem_workload=in=24MiB")
+    contents = with_workload("cumem_bench --cumem_workload=in=24MiB")
     (run,) = review_of(views_of(*contents), "").runs
     assert [each.topic for each in run.otherwise] == ["Other jobs"]
     assert "run host_alloc/copy" in run.decision.calls
-    asked = cumem("advise", write(tmp_path / "race.json", contents[1]))
+    asked = cumem("advise", write(tmp_path / "measured.json", contents[1]))
     advice = " ".join(asked.out.split())
     assert "(host_alloc/copy)" in run.decision.headline  # not the fastest, but simpler and tied
     assert run.decision.headline in advice
@@ -101,11 +101,11 @@ def test_the_users_own_job_leads_and_agrees_with_advise(cumem, tmp_path):
 
 
 def test_the_example_job_of_a_full_run_does_not_lead():
-    (run,) = review_of(views_of(*with_race("cumem_bench")), "").runs
+    (run,) = review_of(views_of(*with_workload("cumem_bench")), "").runs
     assert run.decision.headline.startswith("For arrays of")
 
 
-def test_a_race_shows_its_choice_and_prices():
+def test_a_workload_shows_its_choice_and_prices():
     texts = set(svg_texts(drawn("workload", runs.camera())))
     wanted = {"10.1 ms, use this", "61.0 ms, falls behind", "Deadline: 33 ms", "96 MiB", "2.5"}
     assert wanted <= texts
@@ -141,9 +141,9 @@ def test_a_bound_that_a_kernel_outruns_is_no_ceiling():
     assert "ceiling" not in concluded("vector_add_ranked", ours(rows))
 
 
-def test_a_kernel_within_the_range_of_its_bound_is_level_with_it():
+def test_a_kernel_within_the_interval_of_its_bound_is_level_with_it():
     rows = [
-        link_row("link_bound", 0.004, 2, 1, **ranged(0.004, 0.2)),
+        link_row("link_bound", 0.004, 2, 1, **with_interval(0.004, 0.2)),
         link_row("vector_add/host_alloc/copy", 0.0036, 2, 1),
     ]
     assert "is level with this run's ceiling" in concluded("vector_add_ranked", ours(rows))

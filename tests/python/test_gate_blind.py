@@ -14,16 +14,16 @@ QUIET, SLOW = {"a": 100e-6}, {"a": 200e-6}
 
 @pytest.fixture
 def quiet(lab):
-    lab.settle(QUIET)
+    lab.pass_nights(QUIET)
     return lab
 
 
 def test_a_gpu_is_followed_across_host_names_unless_the_machine_is_named(quiet):
     quiet.context["host_name"] = "f3a9c1"
-    finished = quiet.track(quiet.launches(SLOW), "--json")
+    finished = quiet.track(quiet.runs(SLOW), "--json")
     assert judged(finished) == (1, {"a": "slower"})
     assert case_of(finished)["cause"] is None
-    named = quiet.track(quiet.launches(SLOW), "--json", "--machine=other")
+    named = quiet.track(quiet.runs(SLOW), "--json", "--machine=other")
     assert judged(named) == (0, {"a": "new"})
 
 
@@ -37,7 +37,7 @@ def test_hosts_whose_gpus_have_no_uuid_stay_apart(lab):
 def test_a_replaced_gpu_is_judged_against_its_predecessor_until_it_is_accepted(quiet):
     quiet.context["cumem_gpu_uuid"] = "GPU-2"
     for _ in range(2):
-        finished = quiet.track(quiet.launches(SLOW), "--json")
+        finished = quiet.track(quiet.runs(SLOW), "--json")
         assert judged(finished) == (1, {"a": "slower"})
         assert "replaced" in case_of(finished)["cause"]
     quiet.accept("a")
@@ -56,21 +56,21 @@ def test_two_gpus_that_both_keep_reporting_are_judged_apart(lab):
 @pytest.mark.parametrize("year", [2001, 2999])
 def test_a_clock_that_jumped_neither_restarts_nor_disables_the_history(quiet, year):
     for day in (1, 2):
-        night = quiet.launches(SLOW, date=datetime(year, 1, day, tzinfo=timezone.utc))
+        night = quiet.runs(SLOW, date=datetime(year, 1, day, tzinfo=timezone.utc))
         finished = quiet.track(night)
         assert finished.code == 1
         assert f"{year}-01-0{day}" in finished.out
     before = quiet.snapshot()
     assert (quiet.track(night).code, quiet.snapshot()) == (1, before)
     quiet.accept("a")
-    finished = quiet.track(quiet.launches(SLOW), "--json")
+    finished = quiet.track(quiet.runs(SLOW), "--json")
     assert (finished.code, json.loads(finished.out)["baseline_nights"]) == (0, 10)
 
 
 def test_a_history_whose_nights_are_all_damaged_is_an_error_that_keeps_tonight(quiet):
     for path in quiet.history.rglob("nights/*/*"):
         path.write_text("x")
-    finished = quiet.track(quiet.launches(SLOW))
+    finished = quiet.track(quiet.runs(SLOW))
     assert finished.code == 2
     assert str(quiet.history) in finished.err.splitlines()[-1]
     assert sum(data != b"x" for path, data in quiet.snapshot().items() if path.suffix == ".gz") == 3
@@ -81,13 +81,13 @@ def test_a_history_that_cannot_be_listed_is_an_error(lab):
     (nights,) = lab.history.glob("*/*/nights")
     shutil.rmtree(nights)
     nights.write_text("x")
-    finished = lab.track(lab.launches())
+    finished = lab.track(lab.runs())
     assert finished.code == 2
     assert str(nights) in finished.err
 
 
 def test_a_required_baseline_takes_five_nights(lab):
-    codes = [lab.track(lab.launches(), "--require-baseline").code for _ in range(7)]
+    codes = [lab.track(lab.runs(), "--require-baseline").code for _ in range(7)]
     assert codes == [4] * 5 + [0] * 2
 
 
@@ -110,7 +110,7 @@ def test_a_night_that_could_not_be_judged_says_so(lab, cumem, times, context, co
     status = ["status", "--history", lab.history, "--stale-after=99999"]
     assert "All well" in cumem(*status).out
     lab.context |= context
-    night = lab.launches(times, **counters)
+    night = lab.runs(times, **counters)
     finished = lab.track(night)
     assert (finished.code, "No regression" in finished.out) == (0, False)
     assert lab.track(night, "--require-baseline").code == 4
@@ -120,13 +120,13 @@ def test_a_night_that_could_not_be_judged_says_so(lab, cumem, times, context, co
 
 def test_nights_that_are_all_inconclusive_say_so(lab, cumem):
     for time in [1, 1.25, 1.1, 0.85] * 3:
-        finished = lab.track(lab.launches({"a": time, "b": time}), "--require-baseline", "--json")
+        finished = lab.track(lab.runs({"a": time, "b": time}), "--require-baseline", "--json")
     assert judged(finished) == (4, {"a": "inconclusive", "b": "inconclusive"})
     assert cumem("status", "--history", lab.history, "--stale-after=99999").code == 4
 
 
 def test_skipped_cases_are_neither_new_nor_judged(tmp_path, cumem):
     lab, rows = Lab(tmp_path, cumem), [skipped_row("gpu", "no GPU")]
-    assert "Nothing judged: 1 new, 1 skipped" in lab.track(lab.launches({"a": 1}, rows)).out
-    night = lab.launches({"a": 1}, rows, date=datetime.now(timezone.utc) - timedelta(hours=1))
+    assert "Nothing judged: 1 new, 1 skipped" in lab.track(lab.runs({"a": 1}, rows)).out
+    night = lab.runs({"a": 1}, rows, date=datetime.now(timezone.utc) - timedelta(hours=1))
     assert json.loads(lab.track(night, "--json").out)["judged_cases"] == 1

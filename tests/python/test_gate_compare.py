@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from cumem.analysis.ranges import is_tie, range_of
+from cumem.analysis.intervals import interval_of, overlap
 from cumem.reader import read_run
 from documents import doctor_document, document, failed_row, row, skipped_row, write
 from edited_runs import RECORDED, edited_run
@@ -16,10 +16,10 @@ from gate_nights import judged
 
 def test_every_verdict(lab, cumem):
     ran = dict.fromkeys(["same", "slower", "faster", "missing", "skips", "fails"], 1)
-    old = lab.launches(ran, [skipped_row("never", "no HMM")], count=5)
+    old = lab.runs(ran, [skipped_row("never", "no HMM")], count=5)
     rows = [skipped_row("never", "x"), skipped_row("skips", "x")]
     rows += [failed_row("fails", "x"), failed_row("failed", "x")]
-    new = lab.launches({"same": 1, "slower": 1.1, "faster": 0.9, "new": 1}, rows, count=5)
+    new = lab.runs({"same": 1, "slower": 1.1, "faster": 0.9, "new": 1}, rows, count=5)
     expected = {name: name for name in ["same", "slower", "faster", "missing", "new", "failed"]}
     expected |= {"never": "same", "skips": "lost", "fails": "lost"}
     assert judged(cumem("compare", old, new, "--json")) == (1, expected)
@@ -38,7 +38,7 @@ def test_single_samples_show_only_gross_changes(tmp_path, cumem, time, code, ver
 
 
 @pytest.mark.parametrize(("time", "verdict"), [(1.08, "inconclusive"), (1.2, "slower")])
-def test_tight_repetitions_are_not_trusted_like_launches(tmp_path, cumem, time, verdict):
+def test_tight_repetitions_are_not_trusted_like_runs(tmp_path, cumem, time, verdict):
     old, new = (
         write(tmp_path / f"{t}.json", document([row("a", t + i / 1e4) for i in range(9)]))
         for t in (1, time)
@@ -47,28 +47,28 @@ def test_tight_repetitions_are_not_trusted_like_launches(tmp_path, cumem, time, 
 
 
 def test_a_time_of_zero_is_inconclusive(lab, cumem):
-    finished = cumem("compare", lab.launches({"a": 1}), lab.launches({"a": 0}), "--json")
+    finished = cumem("compare", lab.runs({"a": 1}), lab.runs({"a": 0}), "--json")
     assert judged(finished) == (0, {"a": "inconclusive"})
 
 
 def test_not_comparable(lab, cumem):
-    old = lab.launches()
-    assert cumem("compare", old, lab.launches({"c": 1})).code == 3
+    old = lab.runs()
+    assert cumem("compare", old, lab.runs({"c": 1})).code == 3
     lab.context["cumem_gpu_name"] = "NVIDIA H200"
-    finished = cumem("compare", old, lab.launches({"a": 9}))
+    finished = cumem("compare", old, lab.runs({"a": 9}))
     assert finished.code == 3
     assert "H200" in finished.err
 
 
 def test_a_regression_outranks_a_broken_run(lab, cumem):
-    old = lab.launches()
+    old = lab.runs()
     lab.context["cumem_planned_cases"] = "2"
-    assert cumem("compare", old, lab.launches({"a": 1})).code == 4
-    assert cumem("compare", old, lab.launches({"a": 2})).code == 1
+    assert cumem("compare", old, lab.runs({"a": 1})).code == 4
+    assert cumem("compare", old, lab.runs({"a": 2})).code == 1
 
 
 def test_unreadable_input_and_output(lab, cumem, tmp_path):
-    run = lab.launches()
+    run = lab.runs()
     assert cumem("compare", run, tmp_path / "absent.json").code == 2
     assert cumem("compare", run, run, "--junit", run / "0.json" / "x.xml").code == 2
     assert cumem("compare", run, run, "--junit", run).code == 2
@@ -93,7 +93,7 @@ def run_file(path, times, **context):
     return write(path, document([row(name, time) for name, time in times.items()], **context))
 
 
-def test_one_launch_a_side_with_everything_a_quarter_slower(tmp_path, cumem):
+def test_one_run_a_side_with_everything_a_quarter_slower(tmp_path, cumem):
     old, new = (
         run_file(tmp_path / f"{t}.json", {f"c{n}": t for n in range(40)}) for t in (1, 1.25)
     )
@@ -111,7 +111,7 @@ def test_two_benchmarks_of_one_name_are_judged_apart(tmp_path, cumem):
     assert (code, list(verdicts.values())) == (1, ["slower", "slower"])
 
 
-def ranged_file(path, times, width, **context):
+def file_with_intervals(path, times, width, **context):
     rows = [row(n, t, low_seconds=t / width, high_seconds=t * width) for n, t in times.items()]
     return write(path, document(rows, **context))
 
@@ -128,20 +128,20 @@ def ranged_file(path, times, width, **context):
     ],
     ids=["ten", "ten faster", "one doubles", "one strays", "drift", "overlap"],
 )
-def test_ranges_among_many_cases(tmp_path, cumem, changed, factor, width, verdict):
+def test_intervals_among_many_cases(tmp_path, cumem, changed, factor, width, verdict):
     steady = {f"c{n}": 1 for n in range(1170)}
     moved = {f"c{n}": factor for n in range(changed)}
-    old = ranged_file(tmp_path / "old.json", steady, width)
-    new = ranged_file(tmp_path / "new.json", steady | moved, width)
+    old = file_with_intervals(tmp_path / "old.json", steady, width)
+    new = file_with_intervals(tmp_path / "new.json", steady | moved, width)
     code, verdicts = judged(cumem("compare", old, new, "--json"))
     assert verdicts == dict.fromkeys(steady, "same") | dict.fromkeys(moved, verdict)
     assert code == (verdict == "slower")
 
 
 @pytest.mark.parametrize(("width", "is_said"), [(1.04, False), (1.06, True)])
-def test_it_says_where_the_ranges_would_hide_a_tenth(tmp_path, cumem, width, is_said):
-    old = ranged_file(tmp_path / "old.json", {"a": 1, "b": 1}, width)
-    new = ranged_file(tmp_path / "new.json", {"a": 1, "b": 1.03}, width)
+def test_it_says_where_the_intervals_would_hide_a_tenth(tmp_path, cumem, width, is_said):
+    old = file_with_intervals(tmp_path / "old.json", {"a": 1, "b": 1}, width)
+    new = file_with_intervals(tmp_path / "new.json", {"a": 1, "b": 1.03}, width)
     done = cumem("compare", old, new)
     assert (done.code, "--cumem_rounds" in done.out) == (0, is_said)
 
@@ -162,7 +162,9 @@ def test_a_slower_clock_excuses_a_little_in_noisy_cases(
 ):
     names = [f"c{n}" for n in range(40)]
     old, new = (
-        ranged_file(tmp_path / name, dict.fromkeys(names, t), width, cumem_reference_seconds=loop)
+        file_with_intervals(
+            tmp_path / name, dict.fromkeys(names, t), width, cumem_reference_seconds=loop
+        )
         for name, t, loop in (("old.json", 1, "1e-05"), ("new.json", factor, reference))
     )
     finished = cumem("compare", old, new)
@@ -173,7 +175,7 @@ def test_a_slower_clock_excuses_a_little_in_noisy_cases(
 @pytest.mark.parametrize(("reference", "noted"), [("1.25e-05", True), ("1.05e-05", False)])
 def test_slower_host_memory_is_named_and_excuses_nothing(tmp_path, cumem, reference, noted):
     old, new = (
-        ranged_file(tmp_path / name, {"c": time}, 1.02, cumem_reference_memory_seconds=read)
+        file_with_intervals(tmp_path / name, {"c": time}, 1.02, cumem_reference_memory_seconds=read)
         for name, time, read in (("old.json", 1, "1e-05"), ("new.json", 1.25, reference))
     )
     finished = cumem("compare", old, new, "--json")
@@ -197,52 +199,52 @@ def test_filter_and_threshold(tmp_path, cumem, options, code, verdicts):
 
 @pytest.mark.parametrize("option", ["--filter=z", "--filter=(", "--threshold=0", "--threshold=nan"])
 def test_bad_options(lab, cumem, option):
-    run = lab.launches()
+    run = lab.runs()
     assert cumem("compare", run, run, option).code == 2
 
 
 def test_another_gpu_of_the_model_is_noted_and_another_model_compared_on_request(lab, cumem):
-    old = lab.launches()
+    old = lab.runs()
     lab.context["cumem_gpu_uuid"] = "GPU-2"
-    assert "another of the same model" in cumem("compare", old, lab.launches()).out
+    assert "another of the same model" in cumem("compare", old, lab.runs()).out
     lab.context["cumem_gpu_name"] = "NVIDIA T4"
-    finished = cumem("compare", old, lab.launches({"a": 3, "b": 0.5}), "--across-machines")
+    finished = cumem("compare", old, lab.runs({"a": 3, "b": 0.5}), "--across-machines")
     assert finished.code == 0
     assert "Two machines: 1 slower, 1 faster" in finished.out
     assert "GPU NVIDIA H100 -> NVIDIA T4" in finished.out
 
 
 def test_times_by_another_method_are_not_judged(lab, cumem):
-    old = lab.launches()
+    old = lab.runs()
     lab.context["cumem_method"] = "2"
-    finished = cumem("compare", old, lab.launches({"a": 2, "b": 1}))
+    finished = cumem("compare", old, lab.runs({"a": 2, "b": 1}))
     assert finished.code == 0
     assert "Judged 0 of 2" in finished.out
     assert "method of measuring changed" in finished.out
-    assert cumem("compare", old, lab.launches({"a": 1}, [failed_row("b", "x")])).code == 1
+    assert cumem("compare", old, lab.runs({"a": 1}, [failed_row("b", "x")])).code == 1
 
 
-@pytest.mark.parametrize(("launches", "verdict"), [(1, "inconclusive"), (3, "slower")])
-def test_a_tail_that_grew(lab, cumem, launches, verdict):
-    old, new = (lab.launches({"a": 1}, count=launches, p99_seconds=p99) for p99 in (1.1, 110))
+@pytest.mark.parametrize(("runs", "verdict"), [(1, "inconclusive"), (3, "slower")])
+def test_a_tail_that_grew(lab, cumem, runs, verdict):
+    old, new = (lab.runs({"a": 1}, count=runs, p99_seconds=p99) for p99 in (1.1, 110))
     assert judged(cumem("compare", old, new, "--json"))[1] == {"a": verdict}
 
 
-def test_ranges_too_wide_to_tell_do_not_pass_for_no_regression(cumem, tmp_path):
-    def launch(name, seconds, steady):
+def test_intervals_too_wide_to_tell_do_not_pass_for_no_regression(cumem, tmp_path):
+    def run_taking(name, seconds, steady):
         wide = {"low_seconds": seconds / 3, "high_seconds": seconds * 3, "rounds": 1}
         tight = {"low_seconds": 0.99, "high_seconds": 1.01, "rounds": 9}
         rows = [row(n, seconds, **wide) for n in "ab"]
         rows += [row(n, 1, **tight) for n in "cde"[:steady]]
         return write(tmp_path / name, document(rows))
 
-    finished = cumem("compare", launch("old.json", 1, 0), launch("new.json", 3, 0))
+    finished = cumem("compare", run_taking("old.json", 1, 0), run_taking("new.json", 3, 0))
     assert (finished.code, finished.out.splitlines()[1]) == (0, "Cannot tell: 2 inconclusive")
     assert "+200%" in finished.out
-    finished = cumem("compare", launch("old.json", 1, 1), launch("new.json", 1.18, 1))
+    finished = cumem("compare", run_taking("old.json", 1, 1), run_taking("new.json", 1.18, 1))
     assert "No regression" not in finished.out
     assert finished.out.count("+18.0%") == 2
-    finished = cumem("compare", launch("old.json", 1, 3), launch("new.json", 1, 3))
+    finished = cumem("compare", run_taking("old.json", 1, 3), run_taking("new.json", 1, 3))
     assert finished.out.splitlines()[1].startswith("No regression: ")
     assert "median" not in finished.out
 
@@ -287,8 +289,8 @@ def test_a_plain_regression_in_a_real_run_fails(cumem, tmp_path, prefix, factor)
 
 def test_a_large_rise_that_is_unproven_is_not_no_regression(cumem, tmp_path):
     steady = {f"c{n}": 1 for n in range(100)}
-    old = ranged_file(tmp_path / "old.json", steady, 1.3)
-    new = ranged_file(tmp_path / "new.json", steady | {"c7": 1.6}, 1.3)
+    old = file_with_intervals(tmp_path / "old.json", steady, 1.3)
+    new = file_with_intervals(tmp_path / "new.json", steady | {"c7": 1.6}, 1.3)
     for path in (old, new):  # the other cases are decided
         content = json.loads(path.read_text())
         for each in content["benchmarks"][10:]:
@@ -314,7 +316,7 @@ def test_aggregates_alone_are_judged_by_their_deviation(cumem, tmp_path, after, 
 
     paths = [aggregates(100), aggregates(after)]
     assert judged(cumem("compare", *paths, "--json"))[1] == {"f": verdict}
-    assert is_tie(*(range_of(read_run(path).cases["f"]) for path in paths)) == (stddev == 20)
+    assert overlap(*(interval_of(read_run(path).cases["f"]) for path in paths)) == (stddev == 20)
 
 
 def test_the_summary_names_what_slower_cases_share_and_its_command_selects_them_all(lab, cumem):
@@ -322,7 +324,7 @@ def test_the_summary_names_what_slower_cases_share_and_its_command_selects_them_
     names = [f"family{number}/{route}/size:1MiB" for number in range(20) for route in routes]
     slowed = names[::3]
     old, new = (
-        lab.launches({name: factor if name in slowed else 1 for name in names}) for factor in (1, 2)
+        lab.runs({name: factor if name in slowed else 1 for name in names}) for factor in (1, 2)
     )
     summary = cumem("compare", old, new).out
     assert re.search(r"All are pageable/staged\b.*20 of the 20", summary)

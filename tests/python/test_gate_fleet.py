@@ -12,7 +12,7 @@ from gate_nights import Lab
 
 def report(lab, days_ago, time=1, rows=()):
     date = datetime.now(timezone.utc) - timedelta(days=days_ago)
-    lab.track(lab.launches({"a": time}, rows, date=date))
+    lab.track(lab.runs({"a": time}, rows, date=date))
 
 
 @pytest.fixture
@@ -50,8 +50,8 @@ def test_a_node_that_has_stopped_reporting(lab, status, days_ago, options, expec
 
 
 def test_a_replaced_gpu_and_a_former_name_are_not_missed(lab, status):
-    lab.track(lab.launches(), "--machine=former")
-    lab.track(lab.launches(), "--machine=node1")
+    lab.track(lab.runs(), "--machine=former")
+    lab.track(lab.runs(), "--machine=node1")
     lab.context["cumem_gpu_uuid"] = "GPU-2"
     report(lab, 1)
     assert status() == (0, [("node1", "new")])
@@ -75,7 +75,7 @@ def test_a_broken_and_an_unreadable_node(lab, status, cumem):
 
 def test_prometheus_gauges_keep_a_name_as_text(lab, tmp_path, status):
     for time in (1, 2):
-        lab.track(lab.launches({"a": time}), '--machine=a"b\\c\nd')
+        lab.track(lab.runs({"a": time}), '--machine=a"b\\c\nd')
     status("--prometheus", tmp_path / "cumem.prom")
     lines = (tmp_path / "cumem.prom").read_text().splitlines()
     labels = re.escape(r'{machine="a\"b\\c\\nd",gpu="NVIDIA-H100-') + r'\w+"(?:,kind="(\w+)")?}'
@@ -95,9 +95,9 @@ def test_prometheus_gauges_keep_a_name_as_text(lab, tmp_path, status):
 
 
 def test_pruning_deletes_what_its_dry_run_lists_and_changes_no_verdict(lab, cumem):
-    lab.settle(nights=4)
+    lab.pass_nights(nights=4)
     lab.accept("b")
-    lab.settle(nights=3)
+    lab.pass_nights(nights=3)
     lab.night({"a": 2, "b": 1})
     nights = sorted(lab.folder.iterdir())
     verdicts, before = [lab.track(night, "--json") for night in nights], lab.snapshot()
@@ -114,7 +114,7 @@ def test_pruning_deletes_what_its_dry_run_lists_and_changes_no_verdict(lab, cume
 
 
 def test_runs_stay_where_their_summary_is_damaged(lab, cumem):
-    lab.settle(nights=3)
+    lab.pass_nights(nights=3)
     sorted(lab.history.rglob("summary.json"))[1].write_text("x")
     before = lab.snapshot()
     assert (cumem("prune", "--history", lab.history).code, lab.snapshot()) == (0, before)

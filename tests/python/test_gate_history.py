@@ -12,14 +12,14 @@ from gate_nights import ENVIRONMENT, Lab, judged
 
 
 def test_the_raw_runs_are_kept_byte_for_byte(lab):
-    night = lab.launches()
+    night = lab.runs()
     lab.track(night)
     kept = {gzip.decompress(path.read_bytes()) for path in lab.history.rglob("*.json.gz")}
     assert kept == {path.read_bytes() for path in night.iterdir()}
 
 
 def test_tracking_again_changes_nothing(lab):
-    night = lab.launches()
+    night = lab.runs()
     first = json.loads(lab.track(night, "--json").out)["cases"]
     before = lab.snapshot()
     files = sorted(night.iterdir())
@@ -31,16 +31,16 @@ def test_tracking_again_changes_nothing(lab):
     assert lab.snapshot() == before
 
 
-def test_a_launch_cannot_be_in_two_nights(lab):
-    first = lab.launches()
+def test_a_run_cannot_be_in_two_nights(lab):
+    first = lab.runs()
     lab.track(first)
-    finished = lab.track(first, lab.launches())
+    finished = lab.track(first, lab.runs())
     assert finished.code == 2
     assert "already" in finished.err
 
 
 def test_summaries_are_rebuilt_from_the_raw_runs(lab):
-    lab.settle(nights=3)
+    lab.pass_nights(nights=3)
     before = lab.snapshot()
     for summary in list(lab.history.rglob("summary.json")):
         summary.unlink()
@@ -54,7 +54,7 @@ def test_a_damaged_file_is_named_and_passed_over(lab, pattern):
     lab.accept("b")
     damaged = next(lab.history.rglob(pattern))
     damaged.write_bytes(damaged.read_bytes()[:9])
-    finished = lab.track(lab.launches({"a": 2}))
+    finished = lab.track(lab.runs({"a": 2}))
     assert finished.code == 1
     assert str(damaged) in finished.err
 
@@ -63,7 +63,7 @@ def test_one_wrong_digit_in_a_summary_is_noticed(lab):
     lab.night({"a": 1.5})
     summary = next(lab.history.rglob("summary.json"))
     summary.write_text(summary.read_text().replace('"seconds":[1.', '"seconds":[0.'))
-    finished = lab.track(lab.launches({"a": 1.5}))
+    finished = lab.track(lab.runs({"a": 1.5}))
     assert finished.code == 0
     assert "checksum" in finished.err
 
@@ -79,14 +79,14 @@ def test_a_ruined_night_is_passed_over_and_mended_by_tracking_it_again(lab):
 
 def test_a_newer_format_is_left_alone(lab):
     write(lab.history / "cumem-history.json", {"format": 2})
-    assert lab.track(lab.launches()).code == 2
+    assert lab.track(lab.runs()).code == 2
     assert len(lab.snapshot()) == 1
 
 
 @pytest.mark.parametrize("name", ["..", "../../x", "/x", "a\nb", "cumem-history.json"])
 def test_names_cannot_leave_the_history(lab, name):
     lab.context["cumem_gpu_name"] = name
-    assert lab.track(lab.launches(), "--machine", name).code == 0
+    assert lab.track(lab.runs(), "--machine", name).code == 0
     assert len(list(lab.history.glob("*/*/nights/*/summary.json"))) == 1
     assert lab.accept("a", "--machine", name).code == 0
 
@@ -106,7 +106,7 @@ for kill_at in itertools.count():
 
 
 def test_a_kill_at_any_write_leaves_a_whole_night_or_none(lab, cumem, tmp_path):
-    night = lab.launches()
+    night = lab.runs()
     command = [sys.executable, "-c", KILLED_AT_A_SYNC, night, tmp_path / "killed"]
     subprocess.run(command, env=ENVIRONMENT, check=True, capture_output=True, timeout=60)
     histories = list(tmp_path.glob("killed*"))
@@ -119,7 +119,7 @@ def test_a_kill_at_any_write_leaves_a_whole_night_or_none(lab, cumem, tmp_path):
 
 def test_many_writers_at_once(lab, tmp_path, cumem):
     other = Lab(tmp_path, cumem, host="node2")
-    nights = [lab.launches(), lab.launches(), other.launches()]
+    nights = [lab.runs(), lab.runs(), other.runs()]
     command = [sys.executable, "-m", "cumem", "track", "--history", lab.history]
     writers = [subprocess.Popen([*command, n], env=ENVIRONMENT) for n in [*nights, nights[0]]]
     assert [writer.wait(60) for writer in writers] == [0] * 4
@@ -137,8 +137,8 @@ def fill_disk(monkeypatch):
 
 @pytest.mark.parametrize(("time", "code", "verdict"), [(1, 4, "same"), (2, 1, "slower")])
 def test_a_full_disk_is_named_and_the_night_is_still_judged(lab, fill_disk, time, code, verdict):
-    lab.settle({"a": 1})
-    night, before = lab.launches({"a": time}), lab.snapshot()
+    lab.pass_nights({"a": 1})
+    night, before = lab.runs({"a": time}), lab.snapshot()
     fill_disk()
     finished = lab.track(night, "--json")
     assert judged(finished) == (code, {"a": verdict})

@@ -80,14 +80,14 @@ PINNED = "f0/a/copy"
 
 
 @pytest.fixture
-def settled(mock, tmp_path, cumem):
+def with_history(mock, tmp_path, cumem):
     """Eight nights, on which the staged cases wander by a few percent."""
     lab, noise = Lab(tmp_path, cumem), random.Random(1)
     lab.context = {"cumem_schema": "1", "host_name": "mock"}
     date = datetime(2024, 12, 1, tzinfo=timezone.utc)
     for day in range(8):
         times = SUITE | {name: noise.gauss(1, 0.04) for name in STAGED}
-        assert lab.track(lab.launches(times, date=date + timedelta(days=day))).code == 0
+        assert lab.track(lab.runs(times, date=date + timedelta(days=day))).code == 0
     return mock
 
 
@@ -99,34 +99,38 @@ def slower_in(finished):
 @pytest.mark.parametrize(
     "slowed", [dict.fromkeys(STAGED, 1.15), {PINNED: 1.06}], ids=["a strategy", "one case"]
 )
-def test_a_suspicion_is_confirmed_the_same_night(settled, cumem, slowed, plan):
-    finished = settled.nightly(SUITE | slowed, **plan)
+def test_a_suspicion_is_confirmed_the_same_night(with_history, cumem, slowed, plan):
+    finished = with_history.nightly(SUITE | slowed, **plan)
     assert (finished.code, slower_in(finished)) == (1, slowed.keys())
-    measured_again = {name for name, n in Counter(n for n, _ in settled.starts()).items() if n > 2}
+    measured_again = {
+        name for name, n in Counter(n for n, _ in with_history.starts()).items() if n > 2
+    }
     assert measured_again >= slowed.keys()
     assert len(measured_again - slowed.keys()) == (len(slowed) if plan else 0)
-    for summary in list(settled.folder.rglob("summary.json")):
+    for summary in list(with_history.folder.rglob("summary.json")):
         summary.unlink()
-    status = json.loads(cumem("status", "--history", settled.folder / "history", "--json").out)
+    status = json.loads(cumem("status", "--history", with_history.folder / "history", "--json").out)
     assert set(status["nodes"][0]["regressions"]) == slowed.keys()
 
 
-def test_without_the_second_look_that_suspicion_passes(settled):
-    finished = settled.nightly(SUITE | {PINNED: 1.06}, "--time-budget=1e-9")
+def test_without_the_second_look_that_suspicion_passes(with_history):
+    finished = with_history.nightly(SUITE | {PINNED: 1.06}, "--time-budget=1e-9")
     assert (finished.code, judged(finished)[1][PINNED]) == (0, "inconclusive")
 
 
-def test_turns_clear_a_suspect_though_the_host_is_still_busy(settled):
-    finished = settled.nightly(SUITE | {PINNED: [2, 2, 1]}, turns=2)
+def test_turns_clear_a_suspect_though_the_host_is_still_busy(with_history):
+    finished = with_history.nightly(SUITE | {PINNED: [2, 2, 1]}, turns=2)
     assert (finished.code, judged(finished)[1][PINNED]) == (0, "same")
 
 
-def test_the_most_suspicious_go_first_and_the_budget_ends_the_second_look(settled, monkeypatch):
+def test_the_most_suspicious_go_first_and_the_budget_ends_the_second_look(
+    with_history, monkeypatch
+):
     slowed = {name: 2 ** (at + 1) for at, name in enumerate(SUITE) if name not in STAGED}
     monkeypatch.setattr(second_look, "monotonic", iter([0, 0, 301]).__next__)
-    finished = settled.nightly(SUITE | slowed)
+    finished = with_history.nightly(SUITE | slowed)
     assert slower_in(finished) == slowed.keys()
-    assert {name for name, _ in settled.starts()[2 * len(SUITE) :]} == set(list(slowed)[-8:])
+    assert {name for name, _ in with_history.starts()[2 * len(SUITE) :]} == set(list(slowed)[-8:])
 
 
 def test_a_changed_doctor_fails_the_night(mock):
@@ -141,14 +145,14 @@ def test_a_doctor_without_answers(mock, status, code):
 
 
 @pytest.mark.parametrize(("fault", "problem"), [("crash", "signal 9"), ("hang", "timed out")])
-def test_a_launch_that_dies_is_kept_as_far_as_it_got(mock, fault, problem):
+def test_a_run_that_dies_is_kept_as_far_as_it_got(mock, fault, problem):
     finished = mock.nightly({"a": 1, "bad": fault, "c": 1}, "--launches=1", "--timeout=2")
     assert judged(finished) == (4, {"a": "new", DOCTOR: "new"})
     assert problem in finished.err
     assert [name for name, _ in mock.starts()] == ["a", "bad"]
 
 
-def test_a_launch_that_leaves_nothing_costs_only_itself(mock):
+def test_a_run_that_leaves_nothing_costs_only_itself(mock):
     finished = mock.nightly({"a": ["crash", 1], "b": 1}, "--no-doctor")
     assert judged(finished) == (4, {"a": "new", "b": "new"})
     assert mock.nightly({"a": "crash"}).code == 4
@@ -226,7 +230,7 @@ def test_bad_usage_is_found_before_measuring(mock, arguments, cause):
     assert mock.starts() == []
 
 
-def test_a_stop_signal_during_the_recheck_ends_the_launch_and_keeps_the_night(mock):
+def test_a_stop_signal_during_the_recheck_ends_the_run_and_keeps_the_night(mock):
     mock.nightly({"a": 1})
     mock.log.write_text("")
 

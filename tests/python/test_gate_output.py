@@ -18,9 +18,9 @@ MARKUP = "x</script><img src=y>|[z](u)\x1b[2J\n#"
 @pytest.fixture
 def regressed(lab, tmp_path):
     """A night with every output written, after a driver upgrade."""
-    lab.settle({"a": 1, "b": 1, MARKUP: 1})
+    lab.pass_nights({"a": 1, "b": 1, MARKUP: 1})
     lab.context["cumem_driver_version"] = "580"
-    night = lab.launches({"a": 1.2, "b": 1, MARKUP: 2}, [failed_row("c", "wrong")])
+    night = lab.runs({"a": 1.2, "b": 1, MARKUP: 2}, [failed_row("c", "wrong")])
     options = [f"--{kind}={tmp_path / 'out' / kind}" for kind in ("markdown", "junit", "html")]
     return lab.track(night, *options)
 
@@ -35,7 +35,7 @@ def test_the_terminal_summary_groups_by_cause_worst_first(regressed):
 
 
 def test_a_long_group_is_cut_short(lab, cumem):
-    old, new = (lab.launches({f"case{n}": time for n in range(100)}) for time in (1, 2))
+    old, new = (lab.runs({f"case{n}": time for n in range(100)}) for time in (1, 2))
     assert cumem("compare", old, new).out.splitlines()[16] == "  and 88 more slower"
 
 
@@ -81,7 +81,7 @@ def test_the_page_names_the_machine_that_lags_its_twins(tmp_path, cumem):
     for host, gpu, time in [("n1", "A", 1), ("n2", "A", 1), ("n3", "A", 1.3), ("n4", "B", 5)]:
         lab = Lab(tmp_path, cumem, host=host)
         lab.context["cumem_gpu_name"] = gpu
-        lab.settle({"a": time, "b": 1, "c": 1}, nights=2)
+        lab.pass_nights({"a": time, "b": 1, "c": 1}, nights=2)
     cumem("trend", "--history", lab.history, "-o", tmp_path / "page.html")
     rows = (tmp_path / "page.html").read_text().split("</table>")[0].split("<tr>")[2:]
     assert ["lags in 1 case" in row for row in rows] == [False, False, True, False]
@@ -92,7 +92,7 @@ def test_the_page_names_the_machine_that_lags_its_twins(tmp_path, cumem):
 def test_an_output_that_cannot_be_written_stops_no_other(lab, tmp_path, time, code):
     lab.night({"a": 1})
     junit = tmp_path / "j.xml"
-    finished = lab.track(lab.launches({"a": time}), "--markdown=/dev/full", "--junit", junit)
+    finished = lab.track(lab.runs({"a": time}), "--markdown=/dev/full", "--junit", junit)
     assert finished.code == code
     assert "/dev/full" in finished.err
     assert ET.parse(junit).find("testsuite").get("tests") == "1"
@@ -100,7 +100,7 @@ def test_an_output_that_cannot_be_written_stops_no_other(lab, tmp_path, time, co
 
 @pytest.mark.parametrize(("time", "code"), [(1, 0), (2, 1)])
 def test_a_closed_pipe_changes_no_verdict_and_stops_no_output(lab, tmp_path, time, code):
-    runs, junit = [lab.launches({"a": 1}), lab.launches({"a": time})], tmp_path / "j.xml"
+    runs, junit = [lab.runs({"a": 1}), lab.runs({"a": time})], tmp_path / "j.xml"
     reading, writing = os.pipe()
     os.close(reading)
     command = [sys.executable, "-m", "cumem", "compare", *runs, "--junit", junit]
@@ -110,7 +110,7 @@ def test_a_closed_pipe_changes_no_verdict_and_stops_no_output(lab, tmp_path, tim
 
 
 def test_a_slowdown_that_is_short_of_proof_is_shown_and_passes(lab, cumem):
-    finished = cumem("compare", *(lab.launches({"a": time}, count=1) for time in (1, 1.2)))
+    finished = cumem("compare", *(lab.runs({"a": time}, count=1) for time in (1, 1.2)))
     assert finished.code == 0
     heading, row = finished.out.splitlines()[3:5]
     assert (heading, row.split()[::2][:2]) == ("Worth a look", ["inconclusive", "a"])

@@ -46,8 +46,8 @@ def verdict(nights):
         "under the floor",
         "step",
         "step does not age",
-        "mended",
-        "half mended",
+        "recovered",
+        "half recovered",
         "outlier does not blind",
         "speed-up",
         "brief speed-up ends",
@@ -63,7 +63,7 @@ def test_change_is_new_over_old_minus_one():
     assert verdicts(noisy_nights([2] * 20 + [3]))[0].change == pytest.approx(0.5, abs=0.02)
 
 
-def test_noise_between_nights_counts_even_when_launches_agree():
+def test_noise_between_nights_counts_even_when_runs_agree():
     assert verdict(noisy_nights([1, 1.15] * 15 + [1.25], spread=0.001)) == "inconclusive"
 
 
@@ -72,7 +72,7 @@ def test_an_early_alarm_ends_when_the_case_turns_out_noisy():
     assert verdict(noisy_nights([1] + [1.35, 1.2, 1.45] * 8)) == "inconclusive"
 
 
-def test_three_slow_launches_of_five_are_not_a_regression():
+def test_three_slow_runs_of_five_are_not_a_regression():
     assert verdict([*noisy_nights([1] * 30), night_of({"0": [1, 1, 1.4, 1.4, 1.4]})]) != "slower"
 
 
@@ -94,12 +94,12 @@ def test_an_alarm_outlasts_nights_that_leave_the_case_out():
     assert verdict([*nights[:-1], night_of({}), nights[-1]]) == "slower"
 
 
-def test_one_launch_a_night_with_no_noise_at_all():
+def test_one_run_a_night_with_no_noise_at_all():
     nights = [night_of({"0": [time]}) for time in [1] * 10 + [1.1]]
     assert [verdict(nights[:-1]), verdict(nights)] == ["same", "slower"]
 
 
-def single_launches(times, steady_cases=0):
+def single_runs(times, steady_cases=0):
     """Case `0` takes `times`, beside cases that keep within about 1%."""
     noise = random.Random(2)
     others = [str(case + 1) for case in range(steady_cases)]
@@ -112,7 +112,7 @@ def is_slower_by_night(nights, first):
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_noisy_case_that_takes_half_as_long_again_is_slower_by_the_fifth_night(order):
-    nights = single_launches([90, 110][::order] * 5 + [135, 165][::order] * 6)
+    nights = single_runs([90, 110][::order] * 5 + [135, 165][::order] * 6)
     slower = is_slower_by_night(nights, 0)
     assert not any(slower[:10])
     assert all(slower[14:])
@@ -123,7 +123,7 @@ def test_a_noisy_case_that_takes_half_as_long_again_is_slower_by_the_fifth_night
 def test_where_a_case_has_spikes_a_lone_one_passes_and_a_lasting_one_fails(phase, steady_cases):
     noise = random.Random(phase)
     levels = [150 if night % 7 == phase else 100 for night in range(phase + 22)] + [150] * 6
-    nights = single_launches([level * noise.gauss(1, 0.01) for level in levels], steady_cases)
+    nights = single_runs([level * noise.gauss(1, 0.01) for level in levels], steady_cases)
     slower = is_slower_by_night(nights, phase + 14)
     assert (any(slower[:8]), slower[-1]) == (False, True)
 
@@ -140,7 +140,7 @@ def test_where_a_case_has_spikes_a_lone_one_passes_and_a_lasting_one_fails(phase
     ids=["a speed-up is lost", "a tenth in noise", "soon after the start", "step after step"],
 )
 def test_a_lasting_step_fails_soon_and_for_good(times, passes_until, fails_from, steady_cases):
-    slower = is_slower_by_night(single_launches(times, steady_cases), 0)
+    slower = is_slower_by_night(single_runs(times, steady_cases), 0)
     assert not any(slower[:passes_until])
     assert all(slower[fails_from:])
 
@@ -158,14 +158,14 @@ def test_a_lasting_step_fails_soon_and_for_good(times, passes_until, fails_from,
     ids=["under the threshold", "spikes", "rare spikes", "a tick", "a tick after long"],
 )
 def test_what_is_no_lasting_step_passes(times, passes_from, steady_cases):
-    assert not any(is_slower_by_night(single_launches(times, steady_cases), passes_from))
+    assert not any(is_slower_by_night(single_runs(times, steady_cases), passes_from))
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_case_with_two_modes_is_never_slower_with_a_fall(seed):
     noise = random.Random(seed)
     times = [noise.choice([62, noise.uniform(110, 135)]) for _ in range(20)]
-    nights = single_launches([62] * 12 + [120] * 6 + times, steady_cases=4)
+    nights = single_runs([62] * 12 + [120] * 6 + times, steady_cases=4)
     cases = [verdicts(nights[:count])[0] for count in range(1, len(nights) + 1)]
     changes = [case.change for case in cases if case.verdict.is_regression]
     assert min(changes) > 0.04
@@ -234,6 +234,6 @@ def test_where_spikes_are_common_a_first_one_waits_and_a_far_larger_change_does_
 
 
 def test_a_small_step_is_dated_by_its_first_night_and_not_by_its_alarm():
-    nights = single_launches([0.98, 1, 1.02] * 10 + [1.06] * 6)
+    nights = single_runs([0.98, 1, 1.02] * 10 + [1.06] * 6)
     assert verdict(nights[:31]) != "slower"
     assert verdicts(nights)[0].origin.since.startswith("2025-01-31")

@@ -15,7 +15,7 @@ def footprint(unreturned_mib, seconds=1):
 
 
 def test_a_regression_fails_until_it_is_accepted(lab):
-    lab.settle()
+    lab.pass_nights()
     for _ in range(2):
         assert lab.night(SLOW_A) == (1, {"a": "slower", "b": "same"})
     assert "a (was slower +" in lab.accept("^a").out
@@ -46,11 +46,11 @@ def test_a_bad_acceptance_changes_nothing(lab, arguments):
 
 def test_the_cause_is_what_changed_when_the_regression_began(lab):
     lab.context["cumem_kernel_release"] = "6.1"
-    lab.settle()
+    lab.pass_nights()
     lab.context["cumem_driver_version"] = "580"
     lab.night(SLOW_A)
     lab.context["cumem_kernel_release"] = "6.8"
-    cases = json.loads(lab.track(lab.launches({"a": 1.2, "b": 1.2}), "--json").out)["cases"]
+    cases = json.loads(lab.track(lab.runs({"a": 1.2, "b": 1.2}), "--json").out)["cases"]
     assert [case["cause"] for case in cases] == ["driver 570 -> 580", "kernel 6.1 -> 6.8"]
 
 
@@ -63,9 +63,9 @@ def test_a_lost_case_stays_lost_until_it_is_accepted(lab):
     assert lab.night({}, skipped) == (0, {"a": "same"})
 
 
-def test_a_failure_in_one_launch_breaks_the_night(lab):
+def test_a_failure_in_one_run_breaks_the_night(lab):
     lab.night()
-    night = lab.launches()
+    night = lab.runs()
     write(night / "bad.json", document([failed_row("a", "wrong result")], **lab.context))
     code, verdicts = judged(lab.track(night, "--json"))
     assert (code, verdicts["a"]) == (4, "failed")
@@ -74,7 +74,7 @@ def test_a_failure_in_one_launch_breaks_the_night(lab):
 def test_a_vanished_gpu_loses_its_cases(lab):
     lab.night({"a": 1, "b": 1, "host": 1})
     lab.context = {"host_name": "node1", "cumem_gpu_name": "unknown"}
-    finished = lab.track(lab.launches({"host": 1}, [skipped_row("a", "no GPU")]))
+    finished = lab.track(lab.runs({"host": 1}, [skipped_row("a", "no GPU")]))
     assert finished.code == 1
     assert "2 lost" in finished.out
     assert "1 case(s) were skipped, 1 with: no GPU" in finished.out
@@ -105,15 +105,15 @@ def test_accepting_for_one_machine_and_for_all(lab, tmp_path, cumem):
 
 
 @pytest.mark.parametrize("key", ["host_name", "cumem_gpu_uuid"])
-def test_launches_from_different_places_are_not_one_night(lab, key):
-    first = lab.launches()
+def test_runs_from_different_places_are_not_one_night(lab, key):
+    first = lab.runs()
     lab.context[key] = "other"
-    assert lab.track(first, lab.launches()).code == 2
+    assert lab.track(first, lab.runs()).code == 2
     assert not lab.history.exists()
 
 
 def test_a_late_night_is_judged_by_the_nights_before_its_date(lab):
-    early, late = lab.launches({"a": 1}), lab.launches({"a": 2})
+    early, late = lab.runs({"a": 1}), lab.runs({"a": 2})
     assert [lab.track(night).code for night in (late, early, late)] == [0, 0, 1]
 
 
@@ -129,7 +129,7 @@ def test_a_run_without_a_date_is_tracked_once_with_a_warning(lab, tmp_path):
 
 
 def test_a_dry_run_lists_every_case_that_an_acceptance_resets(lab, cumem):
-    lab.settle({"a": 1, "ab": 1, "c": 1})
+    lab.pass_nights({"a": 1, "ab": 1, "c": 1})
     lab.night({"a": 2, "ab": 1, "c": 1})
     before = lab.snapshot()
     listed = cumem("accept", "^a", "--history", lab.history, "--dry-run").out.splitlines()[1:]
@@ -145,14 +145,14 @@ def test_a_regression_names_its_times_night_commits_and_commands(lab, cumem, sum
     name, times = "f(x)/size:1MiB", {"b": 1}
     lab.context["cumem_command_line"] = "'my bench' --benchmark_out=x --cumem_sizes=1MiB"
     for night in range(8):
-        lab.track(lab.launches({name: 1} | times), f"--commit=good{night}")
-    lab.track(lab.launches(times), "--commit=without")
+        lab.track(lab.runs({name: 1} | times), f"--commit=good{night}")
+    lab.track(lab.runs(times), "--commit=without")
     lab.context["commit"] = "bad0"
-    lab.track(lab.launches({name: 1.2} | times))
+    lab.track(lab.runs({name: 1.2} | times))
     if summaries == "deleted":
         for summary in list(lab.history.rglob("summary.json")):
             summary.unlink()
-    night = lab.launches({name: 1.2} | times)
+    night = lab.runs({name: 1.2} | times)
     case = case_of(lab.track(night, "--commit=bad1", "--json"), name)
 
     assert (case["before_seconds"], case["after_seconds"]) == pytest.approx((1, 1.2), rel=0.01)
@@ -169,7 +169,7 @@ def test_a_regression_names_its_times_night_commits_and_commands(lab, cumem, sum
 
 def test_a_tail_that_has_grown_for_three_nights_fails_until_it_is_accepted(lab):
     def night(p99):
-        return lab.track(lab.launches({"a": 100e-6}, p99_seconds=p99), "--json")
+        return lab.track(lab.runs({"a": 100e-6}, p99_seconds=p99), "--json")
 
     assert [night(p99).code for p99 in [110e-6] * 8 + [11e-3] * 2] == [0] * 10
     finished = night(11e-3)
@@ -179,7 +179,7 @@ def test_a_tail_that_has_grown_for_three_nights_fails_until_it_is_accepted(lab):
     assert night(11e-3).code == 0
 
 
-def test_a_wide_range_in_the_rows_outweighs_nights_that_happen_to_agree(lab, tmp_path, cumem):
+def test_a_wide_interval_in_the_rows_outweighs_nights_that_happen_to_agree(lab, tmp_path, cumem):
     def step(lab, width):
         for time in [1] * 6 + [1.12]:
             rows = [row("a", time, low_seconds=time / width, high_seconds=time * width)]
@@ -190,9 +190,9 @@ def test_a_wide_range_in_the_rows_outweighs_nights_that_happen_to_agree(lab, tmp
 
 
 def test_a_new_method_starts_new_times_blames_no_machine_and_still_loses_cases(lab):
-    lab.settle()
+    lab.pass_nights()
     lab.context |= {"cumem_method": "2"}
-    finished = lab.track(lab.launches({"a": 2}, [failed_row("b", "wrong")]), "--json")
+    finished = lab.track(lab.runs({"a": 2}, [failed_row("b", "wrong")]), "--json")
     assert judged(finished) == (1, {"a": "new", "b": "lost"})
     (note,) = json.loads(finished.out)["notes"]
     assert "1 -> 2" in note
@@ -212,10 +212,10 @@ def test_the_catalogue_says_which_families_are_judged_by_their_counters(lab, tmp
 
 
 def test_a_dry_run_judges_and_stores_nothing(lab):
-    assert lab.track(lab.launches(), "--dry-run").code == 0
+    assert lab.track(lab.runs(), "--dry-run").code == 0
     assert not lab.history.exists()
-    lab.settle()
-    night, before = lab.launches(SLOW_A), lab.snapshot()
+    lab.pass_nights()
+    night, before = lab.runs(SLOW_A), lab.snapshot()
     dry = judged(lab.track(night, "--dry-run", "--json"))
     assert lab.snapshot() == before
     assert dry == judged(lab.track(night, "--json")) == (1, {"a": "slower", "b": "same"})
@@ -223,9 +223,9 @@ def test_a_dry_run_judges_and_stores_nothing(lab):
 
 def test_a_busy_host_is_named(lab):
     lab.context["cumem_reference_memory_seconds"] = "1.5e-05"
-    lab.settle()
+    lab.pass_nights()
     lab.context["cumem_reference_memory_seconds"] = "2.3e-05"
-    finished = lab.track(lab.launches(SLOW_A), "--json")
+    finished = lab.track(lab.runs(SLOW_A), "--json")
     assert finished.code == 1
     assert "+53%" in case_of(finished)["cause"]
     assert any("+53%" in note for note in json.loads(finished.out)["notes"])
@@ -238,10 +238,10 @@ def test_a_busy_host_is_named(lab):
 def test_only_cases_that_a_method_changed_start_a_new_baseline(lab, cumem, method, expected):
     names = ["f/pageable/staged", "g/pageable/copy", "f/pageable/copy"]
     lab.context["cumem_method"] = "2"
-    lab.settle(dict.fromkeys(names, 1))
+    lab.pass_nights(dict.fromkeys(names, 1))
     old = lab.folder / "night1"
     lab.context["cumem_method"] = method
-    night = lab.launches(dict.fromkeys(names, 2))
+    night = lab.runs(dict.fromkeys(names, 2))
     methods = [{"name": "3", "cases": ["*/staged"]}, {"name": "4", "cases": ["g/*"]}]
     for path in night.iterdir():
         write(path, json.loads(path.read_text()) | {"cumem_catalogue": {"methods": methods}})
@@ -254,7 +254,7 @@ def test_the_summary_s_command_accepts_every_slower_case_and_no_other(lab, cumem
     names = [f"f{number}/{route}" for number in range(20) for route in ("staged", "copy")]
     slowed = [*names[::2], "f1/copy"]
     lab.night(dict.fromkeys(names, 1))
-    summary = lab.track(lab.launches({name: 1 + (name in slowed) for name in names})).out
+    summary = lab.track(lab.runs({name: 1 + (name in slowed) for name in names})).out
     (command,) = (line for line in summary.splitlines() if "cumem accept" in line)
     assert cumem(*shlex.split(command)[3:]).code == 0
     (record,) = lab.history.rglob("accepted/*.json")

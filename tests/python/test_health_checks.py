@@ -175,8 +175,8 @@ def test_throttling(pooled, reasons, state):
 
 
 def test_one_odd_run_in_three_decides_nothing(pooled):
-    odd = pooled({CROSSING: 4}, gpu_throttle_reasons="power_brake", pcie_link="Gen3 x16").launches
-    usual = pooled(gpu_throttle_reasons="none").launches
+    odd = pooled({CROSSING: 4}, gpu_throttle_reasons="power_brake", pcie_link="Gen3 x16").runs
+    usual = pooled(gpu_throttle_reasons="none").runs
     assert sick_in(PooledRun(odd + usual + usual)) == []
 
 

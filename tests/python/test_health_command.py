@@ -103,9 +103,9 @@ def test_every_gpu_is_measured_from_every_node_and_then_with_the_others(survey, 
     gpus = json.loads(finished.out)["machines"][0]["gpus"]
     assert [sorted(each["numa_node"] for each in gpu["alone"]) for gpu in gpus] == [["0", "1"]] * 4
     assert [g["together"]["to_device_bytes_per_second"] for g in gpus] == pytest.approx([55e9] * 4)
-    launches = (tmp_path / "log").read_text().splitlines()
-    assert len(launches) == 4 * 2 + 4
-    assert all("--cumem_timeout=9" in line for line in launches)
+    runs = (tmp_path / "log").read_text().splitlines()
+    assert len(runs) == 4 * 2 + 4
+    assert all("--cumem_timeout=9" in line for line in runs)
 
 
 def test_one_gpu_on_one_node_takes_one_run(survey, tmp_path):

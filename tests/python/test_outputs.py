@@ -11,9 +11,9 @@ import pytest
 def files(lab, monkeypatch):
     """What the working folder holds, as a function."""
     monkeypatch.chdir(lab.history.parent)
-    lab.settle(nights=2)
+    lab.pass_nights(nights=2)
     lab.accept("a")
-    run = (lab.launches(count=1) / "0.json").read_bytes()
+    run = (lab.runs(count=1) / "0.json").read_bytes()
     for name in ("a", "b", "run.html", "run.findings.md", "other.json", "other.png"):
         Path(name).write_bytes(run)
     Path("1.json.gz").write_bytes(gzip.compress(run))

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from chart_runs import HOSTILE, SAMPLE, link_row, ours, ranged, sample, sheets_of, svg_texts
+from chart_runs import HOSTILE, SAMPLE, link_row, ours, sample, sheets_of, svg_texts, with_interval
 from cumem.charts.render import drawn, render
 from documents import failed_row, skipped_row, write
 from test_chart_layout import faults_of
@@ -23,7 +23,7 @@ SIZES = (25, 100)
 
 def run_of(milliseconds=MILLISECONDS, family="vector_add", extra=(), **context):
     rows = [
-        link_row(f"{family}/{strategy}", seconds, mib=mib, **ranged(seconds, 0.01))
+        link_row(f"{family}/{strategy}", seconds, mib=mib, **with_interval(seconds, 0.01))
         for strategy, time in milliseconds.items()
         for mib in SIZES
         for seconds in [time * (mib + 25) / 125e3]
@@ -186,7 +186,7 @@ def test_the_report_prints_it_as_a_table(cumem, tmp_path):
 
 
 def test_a_strategy_that_cannot_yet_be_told_from_the_fastest_is_not_called_slower():
-    noisy = link_row("vector_add/pageable/zero_copy", 0.003, **ranged(0.003, 0.5))
+    noisy = link_row("vector_add/pageable/zero_copy", 0.003, **with_interval(0.003, 0.5))
     headline = sheets_of(run_of(extra=[noisy]))["overview"].chart.conclusion.headline
     assert "fastest" not in headline
     assert "1.5" not in headline  # its ratio to the noisy one

@@ -11,10 +11,10 @@ from chart_runs import (
     drawn,
     link_row,
     ours,
-    ranged,
     sample,
     sheets_of,
     svg_texts,
+    with_interval,
 )
 from cumem.charts.palette import look_of
 from documents import failed_row, row, skipped_row, write
@@ -118,14 +118,17 @@ def test_a_family_shows_the_samples_figures(name, expected):
 )
 def test_all_that_tie_with_the_fastest_are_bold(name, cases, bold):
     times = [(0.001, 0.03), (0.001049, 0.03), (0.0012, 0.03), (0.0015, 0.4)]
-    rows = [link_row(c, t, **ranged(t, share)) for c, (t, share) in zip(cases, times, strict=True)]
+    rows = [
+        link_row(c, t, **with_interval(t, share))
+        for c, (t, share) in zip(cases, times, strict=True)
+    ]
     svg = drawn(name, ours(rows))
     assert [text for text in bold_texts(svg) if text[0].isdecimal() and "GB" not in text] == bold
 
 
 @pytest.mark.parametrize("name", ["k_ranked", "k_by_size"])
 def test_a_whisker_shows_the_samples_however_wide_the_interval(name):
-    ends = ranged(0.002, 0.8, p10_seconds=0.00199, p90_seconds=0.00202)
+    ends = with_interval(0.002, 0.8, p10_seconds=0.00199, p90_seconds=0.00202)
     content = ours([link_row("k/m/r", 0.002, mib=mib, **ends) for mib in (50, 100)])
     ticks = [float(text) for text in svg_texts(drawn(name, content)) if text.isdecimal()]
     assert 40 <= max(ticks) < 60  # the rate is 52.4 GB/s, and its interval reaches 262
@@ -133,7 +136,7 @@ def test_a_whisker_shows_the_samples_however_wide_the_interval(name):
 
 def test_noise_makes_no_tie_between_runs():
     def run(gpu, *times):
-        rows = [link_row(f"k/m/r{i}", t, **ranged(t, 0.06)) for i, t in enumerate(times)]
+        rows = [link_row(f"k/m/r{i}", t, **with_interval(t, 0.06)) for i, t in enumerate(times)]
         return ours(rows, cumem_gpu_name=gpu)
 
     texts = svg_texts(drawn("k_runs", run("A", 1, 2, 3), run("B", 1.04, 2.2, 6)))
@@ -170,7 +173,7 @@ def test_a_job_chart_explains_no_brackets_since_it_has_none():
     assert "brackets" not in text
 
 
-def test_jobs_from_different_sources_are_not_raced_against_each_other():
+def test_jobs_from_different_sources_are_not_compared_with_each_other():
     content = ours(
         [
             row("job/m/r/size:1MiB/batches:1/passes:1", 3),

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from cumem.analysis.intervals import Interval
 from cumem.analysis.points import at_size, points_of
-from cumem.analysis.ranges import Range
 from cumem.analysis.ranking import rank, tied_and_undecided
 from cumem.reader import read_run
 
@@ -24,8 +24,8 @@ RUN = Path(__file__).parents[2] / "results" / "h200" / "run.json.gz"
     ids=["within the margin", "a noisy loser", "a noisy winner", "behind a clear loser", "none"],
 )
 def test_noise_buys_no_tie(times, tied, undecided):
-    ranges = [Range(value, value - spread, value + spread) for value, spread in times]
-    groups = tied_and_undecided(ranges, lambda time: time)
+    intervals = [Interval(value, value - spread, value + spread) for value, spread in times]
+    groups = tied_and_undecided(intervals, lambda time: time)
     assert [[time.value for time in group] for group in groups] == [tied, undecided]
 
 

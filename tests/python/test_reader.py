@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cumem.errors import InputError
-from cumem.model import Status, pool_launches
+from cumem.model import Status, pool_runs
 from cumem.reader import parse_run, read_run, read_runs
 from cumem.reader.text import MAX_BYTES, decode
 from documents import doctor_document, document, failed_row, row, skipped_row, write
@@ -127,13 +127,13 @@ def test_doctor_answers():
     assert [(e.outcome, e.good) for e in answer.experiments] == [("in_place", True)]
 
 
-def test_a_folder_of_launches_pools(tmp_path):
+def test_a_folder_of_runs_pools(tmp_path):
     write(tmp_path / "1.json", document([row("a", 1), row("a", 2)]))
     (tmp_path / "2.json.gz").write_bytes(
         gzip.compress(json.dumps(document([row("a", 9)])).encode())
     )
-    (tmp_path / "notes.txt").write_text("not a launch")
-    assert pool_launches(read_runs([tmp_path])).cases["a"].times == (1, 2, 9)
+    (tmp_path / "notes.txt").write_text("not a run")
+    assert pool_runs(read_runs([tmp_path])).cases["a"].times == (1, 2, 9)
 
 
 def test_every_cut_keeps_exactly_the_complete_rows():

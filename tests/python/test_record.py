@@ -47,7 +47,9 @@ def cases_in(path):
 
 
 def test_every_part_selects_cases_with_flags_that_the_program_takes(record, tmp_path):
-    done = record("run", "repeat", "released", "tenth", "limits", "grid", "races", "jobs", "gate")
+    done = record(
+        "run", "repeat", "released", "tenth", "limits", "grid", "workloads", "jobs", "gate"
+    )
     assert done.returncode == 0, done.stderr
     assert (tmp_path / "notes").read_text() == ""
     out = tmp_path / "out"

@@ -24,7 +24,7 @@ from pathlib import Path
 
 import pytest
 
-from bench_program import BENCH, NO_GPU, has_gpu, launch, rows_of, strict_json
+from bench_program import BENCH, NO_GPU, has_gpu, rows_of, run_program, strict_json
 from cumem import reader
 from cumem.errors import InputError
 from cumem.health import measure
@@ -137,7 +137,7 @@ FLAGS = """
 
 
 def without_gpu(*arguments, **options):
-    return launch(PROGRAM, *arguments, env=NO_GPU, **options)
+    return run_program(PROGRAM, *arguments, env=NO_GPU, **options)
 
 
 def bench_json(*arguments):
@@ -157,7 +157,7 @@ def test_flag_is_accepted(flag, tmp_path):
 @needs_bench
 def test_variables_stand_for_google_benchmarks_flags():
     variables = {"BENCHMARK_FILTER": "^latency/device/", "BENCHMARK_LIST_TESTS": "true"}
-    names = launch(BENCH, env=variables).stdout.split()
+    names = run_program(BENCH, env=variables).stdout.split()
     assert {name.split("/")[0] for name in names} == {"latency"}
 
 
@@ -241,7 +241,7 @@ def test_counters_of_gpu_cases(release):
         pytest.skip("no GPU")
     released = measured_rows_by_strategy(stored(release, RUN)["benchmarks"])
     families = {family for family, *_ in released} - SLOW_FAMILIES
-    done = launch(
+    done = run_program(
         BENCH,
         "--benchmark_dry_run",
         "--benchmark_format=json",
@@ -266,7 +266,7 @@ def test_counters_of_gpu_cases(release):
 def test_doctors_answers():
     if not has_gpu():
         pytest.skip("no GPU")
-    done = launch(BENCH, "--cumem_doctor", "--benchmark_format=json")
+    done = run_program(BENCH, "--cumem_doctor", "--benchmark_format=json")
     answers = strict_json(done.stdout)["doctor"]
     assert_keeps_shape("doctor", answers)
     released = [old for release in RELEASES for old in stored(release, DOCTOR)["doctor"]]
@@ -357,8 +357,8 @@ def nights_in(history):
     return sorted(history.glob("*/*/nights/*"))
 
 
-def write_launches(folder, night, *, rows=None, context=None):
-    """A stored night's launches, dated after the last night. `rows` maps a case to its edit."""
+def write_runs(folder, night, *, rows=None, context=None):
+    """A stored night's runs, dated after the last night. `rows` maps a case to its edit."""
     Path(folder).mkdir()
     for number, path in enumerate(sorted(night.glob("launch-*"))):
         document = json.loads(gzip.decompress(path.read_bytes()))
@@ -375,7 +375,7 @@ def verdicts_of(finished):
 
 
 def track_further_night(cumem, history):
-    tonight = write_launches("tonight", nights_in(history)[-1])
+    tonight = write_runs("tonight", nights_in(history)[-1])
     return cumem("track", tonight, "--history", history, "--json")
 
 
@@ -412,7 +412,7 @@ def test_a_regression_names_its_commits_and_the_machine_its_health(cumem, histor
 @since_0_2
 def test_compare_json(cumem, history):
     first, *_, last = nights_in(history)
-    finished = cumem("compare", write_launches("a", first), write_launches("b", last), "--json")
+    finished = cumem("compare", write_runs("a", first), write_runs("b", last), "--json")
     assert (finished.code, verdicts_of(finished)[REGRESSED]) == (1, "slower")
     assert_keeps_shape("compare", strict_json(finished.out))
 
@@ -469,7 +469,7 @@ def failed(_row):
 )
 def test_plain_verdicts_of_compare(cumem, history, edit, verdicts, code):
     night = nights_in(history)[0]
-    old, new = write_launches("old", night), write_launches("new", night, rows={OTHER: edit})
+    old, new = write_runs("old", night), write_runs("new", night, rows={OTHER: edit})
     finished = cumem("compare", old, new, "--json")
     assert finished.code == code
     assert verdicts.items() <= verdicts_of(finished).items()
@@ -481,7 +481,7 @@ def test_plain_verdicts_of_compare(cumem, history, edit, verdicts, code):
 )
 def test_exit_codes_of_runs_that_cannot_be_judged(cumem, history, context, code):
     night = nights_in(history)[0]
-    old, new = write_launches("old", night), write_launches("new", night, context=context)
+    old, new = write_runs("old", night), write_runs("new", night, context=context)
     assert cumem("compare", old, new).code == code
 
 
@@ -529,7 +529,7 @@ GATE_OUTPUTS = "--json --markdown summary.md --junit junit.xml"
     ],
 )
 def test_command_line(cumem, release, history, line, code, files):
-    write_launches("run", nights_in(history)[-1])
+    write_runs("run", nights_in(history)[-1])
     write_one_case(release, "one.json")
     finished = cumem(*line.split())
     assert finished.code == code, finished.err

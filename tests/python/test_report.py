@@ -14,10 +14,10 @@ from chart_runs import (
     link_row,
     ours,
     pooled,
-    ranged,
     sample,
     sheets_of,
     views_of,
+    with_interval,
 )
 from cumem.analysis.trust import repeatability, warnings_of
 from cumem.report.gallery import sections_of
@@ -123,7 +123,7 @@ def test_runs_are_compared_over_their_common_cases():
 
 def test_runs_within_each_others_intervals_do_not_differ_and_a_new_method_is_named():
     old = ours([row("a", 1, p10_seconds=0.9, p90_seconds=1.1)])
-    new = ours([row("a", 1.2, **ranged(1.2, 0.1))], cumem_method="2")
+    new = ours([row("a", 1.2, **with_interval(1.2, 0.1))], cumem_method="2")
     text = findings(old, new)["Run 2 against Run 1"]
     assert (
         "not clearly differ in any of 1 case in common. They were measured by different methods"
@@ -140,7 +140,7 @@ def test_runs_are_told_apart_by_their_settings():
 
 @pytest.mark.parametrize(("disturbed", "alerts"), [(2, 0), (3, 1)])
 def test_a_chart_of_a_mostly_disturbed_run_says_so(disturbed, alerts):
-    run = ours([row("k/a/size:4KiB", 1, **ranged(1, 0.1, disturbed_rounds=disturbed))])
+    run = ours([row("k/a/size:4KiB", 1, **with_interval(1, 0.1, disturbed_rounds=disturbed))])
     assert {len(sheet.alerts) for sheet in sheets_of(run).values()} == {alerts}
 
 
@@ -164,11 +164,11 @@ SOUND = {
         ([row(PINNED_READ, 1), row(COMBINED_READ, 1.1)], {}, ["No write-combining"]),
         ([row(PINNED_READ, 1), row(COMBINED_READ, 50)], {}, []),
         ([row("b", 1, p10_seconds=0.7, p90_seconds=1.3)], {}, ["1 noisy case"]),
-        ([row("b", 1, **ranged(1, 0.3))], {}, ["1 noisy case"]),
-        ([row("b", 1, **ranged(1, 0.05, p10_seconds=0.7, p90_seconds=1.3))], {}, []),
-        ([row("stall/m/call:free", 1, **ranged(1, 0.3))], {}, []),
-        ([row("b", 1, **ranged(1, 0.05, disturbed_rounds=1))], {}, ["Busy machine"]),
-        ([row("b", 1, **ranged(1, 0.05, disturbed_rounds=1, rounds=12))], {}, []),
+        ([row("b", 1, **with_interval(1, 0.3))], {}, ["1 noisy case"]),
+        ([row("b", 1, **with_interval(1, 0.05, p10_seconds=0.7, p90_seconds=1.3))], {}, []),
+        ([row("stall/m/call:free", 1, **with_interval(1, 0.3))], {}, []),
+        ([row("b", 1, **with_interval(1, 0.05, disturbed_rounds=1))], {}, ["Busy machine"]),
+        ([row("b", 1, **with_interval(1, 0.05, disturbed_rounds=1, rounds=12))], {}, []),
         ([row("gather/m/r/row:4KiB", 1, bytes_per_second=4e10)], {}, ["1 impossible rate"]),
         ([link_row("k/m/r", 0.003)], {}, ["1 impossible rate"]),
         (
@@ -182,13 +182,15 @@ def test_warnings(rows, context, topics):
     assert list(warnings(document([row("a", 1), *rows], **SOUND | context))) == topics
 
 
-def test_ranges_and_disturbed_rounds_reach_the_page_and_the_csv(cumem, tmp_path):
-    launches = [document([row("a", 1, **ranged(1, 0.04, disturbed_rounds=n))]) for n in (0, 1, 0)]
-    launches[2]["benchmarks"][0]["real_time"] = 1.06e9
-    paths = [write(tmp_path / f"{i}.json", launch) for i, launch in enumerate(launches)]
+def test_intervals_and_disturbed_rounds_reach_the_page_and_the_csv(cumem, tmp_path):
+    runs = [
+        document([row("a", 1, **with_interval(1, 0.04, disturbed_rounds=n))]) for n in (0, 1, 0)
+    ]
+    runs[2]["benchmarks"][0]["real_time"] = 1.06e9
+    paths = [write(tmp_path / f"{i}.json", run) for i, run in enumerate(runs)]
     assert cumem("report", *paths, "-o", tmp_path / "r.html").code == 0
     said = "The median interval is 10.0% of its case's time, over 1 case and 12 rounds."
-    assert repeatability(pooled(*launches)) == f"{said} Disturbed rounds: 1."
+    assert repeatability(pooled(*runs)) == f"{said} Disturbed rounds: 1."
     assert "Disturbed rounds: 1." in (tmp_path / "r.html").read_text()
     with (tmp_path / "r.cases.csv").open(newline="") as file:
         head, line = csv.reader(file)

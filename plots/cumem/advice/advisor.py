@@ -10,8 +10,8 @@ from cumem.advice.measured import measured_decisions
 from cumem.advice.survey import Survey
 from cumem.advice.workload import JOB, WORKLOAD, Workload
 from cumem.analysis.harm import slowdown
+from cumem.analysis.intervals import Interval
 from cumem.analysis.points import points_of
-from cumem.analysis.ranges import Range
 from cumem.analysis.view import View
 from cumem.health import Verdict, health_of_view
 from cumem.text.units import amount
@@ -112,8 +112,8 @@ class Advisor:
     def _kernel_slowdown(self, choice: Candidate) -> float | None:
         """The `overlap` family has one kind of pinned memory, which stands for the others."""
         run, strategy = self.view.believed, choice.strategy
-        route = "zero_copy" if strategy.in_place else strategy.route
-        is_pinned = strategy.in_place or run.catalogue.memory(strategy.memory).pinned
+        route = "zero_copy" if strategy.is_zero_copy else strategy.route
+        is_pinned = strategy.is_zero_copy or run.catalogue.memory(strategy.memory).pinned
         points = [
             point
             for point in points_of(run.families.get("overlap", []))
@@ -125,4 +125,6 @@ class Advisor:
 
 def _first_batch(candidate: Candidate) -> Candidate:
     time, fixed = candidate.time, candidate.fixed_seconds
-    return replace(candidate, time=Range(fixed + time.value, fixed + time.low, fixed + time.high))
+    return replace(
+        candidate, time=Interval(fixed + time.value, fixed + time.low, fixed + time.high)
+    )

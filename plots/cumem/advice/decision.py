@@ -6,7 +6,7 @@ from functools import cached_property
 from math import floor, inf
 
 from cumem.advice.workload import Workload
-from cumem.analysis.ranges import Range
+from cumem.analysis.intervals import Interval
 from cumem.analysis.ranking import TIE_MARGIN, tied_and_undecided
 from cumem.model import Context
 from cumem.model.catalogue import Calls, WorkloadStrategy
@@ -22,7 +22,7 @@ _MOST_BATCHES = 10**9
 @dataclass(frozen=True)
 class Candidate:
     strategy: WorkloadStrategy
-    time: Range
+    time: Interval
     """A whole program's time, a batch's mean latency at a rate, or the time between batches."""
     batch_seconds: float
     """What one more batch adds."""

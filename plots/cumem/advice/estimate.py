@@ -9,7 +9,7 @@ from cumem.advice.decision import Candidate, Decision
 from cumem.advice.model import Model, Stages, pace_of
 from cumem.advice.survey import ANY_MEMORY, Costs, Survey
 from cumem.advice.workload import Workload, with_output
-from cumem.analysis.ranges import Range, is_time
+from cumem.analysis.intervals import Interval, is_time
 from cumem.analysis.side_effects import waits
 from cumem.model import Case
 from cumem.model.catalogue import WorkloadStrategy
@@ -118,7 +118,7 @@ class Estimator:
             counters["missed_deadline_share"] = late / len(pace.latencies)
         return Candidate(
             strategy,
-            Range(times[0], min(times), max(times)),
+            Interval(times[0], min(times), max(times)),
             pace.period,
             counters,
             place,

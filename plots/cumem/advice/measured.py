@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from cumem.advice.decision import Candidate, Decision
 from cumem.advice.workload import Workload, with_output, workload_of
+from cumem.analysis.intervals import Interval, interval_of, is_time
 from cumem.analysis.link import paper_rate
 from cumem.analysis.points import grouped, is_drawable
-from cumem.analysis.ranges import Range, is_time, range_of
 from cumem.analysis.view import SET_ASIDE, View
 from cumem.model import Case
 from cumem.model.catalogue import Catalogue, WorkloadStrategy
@@ -34,8 +34,8 @@ def _decide(view: View, workload: Workload, cases: Sequence[Case]) -> Decision:
     listed = _strategies(catalogue, workload)
     order = list(dict.fromkeys([*listed, *(case.name.strategy for case in cases)]))
     # The user's own kernel need not touch all of its arrays.
-    link = None if workload.code else paper_rate(context)
-    least_seconds = workload.largest_array / link if link else 0
+    pcie_rate = None if workload.code else paper_rate(context)
+    least_seconds = workload.largest_array / pcie_rate if pcie_rate else 0
     candidates, left_out = [], {}
     for case in cases:
         name = case.name.strategy
@@ -43,7 +43,7 @@ def _decide(view: View, workload: Workload, cases: Sequence[Case]) -> Decision:
             status = "" if case.reason.startswith(SET_ASIDE) else f"{case.status.value}: "
             left_out[name] = status + case.reason
         elif not is_drawable(case) or (case.seconds or 0) < least_seconds:
-            left_out[name] = "its time cannot be true: the link is not that fast"
+            left_out[name] = "its time cannot be true: PCIe is not that fast"
         else:
             strategy = workload.tailor(listed.get(name, WorkloadStrategy(name)))
             if (output := case.name.parameters.get("output", strategy.output)) != strategy.output:
@@ -65,7 +65,7 @@ def _strategies(catalogue: Catalogue, workload: Workload) -> dict[str, WorkloadS
 def _with_turns(candidates: list[Candidate]) -> list[Candidate]:
     """The host may have drifted since the first look, so the rest keep their ratio to the best."""
     turns = {
-        each: Range(*ends)
+        each: Interval(*ends)
         for each in candidates
         if all(map(is_time, ends := [each.counters.get(counter, 0) for counter in IN_TURNS]))
     }
@@ -75,7 +75,7 @@ def _with_turns(candidates: list[Candidate]) -> list[Candidate]:
 
     def updated(each: Candidate) -> Candidate:
         old = each.time
-        new = turns.get(each) or Range(old.value * drift, old.low * drift, old.high * drift)
+        new = turns.get(each) or Interval(old.value * drift, old.low * drift, old.high * drift)
         batch_seconds = each.batch_seconds * new.value / old.value
         return replace(each, time=new, batch_seconds=batch_seconds, in_turns=each in turns)
 
@@ -83,7 +83,7 @@ def _with_turns(candidates: list[Candidate]) -> list[Candidate]:
 
 
 def _candidate(workload: Workload, strategy: WorkloadStrategy, case: Case, place: int) -> Candidate:
-    time, counters = range_of(case), dict(case.counters)
+    time, counters = interval_of(case), dict(case.counters)
     batch_seconds = time.value
     if workload.batches:  # a job's counters are sums over its batches
         counters["setup_seconds"] = sum(counters.get(key, 0) for key in _PAID_ONCE)

@@ -25,12 +25,12 @@ class Stages:
     write: float = 0.0
     read: float = 0.0
     other_cpu: float = 0.0
-    link: float = 0.0
-    link_busy: float = 0.0
-    """The link's time when one batch can go in while another comes out."""
+    transfer: float = 0.0
+    transfer_overlapped: float = 0.0
+    """The transfers' time when one batch can go in while another comes out."""
     gpu: float = 0.0
     setup: float = 0.0
-    link_holds_thread: bool = True
+    transfer_holds_thread: bool = True
     helper_seconds: float = 0.0
     """The CPU time of threads that help with the copies."""
     pinned_bytes: float = 0.0
@@ -42,7 +42,7 @@ class Stages:
 
     @property
     def alone(self) -> float:
-        return self.cpu + self.link + self.gpu
+        return self.cpu + self.transfer + self.gpu
 
 
 def transfer_seconds(costs: Costs, strategy: WorkloadStrategy, h2d: int, d2h: int) -> float:
@@ -58,7 +58,7 @@ def transfer_seconds(costs: Costs, strategy: WorkloadStrategy, h2d: int, d2h: in
 
 
 def _one_way_stems(costs: Costs, strategy: WorkloadStrategy) -> tuple[str, str]:
-    if not strategy.in_place and costs.has(f"transfer_h2d/{strategy.pair}"):
+    if not strategy.is_zero_copy and costs.has(f"transfer_h2d/{strategy.pair}"):
         return f"transfer_h2d/{strategy.pair}", f"transfer_d2h/{strategy.pair}"
     return f"stream_read/{strategy.pair}", f"stream_write/{strategy.pair}"
 
@@ -107,7 +107,7 @@ class Model:
         for kind in dict.fromkeys(kind for kind, _ in arrays):
             self._allocate(stages, kind, [size for k, size in arrays if k == kind], is_new)
         # What a zero-copy route sets up is the arrays themselves.
-        self._set_up_route(stages, strategy.route, is_new and strategy.in_place)
+        self._set_up_route(stages, strategy.route, is_new and strategy.is_zero_copy)
 
     def _fill(self, stages: Stages) -> None:
         """Writing the input, and copying the application's arrays through the strategy's."""
@@ -168,26 +168,28 @@ class Model:
     def _move(self, stages: Stages) -> None:
         """The transfers and the kernel."""
         costs, workload, strategy = self._costs, self._workload, self._strategy
-        link = transfer_seconds(costs, strategy, workload.in_bytes, workload.out_bytes)
+        transfer = transfer_seconds(costs, strategy, workload.in_bytes, workload.out_bytes)
         one_pass, kernel = self._kernel_seconds()
         fresh = self._excess("fresh_inputs_seconds", self._cache_stem, workload.in_bytes / 2)
         fresh *= workload.cpu_writes_input or strategy.bounces
         stages.gpu = kernel - one_pass
-        stages.link_holds_thread = self._memory.name == _PAGEABLE
+        stages.transfer_holds_thread = self._memory.name == _PAGEABLE
         stems, size = _one_way_stems(costs, strategy), workload.largest_array
         stages.ring_bytes = costs.bounded(stems[0], size, "ring_bytes")
-        stages.helper_seconds += link * self._helpers(stems[0], size)
-        if strategy.in_place:  # the kernel waits for the link in every pass, and is launched once
+        stages.helper_seconds += transfer * self._helpers(stems[0], size)
+        if strategy.is_zero_copy:  # the kernel waits for PCIe in every pass, and is launched once
             launch = costs.bounded(_RESIDENT, 1, "kernel_seconds")
-            stages.gpu += fresh + link + (workload.passes - 1) * max(0.0, link - launch - one_pass)
+            stages.gpu += (
+                fresh + transfer + (workload.passes - 1) * max(0.0, transfer - launch - one_pass)
+            )
         elif strategy.splits:  # copies and kernels hide each other, but for one chunk
             chunk = costs.bounded(f"vector_add/{strategy.pair}", size, "chunk_bytes") or size
             hidden = 1 - 1 / ceil(size / chunk)
-            stages.link_busy = link + fresh
-            stages.link = link + fresh - hidden * min(link, stages.gpu)
+            stages.transfer_overlapped = transfer + fresh
+            stages.transfer = transfer + fresh - hidden * min(transfer, stages.gpu)
         else:
-            stages.link = link + fresh
-            stages.link_busy = stages.link - self._saved_by_duplex(stems)
+            stages.transfer = transfer + fresh
+            stages.transfer_overlapped = stages.transfer - self._saved_by_duplex(stems)
 
     def _saved_by_duplex(self, stems: tuple[str, str]) -> float:
         both = min(self._workload.in_bytes, self._workload.out_bytes)
@@ -202,12 +204,12 @@ class Model:
         costs, workload, strategy = self._costs, self._workload, self._strategy
         stem = f"file_load/{strategy.route}/cache:{workload.cache}"
         for size in workload.inputs:
-            stages.link += costs(stem, size) + costs.optional(stem, size, "release_seconds")
-        stages.link += costs(f"transfer_d2h/{self._output}/copy", workload.out_bytes)
-        stages.link_busy, stages.gpu = stages.link, self._kernel_seconds()[1]
+            stages.transfer += costs(stem, size) + costs.optional(stem, size, "release_seconds")
+        stages.transfer += costs(f"transfer_d2h/{self._output}/copy", workload.out_bytes)
+        stages.transfer_overlapped, stages.gpu = stages.transfer, self._kernel_seconds()[1]
         size = workload.inputs[0]
         stages.ring_bytes = costs.bounded(stem, size, "ring_bytes")
-        stages.helper_seconds = stages.link * self._helpers(stem, size)
+        stages.helper_seconds = stages.transfer * self._helpers(stem, size)
         loader = self._catalogue.loader(strategy.route)
         if window := min(size, loader.window_bytes):
             self._allocate(stages, _PINNED, [window], workload.buffers == "new")
@@ -224,7 +226,7 @@ class Model:
             self._charge(stages, f"lifecycle/{self._memory.name}", size, each_batch=True)
             if workload.cache == "cold":  # what the disk adds to the same mapping
                 cold, warm = (self._costs(loads + cache, size) for cache in ("cold", "warm"))
-                stages.link += max(0.0, cold - warm)
+                stages.transfer += max(0.0, cold - warm)
         self._allocate(stages, self._output, [workload.out_bytes], is_new=False)
         stages.pinned_bytes = workload.total_bytes
 
@@ -268,9 +270,9 @@ class Pace:
 
 
 def pace_of(workload: Workload, strategy: WorkloadStrategy, stages: Stages) -> Pace:
-    # All threads share one link and one GPU, and a stall keeps batches from overlapping.
-    turn = max(stages.link if strategy.stalls else stages.link_busy, stages.gpu)
-    thread = stages.cpu + stages.link * stages.link_holds_thread
+    # All threads share one PCIe link and one GPU, and a stall keeps batches from overlapping.
+    turn = max(stages.transfer if strategy.stalls else stages.transfer_overlapped, stages.gpu)
+    thread = stages.cpu + stages.transfer * stages.transfer_holds_thread
     lane = stages.alone / (1 if strategy.stalls else workload.in_flight)
     period = max(turn, max(thread, lane) / workload.threads)
     if not workload.rate:

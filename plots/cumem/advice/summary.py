@@ -111,9 +111,9 @@ def own_decisions(view: View) -> list[Decision]:
     """Those that the user stated: not every full run's example, unless nothing else is shown."""
     stated = {
         name
-        for launch in view.chosen.launches
-        if any(flag in (launch.context.get("cumem_command_line") or "") for flag in _STATING_FLAGS)
-        for name in launch.cases
+        for run in view.chosen.runs
+        if any(flag in (run.context.get("cumem_command_line") or "") for flag in _STATING_FLAGS)
+        for name in run.cases
     }
     return [
         each

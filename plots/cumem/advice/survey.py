@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from statistics import median
 
-from cumem.analysis.ranges import Range, is_time, range_of
+from cumem.analysis.intervals import Interval, interval_of, is_time
 from cumem.analysis.view import SET_ASIDE
 from cumem.model import Case, Run, Status
 
 ANY_MEMORY = "*"
-Curve = Mapping[int, Range]
+Curve = Mapping[int, Interval]
 """By size, the smallest first."""
 
 
@@ -32,11 +32,11 @@ class Survey:
     def curve(self, stem: str, counter: str | None = None) -> Curve:
         """The time or a counter. Of several kinds of memory it is the median, with no interval."""
         if (stem, counter) not in self._curves:
-            readings: dict[int, list[Range]] = {}
+            readings: dict[int, list[Interval]] = {}
             for case in self.cases(stem):
                 value = case.counters.get(counter, -1) if counter else case.seconds or -1
                 if case.name.size and (value == 0 or is_time(value)):
-                    own = _exactly(value) if counter else range_of(case)
+                    own = _exactly(value) if counter else interval_of(case)
                     readings.setdefault(case.name.size, []).append(own)
             self._curves[stem, counter] = {
                 size: _exactly(median(r.value for r in own)) if ANY_MEMORY in stem else own[0]
@@ -112,8 +112,8 @@ class Costs:
         return max(0.0, _at(measured, size, "value") - _at(usual, size, "value"))
 
 
-def _exactly(value: float) -> Range:
-    return Range(value, value, value)
+def _exactly(value: float) -> Interval:
+    return Interval(value, value, value)
 
 
 def _at(curve: Curve, size: float, end: str) -> float:

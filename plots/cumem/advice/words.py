@@ -171,7 +171,7 @@ def assumptions(decision: Decision) -> str:
         ),
         "The kernel reads each byte once a pass, in order; a kernel that does not can do much"
         " better or worse with zero-copy, so measure it with --kernel-file.": choice
-        and choice.strategy.in_place
+        and choice.strategy.is_zero_copy
         and not workload.code,
     }
     return " ".join(filter(said.get, said))

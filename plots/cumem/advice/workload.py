@@ -102,12 +102,12 @@ class Workload:
         return not (self.kernel_seconds or self.code or (self.in_bytes and self.out_bytes))
 
     def device_bytes(self, strategy: WorkloadStrategy) -> int:
-        return self.total_bytes * self.lanes * (not strategy.in_place)
+        return self.total_bytes * self.lanes * (not strategy.is_zero_copy)
 
     def suits(self, strategy: WorkloadStrategy) -> bool:
         return not (
             (strategy.splits and not self.split)
-            or (strategy.in_place and self.only_moves)
+            or (strategy.is_zero_copy and self.only_moves)
             or (strategy.bypasses_cache and self.cache == "warm")
         )
 

@@ -1,1 +1,1 @@
-"""From runs to conclusions: ranges, ties, rankings and ceilings. Nothing here draws."""
+"""From runs to conclusions: intervals, ties, rankings and ceilings. Nothing here draws."""

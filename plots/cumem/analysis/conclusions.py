@@ -69,7 +69,7 @@ def growth(points: Sequence[Point]) -> Conclusion:
 
 
 def in_context(best: Point, ceiling: Ceiling | None, resident: Sequence[Point]) -> str:
-    """The best rate against what the link allows, and against data that need not cross it."""
+    """The best rate against what the PCIe link allows, and against data that need not cross it."""
     sentences = []
     if ceiling:
         share = best.rate.value / ceiling.bytes_per_second

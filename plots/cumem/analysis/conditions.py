@@ -1,4 +1,4 @@
-"""The parameters under which cases are rivals, such as a warm or a cold page cache."""
+"""The parameters under which cases are compared, such as a warm or a cold page cache."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from cumem.model import Case
 def conditions_of(cases: Sequence[Case]) -> list[str]:
     """Those that every case has, but for its size.
 
-    One that only some have tells rivals apart, as do all where a name has nothing else.
+    One that only some have tells strategies apart, as do all where a name has nothing else.
     """
     return [
         axis

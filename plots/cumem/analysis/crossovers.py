@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from cumem.analysis.intervals import is_time
 from cumem.analysis.points import Point, by_series, grouped, is_resident, points_of, series_of
-from cumem.analysis.ranges import is_time
 from cumem.analysis.ranking import Ranking, rank_strategies
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.words import BASELINES, Words, capitalised

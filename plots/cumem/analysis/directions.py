@@ -1,4 +1,4 @@
-"""How a duplex transfer shares the link between its directions."""
+"""How a duplex transfer shares the PCIe link between its directions."""
 
 from collections.abc import Sequence
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cumem.analysis.conditions import by_condition, conditions_of
+from cumem.analysis.intervals import is_time
 from cumem.analysis.points import Point, points_of, series_of
-from cumem.analysis.ranges import is_time
 from cumem.analysis.ranking import rank
 from cumem.analysis.side_effects import idle_seconds
 from cumem.analysis.statement import Conclusion

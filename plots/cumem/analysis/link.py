@@ -11,10 +11,10 @@ from cumem.model import Context
 from cumem.text.units import rate
 
 SATURATING_BYTES = 16 * 2**20
-INWARD, OUTWARD, DUPLEX = "transfer_h2d", "transfer_d2h", "transfer_duplex"
+H2D, D2H, DUPLEX = "transfer_h2d", "transfer_d2h", "transfer_duplex"
 # One kernel that reads and writes host memory can beat two transfers side by side.
 _DUPLEX_KERNEL = "stream_copy"
-_OVER_MEASURED = 1.3  # on a slow host a kernel that works in place beats the copies by a fifth
+_OVER_MEASURED = 1.3  # on a slow host a zero-copy kernel beats the copies by a fifth
 # Bytes a second in one lane and one direction, after line coding.
 _LANE_RATES = {1: 0.25e9, 2: 0.5e9, 3: 0.9846e9, 4: 1.9692e9, 5: 3.9385e9, 6: 7.5625e9}
 
@@ -78,16 +78,16 @@ class Link:
 
     def measured_ceiling(self, point: Point) -> Ceiling | None:
         """The busier direction cannot beat its one-way rate, nor both together the duplex rate."""
-        inward, outward = payload(point)
-        fewer, more = sorted((inward, outward))
-        busier = INWARD if inward >= outward else OUTWARD
+        h2d, d2h = payload(point)
+        fewer, more = sorted((h2d, d2h))
+        busier = H2D if h2d >= d2h else D2H
         one_way, duplex = self._best_rates[busier], self._best_rates[DUPLEX]
         if fewer < more / 1000:  # a reduction's few bytes of result
             fewer = 0
         if not one_way or (fewer and not duplex) or more <= 0:
             return None
         seconds = more / one_way
-        used = f"{rate(one_way)} to the {'device' if busier == INWARD else 'host'}"
+        used = f"{rate(one_way)} to the {'device' if busier == H2D else 'host'}"
         if fewer and duplex:
             seconds = max(seconds, (fewer + more) / duplex)
             used += f" and {rate(duplex)} in both directions at once"
@@ -111,8 +111,8 @@ class Link:
     @cached_property
     def _best_rates(self) -> dict[str, float | None]:
         return {
-            INWARD: self._best_rate(INWARD),
-            OUTWARD: self._best_rate(OUTWARD),
+            H2D: self._best_rate(H2D),
+            D2H: self._best_rate(D2H),
             DUPLEX: self._best_rate(DUPLEX, _DUPLEX_KERNEL),
         }
 
@@ -135,7 +135,7 @@ def impossible_cases(pooled: PooledRun) -> dict[str, str]:
     link = Link(pooled)
     return {
         point.case.identity: (
-            f"{rate(point.rate.value)} cannot be true, as the link allows it"
+            f"{rate(point.rate.value)} cannot be true, as the PCIe link allows it"
             f" {rate(link.highest_true_rate(point))} at most"
         )
         for point in points_of(pooled.run.cases.values())
@@ -145,8 +145,8 @@ def impossible_cases(pooled: PooledRun) -> dict[str, str]:
 
 def payload(point: Point) -> tuple[float, float]:
     """Bytes to the device and to the host."""
-    inward, outward = (point.case.counters.get(key, 0) for key in PAYLOAD_COUNTERS)
-    return (inward, outward) if all(b == 0 or 1 <= b < 2**63 for b in (inward, outward)) else (0, 0)
+    h2d, d2h = (point.case.counters.get(key, 0) for key in PAYLOAD_COUNTERS)
+    return (h2d, d2h) if all(b == 0 or 1 <= b < 2**63 for b in (h2d, d2h)) else (0, 0)
 
 
 def paper_rate(context: Context) -> float | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from cumem.analysis.ranges import Range, is_time, range_of
+from cumem.analysis.intervals import Interval, interval_of, is_time
 from cumem.model import Case
 
 _Item = TypeVar("_Item")
@@ -61,8 +61,8 @@ class Point:
         return self.case.seconds or 0.0
 
     @cached_property
-    def time(self) -> Range:
-        return range_of(self.case)
+    def time(self) -> Interval:
+        return interval_of(self.case)
 
     @property
     def has_rate(self) -> bool:
@@ -73,19 +73,19 @@ class Point:
         return (self.case.bytes_per_second or 0) * self.seconds
 
     @property
-    def rate(self) -> Range:
+    def rate(self) -> Interval:
         return self.as_rate(self.time)
 
     @property
-    def spread(self) -> Range:
+    def spread(self) -> Interval:
         """The times that were seen: the samples' 10th to 90th percentile, and each repetition."""
         ends = [self.case.counters.get(key, 0) for key in ("p10_seconds", "p90_seconds")]
         seen = [self.seconds, *filter(is_time, [*ends, *self.case.times])]
-        return Range(self.seconds, min(seen), max(seen))
+        return Interval(self.seconds, min(seen), max(seen))
 
-    def as_rate(self, time: Range) -> Range:
+    def as_rate(self, time: Interval) -> Interval:
         moved = self.bytes_moved
-        return Range(moved / time.value, moved / time.high, moved / time.low)
+        return Interval(moved / time.value, moved / time.high, moved / time.low)
 
 
 def points_of(cases: Iterable[Case]) -> list[Point]:

@@ -1,4 +1,4 @@
-"""Which files are launches of one run, and what to call each run."""
+"""Which runs are pooled, and what to call each pool."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,23 +10,23 @@ from statistics import median
 
 from cumem.analysis.points import grouped, is_drawable
 from cumem.errors import InputError
-from cumem.model import Case, Context, Run, pool_launches
+from cumem.model import Case, Context, Run, pool_runs
 from cumem.model.catalogue import Catalogue
 from cumem.reader.machine import SETTINGS, Difference, clashing_case, machine_of
 from cumem.text.units import shorten
 
-LAUNCH_WINDOW_HOURS = 6
+POOLING_WINDOW_HOURS = 6
 
 
 @dataclass(frozen=True, eq=False)
 class PooledRun:
-    """The launches of one machine in one state."""
+    """The runs of one machine in one state."""
 
-    launches: tuple[Run, ...]
+    runs: tuple[Run, ...]
 
     @cached_property
     def run(self) -> Run:
-        pooled = pool_launches(self.launches)
+        pooled = pool_runs(self.runs)
         cases = {name: self._rate_from_time(case) for name, case in pooled.cases.items()}
         return replace(pooled, cases=cases)
 
@@ -44,12 +44,12 @@ class PooledRun:
 
     @property
     def is_foreign(self) -> bool:
-        """Another project wrote it, so its cases need not be rivals."""
+        """Another project wrote it, so its cases need not be strategies for one task."""
         return not (self.context.is_cumem_bench or self.catalogue.families)
 
     @property
     def problems(self) -> list[str]:
-        return [problem for launch in self.launches for problem in launch.problems]
+        return [problem for run in self.runs for problem in run.problems]
 
     @cached_property
     def skipped_for_gpu(self) -> list[Case]:
@@ -74,23 +74,23 @@ class PooledRun:
         ):
             if not self.skipped_for_gpu and (value := context.get(key)):
                 parts.append(word + value)
-        launches = sum(1 for launch in self.launches if launch.cases)
+        count = sum(1 for run in self.runs if run.cases)
         parts.append(context.get("cumem_cpu_name") or "")
         parts.append(f"{context.date:%Y-%m-%d}" if context.date else "")
-        parts.append(f"{launches} runs pooled" if launches > 1 else "")
+        parts.append(f"{count} runs pooled" if count > 1 else "")
         return " · ".join(shorten(part, 48) for part in parts if part)
 
     def _rate_from_time(self, case: Case) -> Case:
         """The median of rates is not the rate at the median time, and the two must agree."""
-        for launch in self.launches if len(case.times) > 1 and is_drawable(case) else ():
-            own = launch.cases.get(case.identity)
+        for run in self.runs if len(case.times) > 1 and is_drawable(case) else ():
+            own = run.cases.get(case.identity)
             if own and own.bytes_per_second and min(own.times) > 0:
                 moved = own.bytes_per_second / median(1 / time for time in own.times)
                 return replace(case, bytes_per_second=moved / median(case.times))
         return case
 
 
-def group_launches(runs: Sequence[Run], *, separate: bool = False) -> list[PooledRun]:
+def group_runs(runs: Sequence[Run], *, separate: bool = False) -> list[PooledRun]:
     """In the order of their first file. A doctor's file joins its machine's runs."""
     groups: list[list[Run]] = []
     for run in sorted(runs, key=_is_doctors):
@@ -114,13 +114,13 @@ def catalogue_of_all(pooled_runs: Sequence[PooledRun]) -> Catalogue:
     return reduce(or_, (pooled.catalogue for pooled in pooled_runs), Catalogue())
 
 
-def check_one_machine(launches: Sequence[Run]) -> list[str]:
-    """Refuses launches of two machines, whose times would add up to one true of neither.
+def check_one_machine(runs: Sequence[Run]) -> list[str]:
+    """Refuses runs of two machines, whose times would add up to one true of neither.
 
     Returns a warning for each fact that only some of them record.
     """
     warnings: dict[str, str] = {}
-    machines = [(launch, machine_of(launch.context)) for launch in launches]
+    machines = [(run, machine_of(run.context)) for run in runs]
     for (one, machine), (other, other_machine) in combinations(machines, 2):
         first, second = one.source, other.source
         conflicts = _weighed(machine.conflicts(other_machine), one, other)
@@ -150,5 +150,5 @@ def _may_join(run: Run, group: Sequence[Run]) -> bool:
 
 def _close_in_time(one: Run, other: Run) -> bool:
     first, second = one.context.date, other.context.date
-    window = timedelta(hours=LAUNCH_WINDOW_HOURS)
+    window = timedelta(hours=POOLING_WINDOW_HOURS)
     return abs(first - second) <= window if first and second else first == second

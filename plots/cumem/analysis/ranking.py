@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import takewhile
 from typing import TypeVar
 
+from cumem.analysis.intervals import Interval
 from cumem.analysis.points import Point, is_resident, points_of
-from cumem.analysis.ranges import Range
 from cumem.model import Case
 from cumem.model.catalogue import Catalogue, Family
 from cumem.text import units
@@ -17,7 +17,7 @@ _Item = TypeVar("_Item")
 
 
 def tied_and_undecided(
-    ordered: Sequence[_Item], time: Callable[[_Item], Range]
+    ordered: Sequence[_Item], time: Callable[[_Item], Interval]
 ) -> tuple[tuple[_Item, ...], tuple[_Item, ...]]:
     """Those within the margin of the first, and the next ones, which cannot yet be told from it.
 
@@ -59,11 +59,11 @@ class Ranking:
     def gain(self, point: Point, over: Point) -> float:
         return point.rate.value / over.rate.value if self.by_rate else over.seconds / point.seconds
 
-    def _cost(self, point: Point) -> Range:
+    def _cost(self, point: Point) -> Interval:
         """Seconds, or seconds for each byte."""
         if not self.by_rate:
             return point.time
-        return Range(1 / point.rate.value, 1 / point.rate.high, 1 / point.rate.low)
+        return Interval(1 / point.rate.value, 1 / point.rate.high, 1 / point.rate.low)
 
 
 def rank(points: Iterable[Point], *, by_rate: bool = False) -> Ranking:

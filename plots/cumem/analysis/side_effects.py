@@ -1,6 +1,6 @@
 """What a case's counters say besides its time: whether a call waits, and where memory shows."""
 
-from cumem.analysis.ranges import is_time
+from cumem.analysis.intervals import is_time
 from cumem.model import Case
 
 _MOST_SAMPLES = 0.5

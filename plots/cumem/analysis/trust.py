@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from statistics import median
 
+from cumem.analysis.intervals import Basis, basis_of
 from cumem.analysis.link import Link
 from cumem.analysis.points import Point, points_of
 from cumem.analysis.pooling import PooledRun
-from cumem.analysis.ranges import Basis, basis_of
 from cumem.analysis.statement import Statement
 from cumem.model import Case, Run
 from cumem.text import units
 
-NOISY, DISTURBED, ABOVE_THE_LINK = "noisy", "disturbed", "above the link"
+NOISY, DISTURBED, IMPOSSIBLE = "noisy", "disturbed", "impossible rate"
 _NOISY_WIDTH = 0.5
 _DISTURBED_SHARE = 0.1
 _TIME_SAYS_LITTLE = {"waiting", "counters"}
@@ -22,11 +22,11 @@ _COMBINED, _PINNED = "/host_alloc_wc", "/host_alloc"
 def doubtful_points(pooled: PooledRun, whole: PooledRun) -> dict[str, list[Point]]:
     """Those of `pooled`, a part of `whole`, under the word that marks them in the table."""
     points, link = points_of(pooled.run.cases.values()), Link(whole)
-    disturbed = {case.identity for case in _launched(pooled) if _total([case], "disturbed_rounds")}
+    disturbed = {case.identity for case in _unpooled(pooled) if _total([case], "disturbed_rounds")}
     return {
         NOISY: [point for point in points if _is_noisy(pooled, point)],
         DISTURBED: [point for point in points if point.case.identity in disturbed],
-        ABOVE_THE_LINK: [point for point in points if link.is_beaten_by(point)],
+        IMPOSSIBLE: [point for point in points if link.is_beaten_by(point)],
     }
 
 
@@ -39,10 +39,10 @@ def warnings_of(pooled: PooledRun, whole: PooledRun) -> list[Statement]:
         )
         found.append(Statement("No write-combining", text))
     doubtful = doubtful_points(pooled, whole)
-    if fast := doubtful[ABOVE_THE_LINK]:
+    if fast := doubtful[IMPOSSIBLE]:
         text = (
-            f"{units.counted(len(fast), 'case')} moved host data faster than the link can. No chart"
-            f" or finding uses such a case. First: {fast[0].case.identity} at"
+            f"{units.counted(len(fast), 'case')} moved host data faster than the PCIe link can."
+            f" No chart or finding uses such a case. First: {fast[0].case.identity} at"
             f" {units.rate(fast[0].rate.value)}."
         )
         found.append(Statement(units.counted(len(fast), "impossible rate"), text))
@@ -110,13 +110,13 @@ def _is_noisy(pooled: PooledRun, point: Point) -> bool:
     return measures not in _TIME_SAYS_LITTLE and point.time.relative_width > _NOISY_WIDTH
 
 
-def _launched(pooled: PooledRun) -> list[Case]:
+def _unpooled(pooled: PooledRun) -> list[Case]:
     """Not pooled, since a median would hide one disturbed run among three."""
-    return [case for launch in pooled.launches for case in launch.cases.values()]
+    return [case for run in pooled.runs for case in run.cases.values()]
 
 
 def _round_counts(pooled: PooledRun) -> tuple[int, int]:
-    cases = _launched(pooled)
+    cases = _unpooled(pooled)
     return _total(cases, "disturbed_rounds"), _total(cases, "rounds")
 
 

@@ -79,11 +79,11 @@ def _stem(case: Case) -> str:
 
 
 def _edited(pooled: PooledRun, edit: Callable[[Case], Case | None]) -> PooledRun:
-    def launch(run: Run) -> Run:
+    def edited(run: Run) -> Run:
         cases = {name: new for name, case in run.cases.items() if (new := edit(case))}
         values = dict(run.context.values)
         if planned := run.context.planned_cases:  # or it would seem to have been cut short
             values["cumem_planned_cases"] = str(planned - len(run.cases) + len(cases))
         return replace(run, cases=cases, context=Context(values, run.context.date))
 
-    return PooledRun(tuple(map(launch, pooled.launches)))
+    return PooledRun(tuple(map(edited, pooled.runs)))

@@ -2,7 +2,7 @@
 
 from cumem.advice import Candidate, Workload
 from cumem.advice.summary import Forecast
-from cumem.analysis.ranges import Range
+from cumem.analysis.intervals import Interval
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.words import Words
 from cumem.charts.chart import Chart
@@ -61,6 +61,6 @@ def break_even_charts(words: Words, forecast: Forecast) -> list[Chart]:
     ]
 
 
-def _ratios(candidate: Candidate, baseline: Candidate) -> dict[int, Range]:
+def _ratios(candidate: Candidate, baseline: Candidate) -> dict[int, Interval]:
     ratios = {n: candidate.seconds_for(n) / baseline.seconds_for(n) for n in _BATCHES}
-    return {n: Range(ratio, ratio, ratio) for n, ratio in ratios.items()}
+    return {n: Interval(ratio, ratio, ratio) for n, ratio in ratios.items()}

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from cumem.analysis.intervals import Interval
 from cumem.analysis.overview import Overview, compare_runs
 from cumem.analysis.points import PAYLOAD_COUNTERS
-from cumem.analysis.ranges import Range
 from cumem.analysis.ranking import rank
 from cumem.analysis.words import Label
 from cumem.charts.chart import Body, Chart
@@ -63,8 +63,8 @@ def _lines(runs: Sequence[Overview], names: Sequence[str]) -> Body:
     for number, (name, run) in enumerate(zip(names, runs, strict=True)):
         for strategy, points in run.lines.items():
             rates = {point.size: point.rate.value for point in points}
-            readings: dict[int, Range | None] = dict.fromkeys(run.sizes_tried(strategy))
-            readings |= {size: Range(rate, rate, rate) for size, rate in rates.items()}
+            readings: dict[int, Interval | None] = dict.fromkeys(run.sizes_tried(strategy))
+            readings |= {size: Interval(rate, rate, rate) for size, rate in rates.items()}
             how = f"{units.rate(rates[max(rates)])}, {run.how(strategy)}"
             end = (run.view.words.call(strategy), f"{name}: {how}" if name else how)
             dashes = DASHES[number % len(DASHES)]

@@ -165,7 +165,7 @@ def _file_stem(family: str) -> str:
 def _alerts(view: View, subject: str) -> Iterator[str]:
     """A chart is passed on without the report, so it says itself what spoils it."""
     pooled = view.chosen
-    faults = ["it was cut short"] if any(launch.cut_short for launch in pooled.launches) else []
+    faults = ["it was cut short"] if any(run.cut_short for run in pooled.runs) else []
     if failed := pooled.run.failed:
         faults.append(f"{counted(len(failed), 'case')} failed")
     if faults:

@@ -70,12 +70,12 @@ def read_views(args: argparse.Namespace) -> list["View"]:
 
 
 def _labelled(runs: Sequence["Run"], args: argparse.Namespace) -> list[tuple["PooledRun", str]]:
-    from cumem.analysis.pooling import group_launches
+    from cumem.analysis.pooling import group_runs
     from cumem.reader import read_runs
 
-    groups, labels = group_launches(runs, separate=args.separate), args.label
+    groups, labels = group_runs(runs, separate=args.separate), args.label
     if len(groups) < len(labels) == len(args.runs):  # what has a name of its own is not pooled
-        groups = [group for path in args.runs for group in group_launches(read_runs([path]))]
+        groups = [group for path in args.runs for group in group_runs(read_runs([path]))]
     if labels and len(labels) != len(groups):
         raise InputError(
             f"give one --label for each run: {len(labels)} for {counted(len(groups), 'run')}"

@@ -68,9 +68,9 @@ def run(args: argparse.Namespace) -> ExitCode:
 def _read_one_machine(paths: list[str]) -> Advisor:
     if not paths:
         raise InputError("give a stored RUN, or --bench PATH to measure a workload")
-    launches = read_runs(map(Path, paths))
-    doubts = check_one_machine(launches)
-    pooled = PooledRun(tuple(launches))
+    runs = read_runs(map(Path, paths))
+    doubts = check_one_machine(runs)
+    pooled = PooledRun(tuple(runs))
     for warning in doubts + pooled.problems:
         warn(warning)
     if impossible := impossible_cases(pooled):

@@ -8,7 +8,7 @@ from math import expm1, log, log1p
 from pathlib import Path
 from statistics import median
 
-from cumem.analysis.ranges import Basis, Range, basis_of, is_tie, range_of
+from cumem.analysis.intervals import Basis, Interval, basis_of, interval_of, overlap
 from cumem.errors import InputError, NotComparableError
 from cumem.gate.causes import (
     describe_cause,
@@ -159,9 +159,9 @@ def _hidden_shift(same: Sequence[tuple[Measurement, Measurement]]) -> list[str]:
 def _would_tie_if_slower(old: Case, new: Case) -> bool:
     if not basis_of(old) is basis_of(new) is Basis.ROUNDS:
         return False
-    before, after = range_of(old), range_of(new)
+    before, after = interval_of(old), interval_of(new)
     scale = (1 + _NOTABLE_SHIFT) * before.value / after.value
-    return is_tie(before, Range(after.value * scale, after.low * scale, after.high * scale))
+    return overlap(before, Interval(after.value * scale, after.low * scale, after.high * scale))
 
 
 def _family_ratios(cases: Sequence[CaseVerdict]) -> list[str]:

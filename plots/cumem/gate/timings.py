@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cumem.analysis.ranges import Basis, basis_of, is_time, range_of
+from cumem.analysis.intervals import Basis, basis_of, interval_of, is_time
 from cumem.gate.arrays import Floats
 from cumem.model import Case
 
@@ -68,7 +68,7 @@ def timing_of(runs: Sequence[Case]) -> Timing:
     if len(runs) == 1 and (only := runs[0]).deviation:
         spread = only.deviation / timing.seconds
         timing = timing._replace(spread=spread, spread_degrees=only.repetitions - 1)
-    if intervals := [range_of(case) for case in runs if basis_of(case) is Basis.ROUNDS]:
+    if intervals := [interval_of(case) for case in runs if basis_of(case) is Basis.ROUNDS]:
         claimed = median(log(each.high / each.low) for each in intervals) / _INTERVAL_IN_SPREADS
         timing = timing._replace(
             spread=max(timing.spread, claimed),

@@ -1,13 +1,13 @@
-"""What a run tells of its machine: facts from its context, and the rates that test the link."""
+"""What a run tells of its machine: facts from its context, and the rates that test PCIe."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import mode
 
 from cumem.analysis.link import (
+    D2H,
     DUPLEX,
-    INWARD,
-    OUTWARD,
+    H2D,
     SATURATING_BYTES,
     impossible_cases,
     payload,
@@ -15,7 +15,7 @@ from cumem.analysis.link import (
 from cumem.analysis.points import Point, points_of
 from cumem.analysis.pooling import PooledRun
 
-DIRECTIONS = {INWARD: 1, OUTWARD: 1, DUPLEX: 2}
+DIRECTIONS = {H2D: 1, D2H: 1, DUPLEX: 2}
 """How many each family uses at once."""
 
 
@@ -25,7 +25,7 @@ class Evidence:
 
     def fact(self, key: str) -> str | None:
         """What most runs saw, so that one odd reading decides nothing."""
-        runs = [run for run in self.pooled.launches if run.cases]
+        runs = [run for run in self.pooled.runs if run.cases]
         seen = [value for run in runs if (value := run.context.get(f"cumem_{key}"))]
         return mode(seen) if seen else None
 
@@ -44,7 +44,7 @@ class Evidence:
         return self.best_rate(family, "copy") or self.best_rate(family)
 
     def best_rate(self, family: str, route: str | None = None) -> float | None:
-        """Of the transfers that only the link can hold back: large ones, from pinned memory.
+        """Of the transfers that only the PCIe link can hold back: large ones, from pinned memory.
 
         The best, since a disturbance slows some cases and a sick link slows them all.
         """

@@ -106,8 +106,8 @@ def link_check(path: PciePath, earlier_readings: Iterable[str | None]) -> Check:
     if reading.rate < best.rate and not was_loaded:
         return _check(
             State.UNKNOWN,
-            f"The link read {reading}, below its maximum of {best}. An idle link slows down, and no"
-            " large pinned transfer shows what it does under load.",
+            f"The PCIe link read {reading}, below its maximum of {best}. An idle link slows down,"
+            " and no large pinned transfer shows what it does under load.",
         )
     widest = max((link.width for link in map(Pcie.parse, earlier_readings) if link), default=0)
     if reading.width < widest:
@@ -126,14 +126,14 @@ def _against_slot(path: PciePath, reading: Pcie, best: Pcie) -> Check:
         return _check(State.NOTE, text, cause, f"if it should have more, {INSPECT_PATH}")
     if path.slowest != path.own:
         known = "is" if path.bridges else "is hidden, and is taken as"
-        text = f"The link runs at {reading}; the slowest one above it {known} {path.slowest}."
+        text = f"The PCIe link runs at {reading}; the slowest one above it {known} {path.slowest}."
         return _check(State.NOTE, text)
     card = Pcie.parse(path.evidence.fact("pcie_link_gpu_max")) or best
     if card.rate <= slot.rate:
-        return _check(State.OK, f"The link runs at {reading}, its maximum.")
+        return _check(State.OK, f"The PCIe link runs at {reading}, its maximum.")
     return _check(
         State.NOTE,
-        f"The link runs at {reading}, the most that its slot offers; the GPU can do {card}.",
+        f"The PCIe link runs at {reading}, the most that its slot offers; the GPU can do {card}.",
         "an older or narrower slot, or one that the firmware holds back",
         "if the board has a faster slot, move the card or check the slot's speed in the BIOS",
     )

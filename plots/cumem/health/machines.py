@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cumem.analysis.points import grouped
-from cumem.analysis.pooling import PooledRun, group_launches
+from cumem.analysis.pooling import PooledRun, group_runs
 from cumem.errors import ExitCode, InputError
 from cumem.health import Health, Verdict, health_of
 from cumem.health.survey import SURVEY, Survey
@@ -24,8 +24,8 @@ def machines_of(runs: Sequence[Run]) -> list[Machine]:
     if foreign := [run for run in runs if not run.context.is_cumem_bench]:
         raise InputError(f"{foreign[0].source}: cumem_bench did not write it")
     by_survey = grouped(runs, lambda run: run.context.get(SURVEY))
-    plain = [pooled for pooled in group_launches(by_survey.pop(None, [])) if pooled.run.cases]
-    machines = [Machine(_title(pooled), health_of(pooled), pooled.launches) for pooled in plain]
+    plain = [pooled for pooled in group_runs(by_survey.pop(None, [])) if pooled.run.cases]
+    machines = [Machine(_title(pooled), health_of(pooled), pooled.runs) for pooled in plain]
     surveys = [Survey(tuple(own)) for own in by_survey.values()]
     machines += [surveyed(survey) for survey in surveys if survey.gpus]
     if not machines:

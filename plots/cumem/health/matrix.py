@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cumem.analysis.link import INWARD, OUTWARD
+from cumem.analysis.link import D2H, H2D
 from cumem.health.survey import ANY_NODE, Survey
 
 
@@ -21,7 +21,7 @@ class Matrix:
 
 
 def matrix_of(survey: Survey) -> Matrix:
-    labels = {INWARD: "H2D", OUTWARD: "D2H"}
+    labels = {H2D: "H2D", D2H: "D2H"}
     places = [(node, family) for family in labels for node in survey.nodes]
     columns = [
         ("any node" if n == ANY_NODE else f"node {n}", labels[family]) for n, family in places
@@ -36,8 +36,8 @@ def matrix_of(survey: Survey) -> Matrix:
         for gpu in survey.gpus
     ]
     if len(survey.gpus) > 1:
-        columns.append(("all at once", labels[INWARD]))
+        columns.append(("all at once", labels[H2D]))
         for row, gpu in zip(entries, survey.gpus, strict=True):
-            row.append(Entry(gpu.together.pinned_rate(INWARD) if gpu.together else None))
+            row.append(Entry(gpu.together.pinned_rate(H2D) if gpu.together else None))
     rows = [f"GPU {gpu.device}, {gpu.home.pooled.name}" for gpu in survey.gpus]
     return Matrix(rows, columns, entries)

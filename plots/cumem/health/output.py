@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from cumem.analysis.link import DUPLEX, INWARD, OUTWARD
+from cumem.analysis.link import D2H, DUPLEX, H2D
 from cumem.health import Check, Verdict
 from cumem.health.evidence import Evidence
 from cumem.health.machines import Machine
@@ -12,7 +12,7 @@ from cumem.health.survey import ANY_NODE, Gpu, Survey
 from cumem.text.plain import labelled, page, paragraph, table
 from cumem.text.units import GIGA, number
 
-_RATE_KEYS = {"to_device": INWARD, "to_host": OUTWARD, "duplex": DUPLEX}
+_RATE_KEYS = {"to_device": H2D, "to_host": D2H, "duplex": DUPLEX}
 
 
 def render_text(machines: Sequence[Machine], problems: Sequence[str]) -> str:

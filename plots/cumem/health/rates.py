@@ -1,10 +1,10 @@
-"""Each direction's rate against what the link should carry."""
+"""Each direction's rate against what the PCIe link should carry."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from cumem.analysis.link import DUPLEX, INWARD, OUTWARD, SATURATING_BYTES
+from cumem.analysis.link import D2H, DUPLEX, H2D, SATURATING_BYTES
 from cumem.health.evidence import DIRECTIONS, Evidence
 from cumem.health.link import INSPECT_PATH, PciePath
 from cumem.health.verdict import Check, State
@@ -23,12 +23,12 @@ class _Direction:
 
 
 _DIRECTIONS = (
-    _Direction("to_device", "Host to device", INWARD, 0.75, 0.45),
-    _Direction("to_host", "Device to host", OUTWARD, 0.75, 0.45),
+    _Direction("to_device", "Host to device", H2D, 0.75, 0.45),
+    _Direction("to_host", "Device to host", D2H, 0.75, 0.45),
     _Direction("duplex", "Both directions at once", DUPLEX, 0.55, 0.25),
 )
 _C2C, _C2C_RATE = "NVLink-C2C", 450e9
-_C2C_LENIENCE = 0.5  # the CPU's memory holds its copies back before the link does
+_C2C_LENIENCE = 0.5  # the CPU's memory holds its copies back before the PCIe link does
 _ENCRYPTED_RATE = 4e9  # with confidential computing, the CPU's encryption sets the limit
 _ENGINES_LAG = 1.5  # on sound hosts, copies are as fast as zero-copy kernels or faster
 _SLOW_HOST = "a virtual machine, slow or busy host memory, or a PCIe switch that others use"
@@ -71,7 +71,7 @@ def _rate_check(direction: _Direction, path: PciePath, suspect: Check | None) ->
 def _blame(direction: _Direction, evidence: Evidence, suspect: Check | None) -> tuple[str, str]:
     if direction.family == DUPLEX and evidence.fact("gpu_copy_engines") == "1":
         return "this GPU has one copy engine, so the directions take turns", ""
-    one_way = {family: evidence.pinned_rate(family) or 0 for family in (INWARD, OUTWARD)}
+    one_way = {family: evidence.pinned_rate(family) or 0 for family in (H2D, D2H)}
     own = {f: copies for f, copies in one_way.items() if direction.family in {f, DUPLEX}}
     for family, copies in own.items():
         if (kernel := evidence.best_rate(family, "zero_copy") or 0) > _ENGINES_LAG * copies:

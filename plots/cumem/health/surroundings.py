@@ -28,19 +28,19 @@ def _confidential_computing(evidence: Evidence) -> Check:
     return check(
         State.NOTE,
         "Confidential computing is on.",
-        "with confidential computing, the CPU encrypts every byte that crosses the link",
+        "with confidential computing, the CPU encrypts every byte that crosses PCIe",
         "if it is not meant to be on, ask whoever runs the host",
     )
 
 
 def _other_users(evidence: Evidence) -> Check:
     check = partial(Check, "other_users", "Other users")
-    counts = {run.context.get("cumem_gpu_other_processes") for run in evidence.pooled.launches}
+    counts = {run.context.get("cumem_gpu_other_processes") for run in evidence.pooled.runs}
     if others := sorted(count for count in counts if count and count != "0"):
         return check(
             State.NOTE,
             f"Other processes were on the GPU: {others[-1]}.",
-            "another process shares the GPU and its link",
+            "another process shares the GPU and its PCIe link",
             "find it with `nvidia-smi`, and measure again when it has ended",
         )
     if "0" in counts:
@@ -95,5 +95,5 @@ def _impossible_rates(evidence: Evidence) -> Check:
             remedy="measure again; until then such a case is left out of every ranking",
         )
     if paper_rate(evidence.pooled.context) is None:
-        return check(State.UNKNOWN, "Without the link's speed, not every rate can be checked.")
-    return check(State.OK, "No case was faster than the link.")
+        return check(State.UNKNOWN, "Without the PCIe link's speed, not every rate can be checked.")
+    return check(State.OK, "No case was faster than the PCIe link.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from statistics import median
 
-from cumem.analysis.link import INWARD, OUTWARD
+from cumem.analysis.link import D2H, H2D
 from cumem.analysis.points import grouped
 from cumem.analysis.pooling import PooledRun
 from cumem.health import health_of
@@ -20,7 +20,7 @@ ANY_NODE = "any"
 CLEARLY_SLOWER = 0.75
 """Runs on one sound host have differed by a sixth."""
 _MOST_GPUS = 64
-_DIRECTIONS = {INWARD: "H2D", OUTWARD: "D2H"}
+_DIRECTIONS = {H2D: "H2D", D2H: "D2H"}
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ class Gpu:
 
     @property
     def share_when_together(self) -> float | None:
-        alone = self.home.pinned_rate(INWARD)
-        together = self.together.pinned_rate(INWARD) if self.together else None
+        alone = self.home.pinned_rate(H2D)
+        together = self.together.pinned_rate(H2D) if self.together else None
         return together / alone if together and alone else None
 
 

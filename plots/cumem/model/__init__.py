@@ -8,7 +8,7 @@ from cumem.model.run import (
     Run,
     Status,
     pool_cases,
-    pool_launches,
+    pool_runs,
 )
 
 __all__ = [
@@ -19,5 +19,5 @@ __all__ = [
     "Run",
     "Status",
     "pool_cases",
-    "pool_launches",
+    "pool_runs",
 ]

@@ -24,7 +24,7 @@ class Family:
     leads: bool = False
     """Its topic opens with it."""
     all_to_device: bool = False
-    """Every byte of its rate crosses the link inward."""
+    """Every byte of its rate goes from host to device."""
     nightly: Mapping[str, str] = field(default_factory=dict, hash=False)
     """The `key:value` parts that its nightly cases have."""
 
@@ -126,6 +126,10 @@ class WorkloadStrategy:
     def pair(self) -> str:
         """Its name in the families that time a memory kind and a route alone."""
         return f"{self.memory}/{self.route}"
+
+    @property
+    def is_zero_copy(self) -> bool:
+        return self.in_place  # the catalogue's key
 
     @property
     def is_loader(self) -> bool:

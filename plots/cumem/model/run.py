@@ -38,7 +38,7 @@ class Case:
     """In seconds, of the `repetitions` that a file with only aggregates sums up."""
     repetitions: int = 0
     resident: bool = field(default=False, compare=False)
-    """The catalogue says that its route does not cross the link."""
+    """The catalogue says that its route does not cross PCIe."""
 
     @cached_property
     def name(self) -> CaseName:
@@ -190,7 +190,7 @@ def _pooled(counter: str, values: Sequence[float]) -> float:
     return max(values) if counter in _WORST_CASES else median(values)
 
 
-def pool_launches(runs: Sequence[Run]) -> Run:
+def pool_runs(runs: Sequence[Run]) -> Run:
     """Several runs on one machine as one. Ask each for its `problems` first."""
     samples: dict[str, list[Case]] = {}
     for run in runs:

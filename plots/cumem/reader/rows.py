@@ -101,8 +101,8 @@ def _name_and_statistic(row: Row, names: set[str]) -> tuple[str, str]:
         return as_text(row.get("run_name")) or stem, as_text(row.get("aggregate_name")) or suffix
     # Old files mark an aggregate only by its name, yet a benchmark may be called `BM_mean`.
     if stem and suffix in _STATISTICS:
-        has_kin = stem in names or f"{stem}_stddev" in names or identity(stem) != stem
-        if has_kin or suffix in {"BigO", "RMS"}:
+        has_siblings = stem in names or f"{stem}_stddev" in names or identity(stem) != stem
+        if has_siblings or suffix in {"BigO", "RMS"}:
             return stem, suffix
     return name, _REPETITION
 

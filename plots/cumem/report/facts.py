@@ -40,7 +40,7 @@ def other_facts(pooled_runs: Sequence[PooledRun]) -> dict[str, list[str]]:
 
 
 def commands_of(pooled: PooledRun) -> list[str]:
-    commands = (launch.context.get(_COMMAND) for launch in pooled.launches)
+    commands = (run.context.get(_COMMAND) for run in pooled.runs)
     return list(dict.fromkeys(filter(None, commands)))
 
 

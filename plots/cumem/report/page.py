@@ -9,8 +9,8 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from cumem import __version__
-from cumem.analysis.pooling import LAUNCH_WINDOW_HOURS
-from cumem.analysis.ranges import Basis, basis_of
+from cumem.analysis.intervals import Basis, basis_of
+from cumem.analysis.pooling import POOLING_WINDOW_HOURS
 from cumem.charts.parallel import render_all
 from cumem.charts.render import Sheet
 from cumem.report.facts import main_facts, other_facts
@@ -57,7 +57,7 @@ def render_page(review: Review, rows: list[Row]) -> str:
         glossary=glossary(pooled_runs),
         rows=rows,
         interval_meanings=[text for basis, text in _INTERVALS.items() if basis in bases],
-        window_hours=LAUNCH_WINDOW_HOURS,
+        window_hours=POOLING_WINDOW_HOURS,
         version=__version__,
         style=Markup(_asset("review.css")),
         script=Markup(script),

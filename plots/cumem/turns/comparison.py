@@ -127,7 +127,7 @@ class Comparison:
         for program in dict.fromkeys(side.program for side in _sides(pairs)):
             process = stack.enter_context(program.start(timeout_for(self.budget_seconds)))
             processes[program] = process
-            if not program.context:  # its first process measures the link, so it starts alone
+            if not program.context:  # its first process measures the PCIe link, so it starts alone
                 process.wait_until_ready()
         for process in processes.values():
             process.wait_until_ready()

@@ -44,7 +44,7 @@ class Program:
     def start(self, timeout_seconds: float) -> Iterator["Process"]:
         """The limit is for each answer."""
         flags = {"--cumem_timeout": f"{timeout_seconds:g}"}
-        # A process would measure the link to choose these, and others may be starting beside it.
+        # A process would measure PCIe to choose these, and others may be starting beside it.
         if self.context and (blocks := self.context.get("cumem_link_blocks")):
             flags["--cumem_link_blocks"] = blocks
         given = {word.partition("=")[0] for word in self.command}

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from cumem.analysis.intervals import Interval
 from cumem.analysis.link import Ceiling
 from cumem.analysis.points import Point, grouped, is_drawable, is_resident, points_of, series_of
-from cumem.analysis.ranges import Range
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.words import BASELINES, Label, Words
 from cumem.charts.chart import Chart
@@ -34,7 +34,7 @@ def by_size_chart(
     by_memory = grouped((g for g in series if g not in resident), lambda g: g[0].name.memory or "")
     variants = list(dict.fromkeys(["", *(_variant(group[0]) for group in series)]))
 
-    def reading(point: Point) -> Range:
+    def reading(point: Point) -> Interval:
         return point.as_rate(point.spread) if as_rate else point.spread
 
     def line(group: list[Case], label: Label, dashes: int) -> Line:

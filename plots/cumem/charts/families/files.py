@@ -5,8 +5,8 @@ from dataclasses import replace
 from statistics import median
 
 from cumem.analysis.bounds import disk_ceiling
+from cumem.analysis.intervals import is_time
 from cumem.analysis.points import Point, at_size, grouped, largest_size, points_of, series_of
-from cumem.analysis.ranges import is_time
 from cumem.analysis.view import View
 from cumem.charts.chart import Chart
 from cumem.charts.families.ranked import Ranked

@@ -7,8 +7,8 @@ from matplotlib.artist import Artist
 
 from cumem.analysis.conditions import by_condition, panel_axes
 from cumem.analysis.harm import neighbours, scene, slowdown, worst_harm
+from cumem.analysis.intervals import is_time
 from cumem.analysis.points import Point, at_size, grouped, points_of, series_of
-from cumem.analysis.ranges import is_time
 from cumem.analysis.side_effects import idle_seconds
 from cumem.analysis.view import View
 from cumem.analysis.words import Label, Words, capitalised

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cumem.analysis.conditions import by_condition, panel_axes
+from cumem.analysis.intervals import is_time
 from cumem.analysis.points import Point, points_of, series_of
-from cumem.analysis.ranges import is_time
 from cumem.analysis.side_effects import idle_seconds, waits
 from cumem.analysis.side_findings import who_waits
 from cumem.analysis.view import View

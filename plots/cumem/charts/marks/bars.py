@@ -7,8 +7,8 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from cumem.analysis.intervals import Interval
 from cumem.analysis.points import Point, series_of
-from cumem.analysis.ranges import Range
 from cumem.analysis.ranking import Ranking
 from cumem.analysis.side_effects import busy_cpus
 from cumem.analysis.words import Label
@@ -30,7 +30,7 @@ _LAST_TICK = 0.2  # inches from the end, to keep clear of the next panel's first
 
 @dataclass(frozen=True)
 class Bar:
-    reading: Range
+    reading: Interval
     text: str
     colour: str
     bold: bool = False
@@ -77,7 +77,7 @@ def time_bar(point: Point, suffix: str = "") -> Bar:
 
 def plain_bar(value: float, text: str, colour: str = REFERENCE) -> Bar:
     """For a counter, which has no whisker."""
-    return Bar(Range(value, value, value), text, colour)
+    return Bar(Interval(value, value, value), text, colour)
 
 
 def priced_bar(point: Point, *, by_rate: bool) -> Bar:

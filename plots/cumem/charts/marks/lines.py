@@ -10,8 +10,8 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from cumem.analysis.intervals import Interval
 from cumem.analysis.points import grouped
-from cumem.analysis.ranges import Range
 from cumem.analysis.words import Label
 from cumem.charts.chart import TEXT_POINTS, Area, Body, text_width
 from cumem.charts.marks.legend import draw_legend, legend_height
@@ -34,7 +34,7 @@ _REFERENCE_STYLE: dict[str, Any] = {"color": REFERENCE, "linewidth": 4.5, "zorde
 class Line:
     label: Label
     look: Look
-    readings: Mapping[int, Range | None]
+    readings: Mapping[int, Interval | None]
     """None breaks the line."""
     dashes: str = "-"
     marked: bool = True

@@ -1,1 +1,1 @@
-"""Measures a night by launching the benchmark program."""
+"""Measures a night by running the benchmark program."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from cumem.analysis.ranges import Basis, basis_of, is_tie, range_of
+from cumem.analysis.intervals import Basis, basis_of, interval_of, overlap
 from cumem.gate.arrays import Flags, Floats
 from cumem.gate.rule.groups import groups_of
 from cumem.gate.rule.limits import (
@@ -68,7 +68,7 @@ def compare_times(
     change = np.array([log(new.timing.seconds / old.timing.seconds) for old, new in pairs.values()])
     noises = np.array([_noise(old, new, min_change) for old, new in pairs.values()])
     error, degrees, min_changes, gross = noises.reshape(-1, len(_Noise._fields)).T
-    tie = np.array([_is_tie(old.pooled, new.pooled) for old, new in pairs.values()], dtype=bool)
+    tie = np.array([_overlap(old.pooled, new.pooled) for old, new in pairs.values()], dtype=bool)
 
     corrected = change - np.clip(change, min(clock, 0), max(clock, 0)) * (error > _STEADY_ERROR)
 
@@ -107,7 +107,7 @@ def compare_times(
 
 def _noise(old: Measurement, new: Measurement, min_change: float | None) -> _Noise:
     if basis_of(old.pooled) is basis_of(new.pooled) is Basis.ROUNDS:
-        widths = [log(each.high / each.low) for each in map(range_of, (old.pooled, new.pooled))]
+        widths = [log(each.high / each.low) for each in map(interval_of, (old.pooled, new.pooled))]
         error = sqrt((widths[0] ** 2 + widths[1] ** 2) / 2) / _INTERVAL_IN_ERRORS
         gross = float(gross_limit(np.array(error)))
         return _Noise(error, _TAIL_DEGREES, min_change or _MIN_CHANGE_WITH_INTERVALS, gross)
@@ -125,8 +125,8 @@ def _noise(old: Measurement, new: Measurement, min_change: float | None) -> _Noi
     return _Noise(error, degrees, min_change or usual, max(GROSS_CHANGE, CLEAR_ERRORS * error))
 
 
-def _is_tie(old: Case, new: Case) -> bool:
+def _overlap(old: Case, new: Case) -> bool:
     """The percentiles of one run's samples do not predict the time of another run."""
     if Basis.SAMPLES in {basis_of(old), basis_of(new)}:
         return False
-    return is_tie(range_of(old), range_of(new))
+    return overlap(interval_of(old), interval_of(new))

@@ -12,7 +12,7 @@ _SAMPLE_ENDS = ("p10_seconds", "p90_seconds")
 
 
 @dataclass(frozen=True)
-class Range:
+class Interval:
     """A time or a rate, with the ends of its interval."""
 
     value: float
@@ -52,7 +52,7 @@ def basis_of(case: Case) -> Basis:
     return Basis.SAMPLES if _ends(case, _SAMPLE_ENDS) else Basis.NONE
 
 
-def range_of(case: Case) -> Range:
+def interval_of(case: Case) -> Interval:
     """In seconds; all zero for a case that was not measured.
 
     The rows' intervals pool as all counters do, by their medians. Repetitions and runs that lie
@@ -67,10 +67,10 @@ def range_of(case: Case) -> Range:
         Basis.SAMPLES: _ends(case, _SAMPLE_ENDS),
         Basis.NONE: (seconds,),
     }[basis_of(case)]
-    return Range(seconds, min(ends), max(ends))
+    return Interval(seconds, min(ends), max(ends))
 
 
-def is_tie(one: Range, other: Range) -> bool:
+def overlap(one: Interval, other: Interval) -> bool:
     """Whether they overlap. A mean can lie outside its samples' percentiles, and counts too."""
     lows = (min(each.low, each.value) for each in (one, other))
     highs = (max(each.high, each.value) for each in (one, other))

@@ -171,6 +171,14 @@ def test_a_case_with_two_modes_is_never_slower_with_a_fall(seed):
     assert min(changes) > 0.04
 
 
+def test_a_tail_that_grew_long_ago_still_fails_and_is_dated():
+    nights = noisy_nights([1] * 80)
+    for number, night in enumerate(nights):
+        night.timings.tail_seconds[0] = 1.1 if number < 40 else 20
+    (case,) = verdicts(nights)
+    assert (case.verdict.value, case.origin.since[:10]) == ("slower", "2025-02-10")
+
+
 def slower_names(nights):
     return {case.name for case in verdicts(nights) if case.verdict.is_regression}
 

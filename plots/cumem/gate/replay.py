@@ -7,13 +7,13 @@ from itertools import groupby
 
 import numpy as np
 
-from cumem.gate.arrays import Flags, Floats, quantile_of
+from cumem.gate.arrays import Flags, Floats, Indices, quantile_of
 from cumem.gate.causes import describe_cause, describe_changes, describe_method_change
 from cumem.gate.history.acceptance import Acceptance
 from cumem.gate.history.night_id import date_label, time_of
 from cumem.gate.night import Method, Night
 from cumem.gate.rule.facts import FactRule, merge_verdicts
-from cumem.gate.rule.tails import grown_tails, with_tail
+from cumem.gate.rule.tails import deciding_nights, grown_tails, with_tail
 from cumem.gate.rule.times import LEAST_NOISE, LEAST_NOISE_OF_ONE_RUN, Assessment, Table
 from cumem.gate.timings import variance_share
 from cumem.gate.verdicts import CaseVerdict, Origin, Verdict
@@ -117,15 +117,21 @@ class Replay:
         if not (assessment := self.assessment):
             return {}, {}
         verdicts, onsets = assessment.verdicts(), {}
-        if not np.isnan(tonight := self.nights[-1].timings.tail_seconds).all():
-            tails = replace(self._table, times=self._column("tail_seconds", self.nights))
-            for at, (usual, onset) in grown_tails(tails.since_accepted()).items():
+        tonight = self.nights[-1].timings.tail_seconds
+        # Most nights' tails are read only to date a tail that has grown.
+        deciding = deciding_nights(self._table.since_accepted())
+        if self._grown_tails(deciding):
+            for at, (usual, onset) in self._grown_tails(np.arange(len(self.nights))).items():
                 if not assessment.slower[at]:
                     name = self.names[at]
                     verdicts[name] = with_tail(verdicts[name], usual, tonight[at])
                     onsets[name] = onset
         slower = np.flatnonzero(assessment.slower).tolist()
         return verdicts, onsets | {self.names[at]: assessment.onset(at) for at in slower}
+
+    def _grown_tails(self, nights: Indices) -> dict[int, tuple[float, int]]:
+        tails = self._column("tail_seconds", [self.nights[at] for at in nights])
+        return grown_tails(np.where(nights >= self._table.accepted[:, None], tails, np.nan))
 
     def _onset(self, name: str, facts_on: Callable[[int], dict[str, CaseVerdict]]) -> int:
         """Of a regression that is not one of time."""

@@ -10,7 +10,7 @@ CLOCK_SLACK = timedelta(days=1)
 _LATEST_BACKFILL = timedelta(days=7)
 
 
-def digest(data: bytes) -> str:
+def digest(data: bytes | memoryview) -> str:
     return hashlib.sha256(data).hexdigest()[:12]
 
 

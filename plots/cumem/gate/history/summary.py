@@ -55,15 +55,18 @@ def encode_summary(night: Night) -> bytes:
 
 def decode_summary(data: bytes) -> Night:
     """The summaries of cumem 0.1.0 end with `failed`."""
-    if not data.startswith(_checksum_member(data.partition(b",")[2])):
+    if not data.startswith(_checksum_member(memoryview(data)[data.find(b",") + 1 :])):
         raise ValueError("its checksum does not match")
-    columns, data = _cut(data, b'"timings":{', b"}")
-    names, data = _cut(data, b'"names":[', b'],"timings":{')
-    tails, data = _cut(data, b'},"%s":[' % _TAILS.encode(), b"]")
-    fields = json.loads(data)
+    # The long lists are cut out, to be parsed only if needed. No JSON string holds a bare quote.
+    names = data.index(b'"names":[')
+    timings = data.index(b',"timings":{', names)
+    timings_end = data.index(b"}", timings) + 1
+    tails = data.find(b',"%s":[' % _TAILS.encode(), timings_end)
+    tails, tails_end = (tails, data.index(b"]", tails) + 1) if tails > 0 else (len(data),) * 2
+    fields = json.loads(data[:names] + data[timings_end + 1 : tails] + data[tails_end:])
     return Night(
-        names=_names(names),
-        timings=_StoredTimings(columns, tails or b",".join([b"null"] * len(_names(names)))),
+        names=_names(data[names:timings]),
+        timings=_StoredTimings(data[timings:timings_end] + data[tails:tails_end]),
         machine=Machine(fields["environment"]),
         footprints={name: Footprint(*values) for name, values in fields["footprints"].items()},
         outcomes={name: DoctorOutcome(*values) for name, values in fields["outcomes"].items()},
@@ -87,30 +90,26 @@ class _StoredTimings(Timings):
 
     _text: bytes
 
-    def __init__(self, columns: bytes, tails: bytes) -> None:
-        object.__setattr__(self, "_text", b'%s,"%s":[%s]' % (columns, _TAILS.encode(), tails))
+    def __init__(self, text: bytes) -> None:
+        object.__setattr__(self, "_text", text)
 
     def __getattr__(self, column: str) -> Floats:
-        start = self._text.index(b"[", self._text.index(b'"%s"' % column.encode()))
+        key = b'"%s":' % column.encode()
+        if column == _TAILS and key not in self._text:
+            return np.full_like(self.seconds, np.nan)
+        start = self._text.index(key) + len(key)
         return np.array(json.loads(self._text[start : self._text.index(b"]", start) + 1]), float)
-
-
-def _cut(data: bytes, opening: bytes, closing: bytes) -> tuple[bytes, bytes]:
-    """What lies between the two, and the rest. No JSON string holds `opening`'s bare quotes."""
-    before, found, rest = data.partition(opening)
-    inside, closed, after = rest.partition(closing)
-    return inside, before + found + closed + after
 
 
 @lru_cache(maxsize=16)
 def _names(text: bytes) -> tuple[str, ...]:
     """Years of nights share one copy."""
-    return tuple(json.loads(b"[%s]" % text))
+    return tuple(json.loads(b"{%s}" % text)["names"])
 
 
 def _rounded(column: Floats) -> list[float | None]:
     return [None if isnan(value) else float(f"{value:.7g}") for value in column]
 
 
-def _checksum_member(members: bytes) -> bytes:
+def _checksum_member(members: bytes | memoryview) -> bytes:
     return f'{{"checksum":"{digest(members)}",'.encode()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cumem.gate.arrays import Floats, count_of, quantile_of, right_aligned
+from cumem.gate.arrays import Floats, Indices, count_of, quantile_of, right_aligned
 from cumem.gate.rule.limits import MIN_NIGHTS
 from cumem.gate.verdicts import CaseVerdict, Verdict
 from cumem.text.units import duration
@@ -18,6 +18,14 @@ def with_tail(case: CaseVerdict, before: float, after: float) -> CaseVerdict:
     """The change and the times become those of the tail."""
     change, detail = after / before - 1, f"in its tail: p99 {duration(before)} -> {duration(after)}"
     return replace(case, verdict=Verdict.SLOWER, change=change, after_seconds=after, detail=detail)
+
+
+def deciding_nights(times: Floats) -> Indices:
+    """Those that are among some case's first nights or its last few."""
+    is_timed = ~np.isnan(times)
+    rank = np.cumsum(is_timed, axis=1)
+    decides = (rank <= _BASELINE_NIGHTS) | (rank > rank[:, -1:] - TAIL_NIGHTS)
+    return np.flatnonzero((is_timed & decides).any(axis=0))
 
 
 def grown_tails(tails: Floats) -> dict[int, tuple[float, int]]:

@@ -81,7 +81,7 @@ def test_a_filter_selects_what_it_does_in_google_benchmark(everything, expressio
 
 def test_pinned_keeps_its_cases_and_names_the_memory_that_is_meant():
     done = filtered("pinned")
-    assert [name.split("/")[1] for name in names_in(done)] == ["read_pinned"] * 6
+    assert [name.split("/")[1] for name in names_in(done)] == ["read_pinned"] * 8
     assert re.search("the memory host_alloc or .*register_anon or register_huge", done.stderr)
 
 

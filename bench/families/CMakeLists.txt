@@ -7,8 +7,6 @@ cumem_layer(cumem_families USES cumem_harness cumem_strategies SOURCES
   interference/kernel_chain.cpp
   interference/neighbour.cpp
   interference/one_way.cpp
-  job/file_inputs.cpp
-  job/memory_inputs.cpp
   users_file.cpp
   workload/compiler.cpp
   workload/threads.cpp
@@ -19,7 +17,7 @@ cumem_layer(cumem_families USES cumem_harness cumem_strategies SOURCES
   transfer.cpp
   blocks.cpp
   workload/workload.cpp
-  job/job.cpp
+  job.cpp
   lifecycle.cpp
   stall.cpp
   footprint.cpp

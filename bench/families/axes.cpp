@@ -43,6 +43,14 @@ AxisValue axis_value(const Strategy& strategy) {
           strategy.memory.pinned || !strategy.route.crosses_link};
 }
 
+AxisValue axis_value(const WorkloadStrategy& strategy) {
+  return {.text = strategy.name(),
+          .value = strategy,
+          .needs = strategy.needs(),
+          .runs_last = strategy.memory().migrates_at_launch,
+          .obeys = ring_flags(strategy.uses_copier())};
+}
+
 Axis memory_axis(const std::function<bool(const MemoryKind&)>& keep) {
   return axis_of("memory", memory_table(), keep);
 }

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "bench/harness/family.h"
-#include "bench/strategies/strategy.h"
+#include "bench/strategies/workload/workload_strategy.h"
 
 // The axes that several families have, and a point's place on them.
 namespace cumem {
@@ -17,6 +17,7 @@ FlagNames ring_flags(bool uses_ring);
 
 AxisValue axis_value(const MemoryKind& memory);
 AxisValue axis_value(const Strategy& strategy);
+AxisValue axis_value(const WorkloadStrategy& strategy);
 
 // Of those that `keep` accepts; with none given, of all.
 Axis memory_axis(const std::function<bool(const MemoryKind&)>& keep = {});

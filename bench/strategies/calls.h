@@ -54,6 +54,8 @@ inline constexpr std::string_view kStartNext =
     "for the oldest batch)";
 inline constexpr std::string_view kMallocOutput = "cudaMalloc a device array for the output";
 inline constexpr std::string_view kPinOutput = "cudaHostAlloc an array for the output";
+inline constexpr std::string_view kRegisterOutput =
+    "mmap an anonymous array for the output, populate it and cudaHostRegister it";
 inline constexpr std::string_view kCopyOutput = "cudaMemcpyAsync the output back";
 inline constexpr std::string_view kStageOutput = "copier.to_host(out, device_out, size, stream)";
 inline constexpr std::string_view kPrefetchOutput = "cudaMemPrefetchAsync the output to the host";
@@ -71,8 +73,8 @@ inline std::map<std::string_view, Calls> optional() {
           {"kernel", {kLaunch}},
           {"in_flight", {kStartNext}},
           {"out",
-           {kMallocOutput, kPinOutput, kCopyOutput, kStageOutput, kPrefetchOutput, kFaultOutput,
-            kBounceOutput, kThreadsBounceOutput, kReadOutput}}};
+           {kMallocOutput, kPinOutput, kRegisterOutput, kCopyOutput, kStageOutput, kPrefetchOutput,
+            kFaultOutput, kBounceOutput, kThreadsBounceOutput, kReadOutput}}};
 }
 
 }  // namespace calls

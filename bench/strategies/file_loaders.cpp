@@ -49,9 +49,8 @@ template <LoadOne kLoadOne>
 void file_by_file(const LoadTarget& target, const Shards& shards) {
   std::byte* device = target.device;
   for (const FileRange& shard : shards) {
-    const File file = File::open(shard.file, O_RDONLY);
+    const File file = open_shard(shard);
     const std::size_t bytes = shard.bytes.value();
-    if (file.size() < bytes) throw ShortFile(shard.file);  // Or a mapping would end too soon.
     HeldFile own;
     kLoadOne(target, file, {device, bytes}, target.held ? target.held->emplace_back() : own);
     device += bytes;

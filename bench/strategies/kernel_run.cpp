@@ -10,8 +10,8 @@ KernelRun::KernelRun(const Machine& machine, const RouteKind& kind, KernelCall c
   const std::size_t bytes = call_.arrays.bytes;
   if (kind.uses_ring) copier_.emplace(copier_for(machine));
   const auto launch_or_time = [this](const Operands& operands, const Stream& on) {
-    if (!timing_kernel_) return launch(operands, on);
-    gpu().time_kernel([&] { launch(operands, on); });
+    if (!timing_kernel_) return call_.launch(gpu(), operands, on);
+    gpu().time_kernel([&] { call_.launch(gpu(), operands, on); });
   };
   route_ = kind.make({.gpu = gpu(),
                       .stream = stream(),
@@ -31,20 +31,20 @@ double KernelRun::run_timing_kernel() {
   return gpu().kernel_seconds();
 }
 
-void KernelRun::launch(const Operands& operands, const Stream& on) const {
-  const std::size_t bytes = call_.kernel.inputs == 0 ? operands.out_bytes : operands.in_bytes;
-  const kernels::Launch launch{.a = reinterpret_cast<const float*>(operands.inputs[0]),
-                               .b = reinterpret_cast<const float*>(operands.inputs[1]),
-                               .out = operands.output,
-                               .count = bytes / sizeof(float),
-                               .first = operands.offset / sizeof(float),
-                               .total = call_.arrays.bytes / sizeof(float),
-                               .reduction = gpu().reduction(),
-                               .reach = operands.reach,
-                               .multiprocessors = gpu().multiprocessors_for(operands.reach),
-                               .stream = on.get()};
-  for (int pass = 0; pass < call_.passes; ++pass) {
-    check_cuda(call_.kernel.launch(launch), call_.kernel.name);
+void KernelCall::launch(const Gpu& gpu, const Operands& operands, const Stream& on) const {
+  const std::size_t bytes = kernel.inputs == 0 ? operands.out_bytes : operands.in_bytes;
+  const kernels::Launch pass{.a = reinterpret_cast<const float*>(operands.inputs[0]),
+                             .b = reinterpret_cast<const float*>(operands.inputs[1]),
+                             .out = operands.output,
+                             .count = bytes / sizeof(float),
+                             .first = operands.offset / sizeof(float),
+                             .total = arrays.bytes / sizeof(float),
+                             .reduction = gpu.reduction(),
+                             .reach = operands.reach,
+                             .multiprocessors = gpu.multiprocessors_for(operands.reach),
+                             .stream = on.get()};
+  for (int i = 0; i < passes; ++i) {
+    check_cuda(kernel.launch(pass), kernel.name);
   }
 }
 

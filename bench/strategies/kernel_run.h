@@ -10,6 +10,9 @@ struct KernelCall {
   const Kernel& kernel;
   Arrays arrays;
   int passes = 1;
+
+  // Enqueues all passes on the operands, which are the arrays, their device copies or a chunk.
+  void launch(const Gpu& gpu, const Operands& operands, const Stream& on) const;
 };
 
 // One such call by one route, until the CPU can read the output.
@@ -30,8 +33,6 @@ class KernelRun : public Operation {
   [[nodiscard]] const Route& route() const { return *route_; }
 
  private:
-  void launch(const Operands& operands, const Stream& on) const;
-
   KernelCall call_;
   std::optional<Copier> copier_;
   std::unique_ptr<Route> route_;

@@ -8,6 +8,12 @@
 
 namespace cumem {
 
+File open_shard(const FileRange& shard) {
+  File file = File::open(shard.file, O_RDONLY);
+  if (file.size() < shard.bytes.value()) throw ShortFile(shard.file);
+  return file;
+}
+
 std::size_t bytes_of(const Shards& shards) {
   std::size_t bytes = 0;
   for (const FileRange& shard : shards) bytes += shard.bytes.value();

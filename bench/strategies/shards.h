@@ -10,6 +10,9 @@ namespace cumem {
 // Files that are loaded end to end. Each range starts its file, and has its length.
 using Shards = std::vector<FileRange>;
 
+// Throws ShortFile if the file has less than the range, as a mapping of it would end too soon.
+File open_shard(const FileRange& shard);
+
 std::size_t bytes_of(const Shards& shards);
 // Plain reads of them, for a check. A piece may cross from one into the next.
 Contents contents_of(const Shards& shards);

@@ -60,6 +60,7 @@ def test_only_strategies_that_suit_are_measured():
     assert "host_alloc/zero_copy" not in strategies("in=1M")
     assert "host_alloc/zero_copy" in strategies("in=1M,kernel=1ms")
     assert all(name.startswith("file/") for name in strategies("in=1M,source=file"))
+    assert "register_file/zero_copy" in strategies("in=1M,source=file,kernel=1ms")
 
 
 @pytest.mark.parametrize("source", ["any", "pageable", "file"])
@@ -78,6 +79,13 @@ def test_a_workload_has_every_strategy_of_the_kernels_that_moves_the_cpus_data()
     expected = {s for s in kernels if not re.match(r".*/resident|register_file", s)}
     assert "managed_host/fault" in expected
     assert strategies("in=1M,out=1M,split=yes") == expected
+
+
+@pytest.mark.parametrize("source", ["any", "pageable", "file"])
+def test_a_job_has_every_strategy_of_a_workload(source):
+    jobs = names("--benchmark_filter=^job/", f"--cumem_job_sources={source}")
+    stated = strategies(f"in=1M,out=1M,split=yes,source={source}")
+    assert stated <= {name.strategy for name in jobs}
 
 
 def test_a_kept_pinned_buffer_is_filled_by_one_thread_and_by_many():

@@ -89,7 +89,7 @@ def test_a_bounce_buffer_is_filled_by_one_thread_or_by_all():
 def test_every_loader_gives_the_right_result_from_the_disk():
     code, rows = measured("in=3145740,out=4k,source=file,cache=cold")
     assert (code, errors(rows)) == (0, {})
-    assert "file/direct_staged" in rows
+    assert {"file/direct_staged", "register_file/zero_copy"} <= set(rows)
 
 
 def test_the_users_shards_are_loaded_and_left_alone(tmp_path):
@@ -100,6 +100,7 @@ def test_the_users_shards_are_loaded_and_left_alone(tmp_path):
     code, rows = measured("source=file,out=4k,batches=1", f"--cumem_file={tmp_path}")
     assert (code, errors(rows)) == (0, {})
     assert sum("batches" in row for row in rows.values()) >= 3
+    assert "batches" not in rows["register_file/zero_copy"]  # one mapping cannot hold three files
     code, rows = measure(
         BENCH, f"--cumem_file={tmp_path}", "--benchmark_filter=^file_load/", "--benchmark_dry_run"
     )

@@ -92,7 +92,7 @@ bool one_of_two(Text text, std::string_view first, std::string_view second) {
 }
 
 Source source_of(Text text) {
-  for (const Source source : {Source::kAny, Source::kPageable, Source::kFile}) {
+  for (const Source source : kSources) {
     if (lower_case(text) == name_of(source)) return source;
   }
   throw is_not(text, "any, pageable or file");

@@ -26,9 +26,13 @@ constexpr std::chrono::microseconds kTimeToStartAThread{2000};
 class WorkloadThreads::RealLanes : public ThreadLanes {
  public:
   // With `checking`, which the threads share, outputs are checked.
-  RealLanes(const LaneSpec& spec, std::span<UsedLane> lanes, Clock::time_point origin,
+  RealLanes(const WorkloadThreads& all, std::span<UsedLane> lanes, Clock::time_point origin,
             std::mutex* checking)
-      : spec_(spec), lanes_(lanes), origin_(origin), checking_(checking) {}
+      : spec_(all.spec_),
+        kernel_(all.kernel_),
+        lanes_(lanes),
+        origin_(origin),
+        checking_(checking) {}
 
   double now() override { return Seconds(Clock::now() - origin_).count(); }
 
@@ -51,8 +55,8 @@ class WorkloadThreads::RealLanes : public ThreadLanes {
     read_seconds += seconds_of([&] { sum = checksum(output); });
     if (checking_ != nullptr) {
       const std::lock_guard one_at_a_time(*checking_);
-      used.lane->prove();
-      spec_.kernel.verify(output, used.lane->input());
+      static_cast<void>(used.lane->arrays().prove());
+      kernel_.verify(output, used.lane->input());
     }
     if (std::exchange(used.checksum, sum).value_or(sum) != sum && spec_.workload.tolerance == 0) {
       throw WrongResult(fmt::format("two batches with one input gave different outputs{}",
@@ -67,15 +71,28 @@ class WorkloadThreads::RealLanes : public ThreadLanes {
 
  private:
   const LaneSpec& spec_;
+  const BatchKernel& kernel_;
   std::span<UsedLane> lanes_;
   Clock::time_point origin_;
   std::mutex* checking_;
 };
 
-WorkloadThreads::WorkloadThreads(LaneSpec spec) : spec_(std::move(spec)) {
+WorkloadThreads::WorkloadThreads(LaneSpec spec, const BatchKernel& kernel)
+    : spec_(std::move(spec)), kernel_(kernel) {
+  const Stream& stream = spec_.machine.gpu().stream();
   // Each has its own input, so that data in the wrong lane shows.
   for (int seed = 0; seed < spec_.workload.lanes(); ++seed) {
-    lanes_.push_back({std::make_unique<Lane>(spec_, seed)});
+    UsedLane& used = lanes_.emplace_back();
+    used.digest = allocate_device(sizeof(std::uint64_t));
+    stream.fill(used.digest.get(), 0, sizeof(std::uint64_t));
+    stream.synchronize();
+    const auto launch = [&kernel, digest = used.digest.get()](const Operands& operands,
+                                                              const Stream& on) {
+      kernel.launch(operands, digest, on);
+    };
+    used.lane = std::make_unique<Lane>(spec_, launch, seed);
+    used.lane->set_up();
+    used.lane->poison_device_arrays();
   }
 }
 
@@ -87,7 +104,7 @@ WorkloadThreads::Timings WorkloadThreads::run(const std::function<Pace(int threa
   std::mutex checking;
   const auto work = [&](int thread) {
     if (thread > 0) CUMEM_CUDA(cudaSetDevice, spec_.machine.gpu().info().ordinal);
-    RealLanes lanes(spec_, std::span(lanes_).subspan(thread * in_flight, in_flight), origin,
+    RealLanes lanes(*this, std::span(lanes_).subspan(thread * in_flight, in_flight), origin,
                     checks ? &checking : nullptr);
     ThreadTimes times = drive(lanes, pace(thread));
     return Timings{{std::move(times)}, lanes.write_seconds, lanes.read_seconds};
@@ -108,13 +125,17 @@ WorkloadThreads::Timings WorkloadThreads::run(const std::function<Pace(int threa
 }
 
 void WorkloadThreads::verify_digests() const {
+  const Stream& stream = spec_.machine.gpu().stream();
   std::optional<std::uint64_t> of_one_batch;
   for (const UsedLane& used : lanes_) {
     // Lanes that load files have one input, which may be large.
-    if (!of_one_batch || spec_.shards.empty()) {
-      of_one_batch = spec_.kernel.digest_of(used.lane->input());
+    if (!of_one_batch || spec_.files.empty()) {
+      of_one_batch = kernel_.digest_of(used.lane->input());
     }
-    if (used.lane->digest() != *of_one_batch * used.batches) {
+    std::uint64_t digest = 0;
+    stream.copy_to_host(&digest, used.digest.get(), sizeof digest);
+    stream.synchronize();
+    if (digest != *of_one_batch * used.batches) {
       throw WrongResult("what the kernel read is not the input");
     }
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "bench/families/workload/pacing.h"
+#include "bench/strategies/workload/batch_kernel.h"
 #include "bench/strategies/workload/lane.h"
 
 namespace cumem {
@@ -19,7 +20,7 @@ class WorkloadThreads {
     double read_seconds = 0;
   };
 
-  explicit WorkloadThreads(LaneSpec spec);
+  WorkloadThreads(LaneSpec spec, const BatchKernel& kernel);
   WorkloadThreads(const WorkloadThreads&) = delete;
   WorkloadThreads& operator=(const WorkloadThreads&) = delete;
 
@@ -32,6 +33,8 @@ class WorkloadThreads {
 
  private:
   struct UsedLane {
+    // The kernel adds to it in every batch.
+    DeviceMemory digest;
     std::unique_ptr<Lane> lane;
     std::uint64_t batches = 0;
     // Of the output, which is the same in every batch.
@@ -40,6 +43,7 @@ class WorkloadThreads {
   class RealLanes;
 
   const LaneSpec spec_;
+  const BatchKernel& kernel_;
   std::vector<UsedLane> lanes_;
 };
 

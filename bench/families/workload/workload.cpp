@@ -76,8 +76,10 @@ class WorkloadFixture : public Fixture {
           machine().scratch_file(is_cold_ ? "cold" : "warm", largest_file_bytes(), pattern(0));
       files.push_back({scratch_->path(), 0, largest_file_bytes()});
     }
-    if (strategy_.loader->bypasses_cache)
-      require_direct_access(File::open(files[0].file, O_RDONLY));
+    if (strategy_.bypasses_cache()) require_direct_access(File::open(files[0].file, O_RDONLY));
+    if (strategy_.maps_files() && *files[0].bytes < workload_.in_bytes) {
+      throw Unsupported("the input is several files, and a kernel reads only one mapping");
+    }
     put_in_state(files, is_cold_ ? Cache::kCold : Cache::kWarm);
     Shards shards;
     for (std::size_t left = workload_.in_bytes; left > 0; left -= *shards.back().bytes) {
@@ -119,9 +121,9 @@ class WorkloadFixture : public Fixture {
     }
     state.counters["setup_seconds"] = seconds_of([&] {
       if (strategy_.uses_copier()) copier_.emplace(copier_for(machine()));
-      const LaneSpec lanes{machine(), workload_, strategy_, *kernel_, copier_ ? &*copier_ : nullptr,
-                           shards_};
-      threads_.emplace(lanes);
+      LaneSpec lanes{machine(), workload_, strategy_, {}, copier_ ? &*copier_ : nullptr};
+      if (!shards_.empty()) lanes.files.push_back(shards_);
+      threads_.emplace(lanes, *kernel_);
       if (strategy_.bounces()) state.counters["fill_threads"] = lanes.fill_threads();
     });
   }
@@ -230,8 +232,8 @@ Axis cache_axis(Caches caches) {
 
 // Such a case would read the disk, as the cold one does.
 bool bypasses_warm_cache(const Point& point) {
-  const FileLoader* loader = point.get<Entry>(kStrategyAxis).strategy->loader;
-  return loader != nullptr && loader->bypasses_cache && point.get<Cache>("cache") == Cache::kWarm;
+  return point.get<Entry>(kStrategyAxis).strategy->bypasses_cache() &&
+         point.get<Cache>("cache") == Cache::kWarm;
 }
 
 Axes axes(const Settings& settings) {
@@ -241,13 +243,9 @@ Axes axes(const Settings& settings) {
   for (const WorkloadStrategy& strategy : workload_strategies()) {
     if (!strategy.suits(entry.workload)) continue;
     entry.strategy = &strategy;
-    FlagNames obeys = ring_flags(strategy.uses_copier());
-    if (strategy.source == Source::kFile) obeys.push_back(kFileFlag.name);
-    strategies.values.push_back({.text = strategy.name(),
-                                 .value = entry,
-                                 .needs = strategy.needs(),
-                                 .runs_last = strategy.memory().migrates_at_launch,
-                                 .obeys = obeys});
+    AxisValue& value = strategies.values.emplace_back(axis_value(strategy));
+    value.value = entry;
+    if (strategy.source == Source::kFile) value.obeys.push_back(kFileFlag.name);
   }
   Axes all = {strategies};
   for (const auto& [key, text] : name_parts(entry.workload, code_name(kernel_file))) {

@@ -29,6 +29,11 @@ HostCalls calls_for_files(const WorkloadStrategy& strategy) {
 
 HostCalls calls_for_arrays(const WorkloadStrategy& strategy) {
   const MemoryKind& memory = strategy.memory();
+  if (strategy.maps_files()) {
+    HostCalls host{{calls::kRegisterOutput}, {"open the file"}, {}, memory.release};
+    append(host.get, memory.get);
+    return host;
+  }
   if (strategy.adopts() && !memory.pinned) return {};
   if (strategy.adopts()) return {.get = {calls::kRegister}, .release = {calls::kUnregister}};
   HostCalls host{.get = memory.get, .fill = {calls::kWriteInput}, .release = memory.release};
@@ -50,7 +55,7 @@ HostCalls calls_for_arrays(const WorkloadStrategy& strategy) {
 Recipe recipe_of(const WorkloadStrategy& strategy) {
   const RouteKind& route = strategy.route();
   const bool loads = strategy.loader != nullptr;
-  const bool renews = loads ? strategy.new_buffers : strategy.renews();
+  const bool renews = loads ? strategy.new_buffers : strategy.renews() || strategy.maps_files();
   HostCalls host = loads ? calls_for_files(strategy) : calls_for_arrays(strategy);
   // A route with no device arrays sets up the host arrays, so it does that for each new one.
   append(route.mirrors_arrays ? host.once : host.get, strategy.strategy->setup);
@@ -60,8 +65,8 @@ Recipe recipe_of(const WorkloadStrategy& strategy) {
   auto& [setup, batch] = recipe;
   if (strategy.uses_copier()) setup.push_back(calls::kMakeCopier);
   setup.emplace_back(
-      "for each batch in flight: cudaStreamCreateWithFlags a non-blocking stream, and all that "
-      "follows");
+      "for each batch in flight: cudaStreamCreateWithFlags a non-blocking stream, then make the "
+      "set-up calls below");
   append(setup, host.once);
   append(renews ? batch : setup, host.get);
   append(batch, host.fill);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <string_view>
@@ -8,6 +9,7 @@ namespace cumem {
 
 // Where a batch's input starts.
 enum class Source { kAny, kPageable, kFile };
+inline constexpr std::array kSources = {Source::kAny, Source::kPageable, Source::kFile};
 
 constexpr std::string_view name_of(Source source) {
   return source == Source::kAny ? "any" : source == Source::kPageable ? "pageable" : "file";
@@ -36,8 +38,15 @@ struct Workload {
   bool has_own_kernel = false;
   double tolerance = 0;
 
+  // No key states these three; the job family sets them. Each input has `in_bytes`.
+  unsigned inputs = 1;
+  // With Source::kPageable: the CPU writes the application's input arrays in each batch.
+  bool rewrites_heap = false;
+  // With Source::kPageable: the output must end in an array of the application's too.
+  bool output_on_heap = true;
+
   [[nodiscard]] int lanes() const { return threads * in_flight; }
-  [[nodiscard]] std::size_t bytes() const { return in_bytes + out_bytes; }
+  [[nodiscard]] std::size_t bytes() const { return inputs * in_bytes + out_bytes; }
   // Its point is to get data to the device, or from it.
   [[nodiscard]] bool only_transfers() const {
     return !has_own_kernel && kernel_seconds == 0 && (in_bytes == 0 || out_bytes == 0);

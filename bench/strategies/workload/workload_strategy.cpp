@@ -5,40 +5,6 @@
 #include "bench/platform/text.h"
 
 namespace cumem {
-namespace {
-
-// Those that take the CPU's data to the GPU, the simplest first.
-std::vector<const Strategy*> candidates() {
-  std::vector<const Strategy*> all;
-  for (const Strategy& one : all_strategies()) {
-    if (one.route.crosses_link && !one.memory.from_file) all.push_back(&one);
-  }
-  std::ranges::stable_sort(all, {}, &Strategy::effort);
-  return all;
-}
-
-std::vector<WorkloadStrategy> every_workload_strategy() {
-  const std::vector<const Strategy*> strategies = candidates();
-  // For a buffer that is kept, the cost of pinning does not count, so one kind stands for all.
-  const Strategy& pinned = strategy_named("host_alloc/copy");
-  std::vector<WorkloadStrategy> all;
-  for (const bool new_buffers : {false, true}) {
-    for (const Strategy* one : strategies) all.push_back({one, Source::kAny, new_buffers});
-    for (const Strategy* one : strategies) {
-      const bool bounces = &one->memory == &pinned.memory;
-      if (bounces || one->memory.adopt) all.push_back({one, Source::kPageable, new_buffers});
-      if (bounces) all.push_back({one, Source::kPageable, new_buffers, nullptr, true});
-    }
-    for (const FileLoader& loader : file_loaders()) {
-      const bool is_plain = &loader == &file_loaders().front();
-      all.push_back({is_plain ? &strategy_named("pageable/copy") : &pinned, Source::kFile,
-                     new_buffers, &loader});
-    }
-  }
-  return all;
-}
-
-}  // namespace
 
 std::string WorkloadStrategy::name() const {
   if (loader != nullptr) return fmt::format("file/{}", loader->name);
@@ -65,21 +31,63 @@ bool WorkloadStrategy::suits(const Workload& workload) const {
 
 bool WorkloadStrategy::stalls() const {
   if (loader != nullptr) return loader->pins_file || (loader->window_bytes > 0 && new_buffers);
-  return route().registers_pages || (renews() && !memory().on_heap && !memory().pooled);
+  return maps_files() || route().registers_pages ||
+         (renews() && !memory().on_heap && !memory().pooled);
 }
 
 LaneDemand WorkloadStrategy::demand(const Workload& workload, std::size_t file_bytes) const {
   const Demand input = loader != nullptr
                            ? Demand{.host = loader->pinned_bytes(file_bytes, workload.in_bytes)}
-                           : memory().demand(workload.in_bytes);
-  const Demand arrays = input + memory().output_kind().demand(workload.out_bytes);
-  return {arrays + Demand{.host = bounces() ? workload.bytes() : 0,
+                           : memory().demand(workload.in_bytes) * workload.inputs;
+  const Demand arrays = input + output_kind().demand(workload.out_bytes);
+  const std::size_t heap = workload.bytes() - (workload.output_on_heap ? 0 : workload.out_bytes);
+  return {arrays + Demand{.host = bounces() ? heap : 0,
                           .device = route().mirrors_arrays ? workload.bytes() : 0},
           memory().pinned ? arrays.host : 0};
 }
 
+std::vector<WorkloadStrategy> strategies_for(Source source, bool new_buffers) {
+  std::vector<WorkloadStrategy> candidates;
+  for (const Strategy& one : all_strategies()) {
+    if (one.route.crosses_link) candidates.push_back({&one, source, new_buffers});
+  }
+  std::ranges::stable_sort(candidates, {},
+                           [](const WorkloadStrategy& one) { return one.strategy->effort(); });
+
+  const MemoryKind& pinned = memory_named("host_alloc");
+  std::vector<WorkloadStrategy> all;
+  for (const FileLoader& loader : file_loaders()) {
+    const bool is_plain = &loader == &file_loaders().front();
+    const MemoryKind& usual_output = is_plain ? memory_named("pageable") : pinned;
+    for (WorkloadStrategy one : candidates) {
+      if (source != Source::kFile || one.route().name != "copy") continue;
+      one.loader = &loader;
+      one.job_only = &one.memory() != &usual_output;
+      all.push_back(one);
+    }
+  }
+  for (WorkloadStrategy one : candidates) {
+    if (one.maps_files() != (source == Source::kFile)) continue;
+    one.job_only = one.bounces() && &one.memory() != &pinned;
+    all.push_back(one);
+    one.threaded = true;
+    if (one.bounces() && !one.job_only) all.push_back(one);
+  }
+  return all;
+}
+
 std::span<const WorkloadStrategy> workload_strategies() {
-  static const std::vector<WorkloadStrategy> strategies = every_workload_strategy();
+  static const std::vector<WorkloadStrategy> strategies = [] {
+    std::vector<WorkloadStrategy> all;
+    for (const bool new_buffers : {false, true}) {
+      for (const Source source : kSources) {
+        for (const WorkloadStrategy& one : strategies_for(source, new_buffers)) {
+          if (!one.job_only) all.push_back(one);
+        }
+      }
+    }
+    return all;
+  }();
   return strategies;
 }
 

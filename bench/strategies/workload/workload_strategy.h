@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "bench/strategies/file_loaders.h"
 #include "bench/strategies/strategy.h"
@@ -21,13 +22,19 @@ struct WorkloadStrategy {
   const Strategy* strategy;
   Source source;
   bool new_buffers;
-  // For Source::kFile.
+  // For Source::kFile. Without one, the memory kind maps the files.
   const FileLoader* loader = nullptr;
   // Many threads copy to and from the bounce buffers, and not one.
   bool threaded = false;
+  // A stated workload does not time the buffers that it keeps, so there one pinned kind stands for
+  // all. A job does, and so has these strategies too.
+  bool job_only = false;
 
   [[nodiscard]] const MemoryKind& memory() const { return strategy->memory; }
   [[nodiscard]] const RouteKind& route() const { return strategy->route; }
+  [[nodiscard]] const MemoryKind& output_kind() const {
+    return maps_files() ? memory_named("register_anon") : memory().output_kind();
+  }
 
   // "host_alloc/copy"
   [[nodiscard]] std::string name() const;
@@ -37,10 +44,13 @@ struct WorkloadStrategy {
 
   // It uses the application's pageable arrays themselves.
   [[nodiscard]] bool adopts() const { return source == Source::kPageable && memory().adopt; }
-  // It copies them to and from pinned bounce buffers, which it keeps.
+  // It copies them to and from bounce buffers, which it keeps.
   [[nodiscard]] bool bounces() const { return source == Source::kPageable && !adopts(); }
+  // Each batch maps its input, which is one file, and the kernel reads it there.
+  [[nodiscard]] bool maps_files() const { return memory().from_file; }
+  [[nodiscard]] bool bypasses_cache() const { return loader != nullptr && loader->bypasses_cache; }
   // Each batch acquires and releases the host arrays.
-  [[nodiscard]] bool renews() const { return new_buffers && !bounces() && loader == nullptr; }
+  [[nodiscard]] bool renews() const { return new_buffers && !bounces() && source != Source::kFile; }
   // Plain cudaMemcpy.
   [[nodiscard]] bool is_baseline() const { return strategy->name == "pageable/copy"; }
   // Each batch makes a call that waits for every running kernel.
@@ -54,8 +64,10 @@ struct WorkloadStrategy {
   [[nodiscard]] LaneDemand demand(const Workload& workload, std::size_t file_bytes) const;
 };
 
-// They follow from the tables of memory kinds, routes and loaders. Of those that suit one workload,
-// the simplest to write comes first.
+// They follow from the tables of memory kinds, routes and loaders. The simplest to write is first.
+std::vector<WorkloadStrategy> strategies_for(Source source, bool new_buffers);
+
+// Those for every source and both kinds of buffers, unless they are for jobs only.
 std::span<const WorkloadStrategy> workload_strategies();
 
 }  // namespace cumem

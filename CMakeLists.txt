@@ -11,7 +11,7 @@ if(CMAKE_CUDA_ARCHITECTURES STREQUAL "native")
 endif()
 
 project(cumem_bench VERSION 0.2.0 LANGUAGES CXX CUDA
-        DESCRIPTION "Measures each way of holding host data for a GPU")
+        DESCRIPTION "Measures each strategy for holding host data for a GPU")
 
 if(for_native_gpus)
   cumem_native_architectures(CMAKE_CUDA_ARCHITECTURES)

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-// What runs in place of a workload's own kernel.
+// What runs instead of a workload's own kernel.
 namespace cumem::kernels {
 
 // Depends on both arguments and is not linear, so that a misplaced word changes a sum of these.

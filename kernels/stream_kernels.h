@@ -29,7 +29,7 @@ struct Launch {
   std::uint64_t total;  // Elements in all chunks.
   ReductionState* reduction;
   Reach reach;
-  int multiprocessors;  // That it may use. Over the link it launches one block for each.
+  int multiprocessors;  // That it may use. Over PCIe it launches one block for each.
   cudaStream_t stream;
 };
 

@@ -4,7 +4,7 @@
 
 #include "kernels/stream_kernels.h"
 
-// The two ways through the arrays, for any element-wise Op: store each result, or sum them.
+// The two traversals of the arrays, for any element-wise Op: store each result, or sum them.
 // A block takes tiles of blockDim.x * kDepth 16-byte vectors; block 0 also takes the odd elements.
 namespace cumem::kernels {
 

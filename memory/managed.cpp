@@ -23,7 +23,7 @@ void prefetch(ConstBytes memory, int processor, const Stream& stream) {
 #endif
 }
 
-void advise_in_place(ConstBytes memory, int device) {
+void advise_zero_copy(ConstBytes memory, int device) {
   CUMEM_CUDA(cudaMemAdvise, memory.data(), memory.size(), cudaMemAdviseSetPreferredLocation,
              location(kCpu));
   CUMEM_CUDA(cudaMemAdvise, memory.data(), memory.size(), cudaMemAdviseSetAccessedBy,

@@ -12,7 +12,7 @@ inline constexpr int kCpu = cudaCpuDeviceId;
 void prefetch(ConstBytes memory, int processor, const Stream& stream);
 
 // The pages stay on the host, and `device` reaches them over the link.
-void advise_in_place(ConstBytes memory, int device);
+void advise_zero_copy(ConstBytes memory, int device);
 
 // From here on the CPU may touch the allocation whenever this one stream is idle.
 void attach_to_stream(std::byte* allocation, const Stream& stream);

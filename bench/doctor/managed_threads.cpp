@@ -57,16 +57,17 @@ Answer conclude(const Observations& found, const DeviceInfo& device) {
       "it.";
   if (!device.has(Capability::kConcurrentManagedAccess)) {
     return {
-        std::string("Only the attach-to-stream way. The plain way ") +
+        std::string("Only if it is attached to a stream. A plain allocation ") +
             (found.is("plain", "crashed") ? "crashed." : "did not crash this time, but it may."),
         "concurrentManagedAccess is 0. A plain allocation is attached globally, so the other "
         "thread's kernels own it from the moment that it exists.",
         "Always " + safe_pattern};
   }
   if (!found.is("plain", "works")) return undecided(found.at("plain"));
-  return {"Yes, either way.",
-          "concurrentManagedAccess is 1, so a kernel takes only the pages that it touches.",
-          "The plain way crashes where that attribute is 0. To run there too, " + safe_pattern};
+  return {
+      "Yes, whether or not it is attached to a stream.",
+      "concurrentManagedAccess is 1, so a kernel takes only the pages that it touches.",
+      "A plain allocation crashes where that attribute is 0. To run there too, " + safe_pattern};
 }
 
 }  // namespace

@@ -157,7 +157,7 @@ Answer conclude(const Observations& found, const DeviceInfo& device) {
 
 Question mapped_file_question() {
   Question question{
-      "mapped_file", "Can a kernel read my memory-mapped file in place?", {}, conclude};
+      "mapped_file", "Can a kernel read my memory-mapped file zero-copy?", {}, conclude};
   for (const Protection protection : {kReadOnly, kWritable}) {
     for (const Sharing sharing : {kShared, kPrivate}) {
       for (const Protection flag : {kWritable, kReadOnly}) {

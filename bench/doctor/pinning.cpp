@@ -56,7 +56,7 @@ Answer conclude(const Observations& found, const DeviceInfo& device) {
             "Watch VmLck in /proc/PID/status."};
   }
   const std::string why =
-      "The driver pins pages by holding a reference to each, which keeps them in RAM and in place. "
+      "The driver pins pages by holding a reference to each, which keeps them in RAM and unmoved. "
       "VmLck and Mlocked count only what mlock marks, as the control shows.";
   if (found.is("host_alloc", "pinned") || found.is("register_anon", "pinned")) {
     const std::string exception =

@@ -63,7 +63,7 @@ Question managed_threads_question();
 inline Answer undecided(const Observation& observation) {
   return {"The experiments could not tell.",
           "One ended as '" + observation.outcome + "': " + observation.detail + ".",
-          "Mend that, and ask again."};
+          "Fix that, and ask again."};
 }
 
 }  // namespace cumem

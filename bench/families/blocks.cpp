@@ -86,7 +86,7 @@ class ManyBlocks : public Fixture {
     std::ranges::fill(pool, kUnwritten);
   }
 
-  // Every block, and on the way out that the places between them were left alone.
+  // Every block, and for D2H that the places between them were left alone.
   void verify(Bytes pool, const Buffer& device) const {
     std::vector<std::byte> dense(device.size());
     std::vector<std::byte> scattered(pool.size(), kUnwritten);

@@ -11,7 +11,7 @@
 namespace cumem {
 
 // A Google Benchmark fixture that is made for one round of one case. It differs from the library's
-// in two ways: it loops over samples() in place of the state, and it throws, Unsupported to skip
+// in two ways: it loops over samples() instead of the state, and it throws, Unsupported to skip
 // the case and anything else to fail it.
 class Fixture : public benchmark::Fixture {
  public:
@@ -48,8 +48,8 @@ inline void set_bytes_a_sample(benchmark::State& state, std::size_t bytes) {
   state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(bytes));
 }
 
-// What one sample sends over the link. Such a case is in the closing ranking, and its rate is held
-// against the link's.
+// What one sample sends between host and device. Such a case is in the closing ranking, and its
+// rate is held against PCIe's.
 inline void set_payload(benchmark::State& state, std::size_t to_device, std::size_t to_host) {
   state.counters["bytes_to_device"] = static_cast<double>(to_device);
   state.counters["bytes_to_host"] = static_cast<double>(to_host);

@@ -58,7 +58,7 @@ std::vector<Flag> own_flags() {
        [](Options& o, Text text) {
          o.machine.populate_threads = parse_whole(text, 1, kMostThreads);
        }},
-      {"cumem_link_blocks", "N", "blocks of a kernel on host memory (default: by the link)",
+      {"cumem_link_blocks", "N", "blocks of a kernel on host memory (default: by PCIe's rate)",
        [](Options& o, Text text) { o.machine.link_blocks = parse_whole(text, 1, 65536); }},
       {"cumem_describe", "", "print the families and strategies as JSON",
        turns_on(&Options::describe)},

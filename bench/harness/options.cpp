@@ -206,7 +206,7 @@ std::string help_text(std::string_view examples) {
   for (const Family& family : all_families()) {
     families += fmt::format("  {:<16}  {}\n", family.name, family.title);
   }
-  return fmt::format(R"(Measures each way of holding host data for a GPU.
+  return fmt::format(R"(Measures each strategy for holding host data for a GPU.
 
 Usage: cumem_bench [FLAG]...
 

@@ -23,8 +23,8 @@ struct Turn {
   int cpu;
 };
 
-// A turn is as long as a round of an ordinary run. Its arrays are new, as where their pages lie can
-// bias a time by several percent, and only one program holds memory at a time.
+// A turn is as long as a round of a run without turns. Its arrays are new, as where their pages lie
+// can bias a time by several percent, and only one program holds memory at a time.
 Sampling sampling_of(const Turn& turn, const RoundPlan& plan) {
   Sampling sampling{.min_seconds = plan.min_seconds / kFewestRounds,
                     .warm_up_seconds = plan.warm_up_seconds,

@@ -13,7 +13,7 @@ namespace cumem {
 namespace {
 
 constexpr std::string_view kLoopToWrite =
-    "in place of `for (auto _ : state) work();` write "
+    "instead of `for (auto _ : state) work();` write "
     "`for (Sample& sample : samples()) sample.time([&] { work(); });`";
 
 // Every flag that matters is spelt out, to override the library's environment variables.

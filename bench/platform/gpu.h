@@ -13,14 +13,14 @@ namespace cumem {
 // The open device, with what every case needs on it.
 class Gpu {
  public:
-  // Without `link_blocks`, it measures the link to choose them.
+  // Without `link_blocks`, it measures PCIe to choose them.
   explicit Gpu(int ordinal, std::optional<int> link_blocks = {});
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
   // The case's stream.
   [[nodiscard]] const Stream& stream() const { return stream_; }
   [[nodiscard]] kernels::ReductionState* reduction() const;
-  // For a Launch. Few fill the link, and more only slow the kernels beside them.
+  // For a Launch. Few saturate PCIe, and more only slow the kernels beside them.
   [[nodiscard]] int multiprocessors_for(kernels::Reach reach) const {
     return reach == kernels::Reach::kLink ? link_blocks_ : info_.multiprocessors;
   }

@@ -12,7 +12,7 @@
 namespace cumem {
 namespace {
 
-// An idle GPU slows its link down to save power, and takes a moment to wake it.
+// An idle GPU slows its PCIe link down to save power, and takes a moment to wake it.
 constexpr std::chrono::duration<double> kWakingTime(0.05);
 
 std::filesystem::path pci_folder(const std::string& address, const std::filesystem::path& root) {
@@ -74,7 +74,7 @@ std::optional<int> other_processes(const Nvml& nvml, const std::filesystem::path
   return listed - 1;
 }
 
-// One thread reads NVML while this one keeps the link busy.
+// One thread reads NVML while this one keeps PCIe busy.
 Context context_during_copies(const Gpu& gpu, const Nvml& nvml) {
   constexpr std::size_t kBytes = 8 * kMiB;
   const PinnedMemory host = allocate_pinned(kBytes);
@@ -134,7 +134,7 @@ Context driver_context(const Gpu& gpu) {
 
 Context context_of_busy_gpu(const Nvml& nvml, const std::string& pci_address,
                             const std::filesystem::path& root) {
-  const Nvml::Link now = nvml.link();  // First, before the link can fall asleep again.
+  const Nvml::Link now = nvml.link();  // First, before the PCIe link can fall asleep again.
   // NVML has the card's own generation, but not its own width.
   const auto own_width = read_number(pci_folder(pci_address, root) / "max_link_width");
   const Nvml::Link best = nvml.best_link();

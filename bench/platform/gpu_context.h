@@ -12,7 +12,7 @@ Context device_context(const DeviceInfo* device, int gpu_count);
 // The keys that NVML gives, read while the GPU is at work. It takes a tenth of a second.
 Context driver_context(const Gpu& gpu);
 
-// What the PCIe link signals each way at its best, if the data crosses one that is known.
+// What the PCIe link signals in each direction at its best, if the data crosses one that is known.
 std::optional<double> pcie_bytes_per_second(const Context& context);
 
 // The two halves of driver_context(), for tests.

@@ -3,7 +3,7 @@
 #include "memory/bytes.h"
 #include "memory/stream.h"
 
-// How many blocks a kernel needs to fill the link to host memory.
+// How many blocks a kernel needs to saturate PCIe, or whatever joins the GPU to host memory.
 namespace cumem {
 
 // Bytes a second, from a few short pinned copies that overwrite `device`. It errs on the low side.

@@ -14,7 +14,7 @@ struct StoreTask {
   std::function<std::filesystem::path()> file;
 };
 
-// One way from device memory into a file. Its host memory is made once, and kept.
+// A strategy for writing device memory to a file. Its host memory is made once, and kept.
 struct FileWriter {
   std::string_view name;
   std::string_view title;

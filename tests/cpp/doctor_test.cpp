@@ -113,10 +113,10 @@ TEST(Doctor, FreeingRecommendsAPoolOnlyWhereOneWorked) {
 TEST(Doctor, ManagedThreads) {
   const Question question = managed_threads_question();
   EXPECT_PRED_FORMAT2(
-      IsSubstring, "either way",
+      IsSubstring, "Yes",
       said(question, kDiscrete, {{"plain", "works"}, {"attach_to_stream", "works"}}));
   EXPECT_PRED_FORMAT2(
-      IsSubstring, "The plain way crashed",
+      IsSubstring, "plain allocation crashed",
       said(question, kJetson, {{"plain", "crashed"}, {"attach_to_stream", "works"}}));
 }
 

@@ -46,7 +46,7 @@ class Scripted : public ThreadLanes {
   std::map<std::size_t, double> ready_at_;
 };
 
-SampleFigures raced(const Workload& workload, const Costs& costs) {
+SampleFigures figures_for(const Workload& workload, const Costs& costs) {
   Scripted lanes(costs);
   return figures_of({drive(lanes, pace_of(workload, 0))}, workload);
 }
@@ -54,8 +54,9 @@ SampleFigures raced(const Workload& workload, const Costs& costs) {
 constexpr double kClose = 2e-5;
 
 TEST(Pacing, AStallCountsAgainstEveryBatchThatItHoldsUp) {
-  const auto figures = raced({.in_bytes = 4, .rate = 100, .batches = 6, .deadline_seconds = 0.01},
-                             {.served = 0.002, .stalls = {{1, 0.025}}});
+  const auto figures =
+      figures_for({.in_bytes = 4, .rate = 100, .batches = 6, .deadline_seconds = 0.01},
+                  {.served = 0.002, .stalls = {{1, 0.025}}});
   const std::vector<double> expected = {0.002, 0.027, 0.019, 0.011, 0.003, 0.002};
   ASSERT_EQ(figures.latencies.size(), expected.size());
   for (std::size_t i = 0; i < expected.size(); ++i) {
@@ -67,32 +68,33 @@ TEST(Pacing, AStallCountsAgainstEveryBatchThatItHoldsUp) {
 }
 
 TEST(Pacing, AStrategyThatFallsBehindShowsInThroughputAndLatency) {
-  const auto figures = raced({.in_bytes = 4, .rate = 100, .batches = 10}, {.served = 0.02});
+  const auto figures = figures_for({.in_bytes = 4, .rate = 100, .batches = 10}, {.served = 0.02});
   EXPECT_NEAR(figures.batches_per_second, 50, 1e-6);
   EXPECT_NEAR(figures.latencies.back(), 0.2 - 0.09, kClose);
 }
 
 TEST(Pacing, ABatchIsSeenToEndWhileTheThreadWaitsForTheNext) {
-  const auto figures = raced({.in_bytes = 4, .in_flight = 3, .rate = 30}, {.served = 0.003});
+  const auto figures = figures_for({.in_bytes = 4, .in_flight = 3, .rate = 30}, {.served = 0.003});
   for (const double latency : figures.latencies) EXPECT_NEAR(latency, 0.003, kClose);
 }
 
 TEST(Pacing, ReleasingDelaysTheNextBatchAndNotItsOwn) {
   const auto figures =
-      raced({.in_bytes = 4, .rate = 100, .batches = 2}, {.release = 0.012, .served = 0.001});
+      figures_for({.in_bytes = 4, .rate = 100, .batches = 2}, {.release = 0.012, .served = 0.001});
   EXPECT_NEAR(figures.latencies[0], 0.001, kClose);
   EXPECT_NEAR(figures.latencies[1], 0.004, kClose);
 }
 
 TEST(Pacing, TwoInFlightCostTheSlowerStageAndOneTheSum) {
   const Workload two{.in_bytes = 4, .in_flight = 2};
-  EXPECT_NEAR(raced(two, {.start = 0.017, .served = 0.04}).seconds, 0.04, kClose);
-  EXPECT_NEAR(raced(two, {.start = 0.06, .served = 0.04}).seconds, 0.06, kClose);
-  EXPECT_NEAR(raced({.in_bytes = 4}, {.start = 0.017, .served = 0.04}).seconds, 0.057, kClose);
+  EXPECT_NEAR(figures_for(two, {.start = 0.017, .served = 0.04}).seconds, 0.04, kClose);
+  EXPECT_NEAR(figures_for(two, {.start = 0.06, .served = 0.04}).seconds, 0.06, kClose);
+  EXPECT_NEAR(figures_for({.in_bytes = 4}, {.start = 0.017, .served = 0.04}).seconds, 0.057,
+              kClose);
 }
 
 TEST(Pacing, ALongBatchRunsOnceAndIncludesItsRelease) {
-  const auto figures = raced({.in_bytes = 4}, {.start = 2, .release = 0.5});
+  const auto figures = figures_for({.in_bytes = 4}, {.start = 2, .release = 0.5});
   EXPECT_EQ(figures.latencies, std::vector{2.0});
   EXPECT_EQ(figures.seconds, 2.5);
 }

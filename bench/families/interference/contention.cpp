@@ -15,9 +15,10 @@ class Contention : public Fixture {
   void BenchmarkCase(benchmark::State& state) override {
     const RouteKind& route = strategy_of(point()).route;
     const auto cpus = point().get<Cpus>("cpus");
-    const OneWay way(machine(), shared_host_array(machine(), point(), route.ring_demand(machine())),
-                     is_h2d(point()));
-    if (is_first_round()) way.prepare_check();
+    const OneWay one_way(machine(),
+                         shared_host_array(machine(), point(), route.ring_demand(machine())),
+                         is_h2d(point()));
+    if (is_first_round()) one_way.prepare_check();
 
     std::vector<int> allowed = allowed_cpus();
     if (cpus == Cpus::kTwo && allowed.size() > 2) allowed.erase(allowed.begin(), allowed.end() - 2);
@@ -25,10 +26,10 @@ class Contention : public Fixture {
     const int processes = cpus == Cpus::kBusy ? (usable_cpus() + 1) / 2 : 0;
     const BusyProcesses busy(processes);
 
-    const auto transfer = route.make_transfer(machine(), way.transfer());
-    sample_operation(state, samples(), machine().gpu(), *transfer, {&way.target()},
-                     [&] { way.verify(); });
-    way.prove();
+    const auto transfer = route.make_transfer(machine(), one_way.transfer());
+    sample_operation(state, samples(), machine().gpu(), *transfer, {&one_way.target()},
+                     [&] { one_way.verify(); });
+    one_way.prove();
     state.counters["busy_processes"] = processes;
     set_bytes_a_sample(state, point().bytes());
   }

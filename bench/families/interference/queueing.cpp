@@ -21,10 +21,10 @@ enum class Cut { kWhole, kChunks, kPaced };
 // A copy that the calling thread keeps going between its other calls.
 class LargeCopy {
  public:
-  LargeCopy(const OneWay& way, Cut cut)
-      : way_(way),
+  LargeCopy(const OneWay& one_way, Cut cut)
+      : one_way_(one_way),
         cut_(cut),
-        bytes_(way.source().size()),
+        bytes_(one_way.source().size()),
         chunk_bytes_(cut == Cut::kWhole ? bytes_ : std::min(bytes_, kChunkBytes)) {}
 
   // Returns when the GPU has come to it.
@@ -41,7 +41,7 @@ class LargeCopy {
     if (offset >= bytes_) return stream_.idle();
     // With even two in flight, the engine never runs dry and never turns to another stream.
     if (cut_ == Cut::kPaced && chunks_ > 0 && !stream_.idle()) return false;
-    way_.enqueue({offset, std::min(chunk_bytes_, bytes_ - offset)}, stream_);
+    one_way_.enqueue({offset, std::min(chunk_bytes_, bytes_ - offset)}, stream_);
     ++chunks_;
     return false;
   }
@@ -56,7 +56,7 @@ class LargeCopy {
   [[nodiscard]] std::size_t chunk_bytes() const { return chunk_bytes_; }
 
  private:
-  const OneWay& way_;
+  const OneWay& one_way_;
   Cut cut_;
   std::size_t bytes_;
   std::size_t chunk_bytes_;

@@ -41,8 +41,8 @@ void Sink::append(std::string_view text) const {
   }
 }
 
-// In place, since the file may be a link, a mount or in a folder that is not ours. It grows by
-// blanks first, so that it is a whole document whenever a step fails.
+// The file itself is rewritten, since it may be a link, a mount or in a folder that is not ours. It
+// grows by blanks first, so that it is a whole document whenever a step fails.
 void Sink::replace(const std::string& text) {
   if (!rewritable_) return;
   const auto write_at = [this](const std::string& bytes, std::size_t offset) {

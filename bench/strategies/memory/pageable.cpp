@@ -16,7 +16,7 @@ class PageableBuffer : public Buffer {
   void free() override { memory_.reset(); }
 
   // HMM and ATS move the pages that a kernel touches to the device, unless told otherwise.
-  void keep_on_host() override { advise_in_place(host(), spec().device->ordinal); }
+  void keep_on_host() override { advise_zero_copy(host(), spec().device->ordinal); }
 
   [[nodiscard]] Counters prove() const override {
     if (spec().device != nullptr) require_pointer_type(cudaMemoryTypeUnregistered);

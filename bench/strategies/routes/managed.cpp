@@ -53,7 +53,7 @@ class AdvisedRoute : public Route {
  public:
   using Route::Route;
 
-  void prepare(Buffer& array) override { advise_in_place(array.host(), device()); }
+  void prepare(Buffer& array) override { advise_zero_copy(array.host(), device()); }
   void enqueue(const Arrays& host) override { launch_on(host, kernels::Reach::kLink); }
 };
 

@@ -132,7 +132,7 @@ def test_a_recipe_has_the_calls_for_the_parts_of_the_workload_and_no_others(sour
         assert "read the output" not in recipe(each, in_bytes=4, kernel_seconds=1)
         assert "write the input" not in recipe(each, out_bytes=4, kernel_seconds=1)
         assert "launch" in recipe(each, in_bytes=4, kernel_seconds=1)
-        if each.route in ("copy", "staged") or source == "file":
+        if each.route in ("copy", "staged") or each.is_loader:
             assert "launch" not in recipe(each, in_bytes=4)
 
 

@@ -147,7 +147,7 @@ void describe_strategies(Json& catalogue) {
       {{"name", "3"},
        {"cases",
         {"*staged*", "*/read_pinned/*", "gather/pageable/*", "blocks_*/packed/*",
-         "blocks_*/zero_copy/*", "workload/*/pipelined/*"}}});
+         "blocks_*/zero_copy/*", "workload/*/pipelined/*", "job/*"}}});
 }
 
 }  // namespace cumem

@@ -53,13 +53,19 @@ def gpu():
         pytest.skip("needs a GPU")
 
 
-def child_of(pid):
-    def children():
-        found = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, check=False)
-        return found.stdout.split()
+def children_of(pid):
+    found = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, check=False)
+    return [int(child) for child in found.stdout.split()]
 
-    wait_until(children)
-    return int(children()[0])
+
+def child_and_grandchild_of(pid):
+    """An earlier child only checks the filter, and has none of its own."""
+
+    def pairs():
+        return [(child, other) for child in children_of(pid) for other in children_of(child)]
+
+    wait_until(pairs)
+    return pairs()[0]
 
 
 @pytest.mark.parametrize("place", ["thread", "process"])
@@ -90,8 +96,7 @@ def test_a_neighbour_process_never_outlives_its_worker(victim, message):
     ]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, env=os.environ | NO_GPU) as run:
         try:
-            worker = child_of(run.pid)
-            neighbour = child_of(worker)
+            worker, neighbour = child_and_grandchild_of(run.pid)
             # With a second thread it has opened its machine. Stopped, it cannot end by itself.
             wait_until(lambda: len(list(Path(f"/proc/{neighbour}/task").iterdir())) > 1)
             os.kill(neighbour, signal.SIGSTOP)

@@ -1,3 +1,23 @@
+# Each of these registers its memory kinds or routes, which keep this order.
+set(table_rows
+  memory/device.cpp
+  memory/pageable.cpp
+  memory/host_alloc.cpp
+  memory/host_pool.cpp
+  memory/registered.cpp
+  memory/register_steps.cpp
+  memory/managed.cpp
+  routes/zero_copy.cpp
+  routes/copy.cpp
+  routes/pipelined.cpp
+  routes/staged.cpp
+  routes/register_chunks.cpp
+  routes/managed.cpp
+  routes/resident.cpp
+)
+# A unity build would link them in another.
+set_source_files_properties(${table_rows} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 cumem_layer(cumem_strategies USES cumem_platform nlohmann_json::nlohmann_json SOURCES
   arrays.cpp
   block_routes.cpp
@@ -22,19 +42,5 @@ cumem_layer(cumem_strategies USES cumem_platform nlohmann_json::nlohmann_json SO
   workload/recipe.cpp
   workload/stand_in.cpp
   workload/workload_strategy.cpp
-  # Each of these registers its memory kinds or routes, which keep this order.
-  memory/device.cpp
-  memory/pageable.cpp
-  memory/host_alloc.cpp
-  memory/host_pool.cpp
-  memory/registered.cpp
-  memory/register_steps.cpp
-  memory/managed.cpp
-  routes/zero_copy.cpp
-  routes/copy.cpp
-  routes/pipelined.cpp
-  routes/staged.cpp
-  routes/register_chunks.cpp
-  routes/managed.cpp
-  routes/resident.cpp
+  ${table_rows}
 )

@@ -8,6 +8,7 @@ import pytest
 from chart_runs import HOSTILE, SAMPLE, link_row, ours, sample, sheets_of, svg_texts, with_interval
 from cumem.charts.render import drawn, render
 from documents import failed_row, skipped_row, write
+from gate_nights import ENVIRONMENT
 from test_chart_layout import faults_of
 
 MILLISECONDS = {
@@ -173,7 +174,7 @@ def test_brief_keeps_the_main_charts(cumem, tmp_path, monkeypatch):
 def test_all_charts_are_written_when_nobody_reads_their_paths(tmp_path):
     run = write(tmp_path / "run.json", sample("^(latency|stall|gather)"))
     command = [sys.executable, "-u", "-m", "cumem", "plot", run, "-o", tmp_path / "out"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=ENVIRONMENT) as process:
         process.stdout.close()
     assert (process.returncode, len(list((tmp_path / "out").iterdir()))) == (0, 3)
 

@@ -19,6 +19,7 @@ from cumem.gate.nightly.selection import default_filter
 from cumem.model.names import parse_name
 from cumem.model.patterns import exactly
 from cumem.reader import read_run
+from cumem.turns import Answer, Change
 from documents import write
 from gate_nights import ENVIRONMENT, Lab, judged
 
@@ -121,6 +122,17 @@ def test_without_the_second_look_that_suspicion_passes(with_history):
 def test_turns_clear_a_suspect_though_the_host_is_still_busy(with_history):
     finished = with_history.nightly(SUITE | {PINNED: [2, 2, 1]}, turns=2)
     assert (finished.code, judged(finished)[1][PINNED]) == (0, "same")
+
+
+def test_turns_that_end_with_no_answer_confirm_nothing(with_history, monkeypatch):
+    def no_answer(pairs, *_):
+        return dict.fromkeys(pairs, Change(Answer.UNKNOWN, 1.0, 0.1, 10.0, 1.0, 3))
+
+    monkeypatch.setattr(second_look, "compare_in_turns", no_answer)
+    finished = with_history.nightly(SUITE | {PINNED: 2}, turns=1)
+    assert slower_in(finished) == {PINNED}
+    assert "1 undecided" in finished.out
+    assert "confirmed" not in finished.out
 
 
 def test_the_most_suspicious_go_first_and_the_budget_ends_the_second_look(

@@ -38,6 +38,8 @@ class SecondLook:
     runs: list[RawRun] = field(default_factory=list, init=False)
     _suspects: list[str] = field(default_factory=list, init=False)
     _reached: int = field(default=0, init=False)
+    _undecided: set[str] = field(default_factory=set, init=False)
+    """Those whose turns ended with no answer, so that the night's own runs stand."""
     _notes: list[str] = field(default_factory=list, init=False)
 
     def __post_init__(self) -> None:
@@ -63,12 +65,13 @@ class SecondLook:
         if not self._suspects:
             return []
         reached = set(self._suspects[: self._reached])
-        confirmed = sum(case.name in reached for case in judgement.regressions)
-        undecided = sum(c.name in reached and c.detail == UNPROVEN for c in judgement.cases)
+        unproven = {case.name for case in judgement.cases if case.detail == UNPROVEN}
+        undecided = reached & (unproven | self._undecided)
+        confirmed = sum(case.name in reached - undecided for case in judgement.regressions)
         counts = {
             "confirmed": confirmed,
-            "cleared": len(reached) - confirmed - undecided,
-            "undecided": undecided,
+            "cleared": len(reached) - confirmed - len(undecided),
+            "undecided": len(undecided),
             "more not reached within --time-budget": len(self._suspects) - len(reached),
         }
         tally = ", ".join(f"{count} {word}" for word, count in counts.items() if count)
@@ -109,11 +112,13 @@ class SecondLook:
         changes = {
             at: c for at, pair in pairs.items() if isinstance(c := results.get(pair), Change)
         }
-        if decided := [
-            _row(pairs[at], change, exp(rule.baseline[at]))
-            for at, change in changes.items()
-            if change.answer is not Answer.UNKNOWN or log(change.high) < rule.change[at]
-        ]:
+        decided = []
+        for at, change in changes.items():
+            if change.answer is not Answer.UNKNOWN or log(change.high) < rule.change[at]:
+                decided.append(_row(pairs[at], change, exp(rule.baseline[at])))
+            else:
+                self._undecided.add(replay.names[at])
+        if decided:
             data = json.dumps({"context": {}, "benchmarks": decided}, indent=1).encode()
             self.runs.append(RawRun(data, parse_run(data, label)))
         return {replay.names[at] for at in changes}

@@ -52,10 +52,11 @@ def measure(command: Sequence[str], flags: Sequence[str], budget_seconds: float)
 
 
 def _finalists(decision: Decision) -> list[Candidate]:
-    """The choice so far, the fastest, their simplest ties or else the next, and the baseline."""
+    """The choice so far, the fastest, the simplest that may be as fast, and the baseline."""
     if not decision.choice:
         return []
-    near = sorted(decision.ties, key=lambda each: each.complexity)
+    close = (e for e in decision.ties + decision.undecided if e is not decision.baseline)
+    near = sorted(close, key=lambda each: each.complexity)
     able = filter(decision.keeps_up, decision.candidates)
     wanted = (decision.choice, decision.leaders[0], *near, *able)
     leaders = list(dict.fromkeys(wanted))[:_MOST_LEADERS]

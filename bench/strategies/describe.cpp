@@ -142,6 +142,11 @@ void describe_strategies(Json& catalogue) {
   add("writers", file_writers());
   add("block_routes", block_routes());
   add("workload_strategies", workload_strategies());
+  for (const Source source : kSources) {
+    for (const WorkloadStrategy& one : strategies_for(source, false)) {
+      if (one.job_only) catalogue["job_strategies"].push_back(describe(one));
+    }
+  }
   // The cases whose times each cumem_method moved. A method that is not listed moved them all.
   catalogue["methods"].push_back(
       {{"name", "3"},

@@ -233,6 +233,16 @@ def test_the_turns_decide_and_the_saved_file_answers_the_same(bench, cumem, tmp_
     assert cumem("advise", kept, "--json").out == finished.out
 
 
+def test_the_simplest_strategy_that_may_be_as_fast_takes_turns(bench):
+    first_look = {PINNED: 10, RING: 10.1, "next/best": 10.2, REGISTERED: 11, PLAIN: 20}
+    rows = [timed(CAMERA, name, time, spread=0.2) for name, time in first_look.items()]
+    turns = dict.fromkeys(first_look, 10) | {PLAIN: 20}
+    assert (
+        json.loads(bench("--in=1m", "--json", rows=rows, turns=turns)[0].out)["choice"]
+        == REGISTERED
+    )
+
+
 def test_a_leader_that_fails_in_its_turn_is_not_advised(bench):
     rows = [timed(CAMERA, name, time) for name, time in {PINNED: 9, RING: 9.1, PLAIN: 20}.items()]
     turns = {PINNED: "a wrong result", RING: 9, PLAIN: 20}
@@ -314,6 +324,7 @@ def test_a_program_that_cannot_measure(bench, status, errors):
         "--in 147MiB --source pageable --buffers new --kernel-time 2.5ms --in-flight 2",
         "--out 1m --rate 0.5 --passes 3 --split --kernel-time 1us",
         "--size 3MiB --batches 7 --passes 2",
+        "--size 3MiB --batches 7 --source pageable",
     ],
 )
 def test_the_program_measures_what_was_meant_with_the_strategies_of_an_estimate(line):
@@ -322,7 +333,8 @@ def test_the_program_measures_what_was_meant_with_the_strategies_of_an_estimate(
     names = list(map(parse_name, listed))
     assert {workload_of(name) for name in names} == {workload}
     catalogue = parse_description(run_program(BENCH, "--cumem_describe").stdout)
-    suited = filter(workload.suits, catalogue.strategies_for(workload.source, workload.buffers))
+    own = catalogue.strategies_for(workload.source, workload.buffers, bool(workload.size))
+    suited = filter(workload.suits, own)
     assert {name.strategy for name in names} == {each.name for each in suited}
 
 

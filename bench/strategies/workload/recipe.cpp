@@ -16,7 +16,12 @@ struct HostCalls {
 HostCalls calls_for_files(const WorkloadStrategy& strategy) {
   const FileLoader& loader = *strategy.loader;
   HostCalls host{.fill = loader.calls};
-  if (strategy.memory().pinned) host.once = {calls::kPinOutput};
+  if (strategy.job_only) {
+    host.once = strategy.memory().get;
+    host.once.emplace_back("(that array holds the output)");
+  } else if (strategy.memory().pinned) {
+    host.once = {calls::kPinOutput};
+  }
   if (loader.uses_ring) return host;
   if (loader.window_bytes > 0) {
     host.get = {loader.calls.front()};

@@ -52,7 +52,10 @@ struct WorkloadStrategy {
   // Each batch acquires and releases the host arrays.
   [[nodiscard]] bool renews() const { return new_buffers && !bounces() && source != Source::kFile; }
   // Plain cudaMemcpy.
-  [[nodiscard]] bool is_baseline() const { return strategy->name == "pageable/copy"; }
+  [[nodiscard]] bool is_baseline() const {
+    return loader != nullptr ? loader == &file_loaders().front()
+                             : strategy->name == "pageable/copy";
+  }
   // Each batch makes a call that waits for every running kernel.
   [[nodiscard]] bool stalls() const;
   [[nodiscard]] bool is_zero_copy() const { return !route().passes_on_device; }

@@ -8,7 +8,7 @@ from math import inf
 from cumem.advice.decision import Candidate, Decision
 from cumem.advice.model import Model, Stages, pace_of
 from cumem.advice.survey import ANY_MEMORY, Costs, Survey
-from cumem.advice.workload import Workload, with_output
+from cumem.advice.workload import Workload
 from cumem.analysis.intervals import Interval, is_time
 from cumem.analysis.side_effects import waits
 from cumem.model import Case
@@ -64,13 +64,13 @@ class Estimator:
     def _strategies(self, workload: Workload) -> Iterator[WorkloadStrategy]:
         catalogue = self._survey.catalogue
         copied_to = self._survey.cases(f"transfer_d2h/{ANY_MEMORY}/copy")
-        outputs = dict.fromkeys(case.name.memory or "" for case in copied_to if case.measured)
-        for strategy in catalogue.strategies_for(workload.source, workload.buffers):
-            if workload.suits(strategy):
-                yield (own := workload.tailor(strategy))
-                if workload.size and strategy.is_loader:
-                    others = (name for name in outputs if name != own.output)
-                    yield from (with_output(own, catalogue.memory(name)) for name in others)
+        measured = {case.name.memory for case in copied_to if case.measured}
+        unmeasured = {s for s in catalogue.job_strategies.values() if s.output not in measured}
+        for strategy in catalogue.strategies_for(
+            workload.source, workload.buffers, bool(workload.size)
+        ):
+            if workload.suits(strategy) and strategy not in unmeasured:
+                yield workload.tailor(strategy)
 
     def _read_stages(
         self, workload: Workload, strategy: WorkloadStrategy

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cumem.advice.decision import Candidate, Decision
-from cumem.advice.workload import Workload, with_output, workload_of
+from cumem.advice.workload import Workload, workload_of
 from cumem.analysis.intervals import Interval, interval_of, is_time
 from cumem.analysis.link import paper_rate
 from cumem.analysis.points import grouped, is_drawable
 from cumem.analysis.view import SET_ASIDE, View
 from cumem.model import Case
-from cumem.model.catalogue import Catalogue, WorkloadStrategy
+from cumem.model.catalogue import WorkloadStrategy
 
 IN_TURNS = ("in_turns_seconds", "in_turns_low_seconds", "in_turns_high_seconds")
 """The counters of a case that was also measured in turns with the other leaders."""
@@ -31,8 +31,8 @@ def measured_decisions(view: View, family: str) -> list[Decision]:
 
 def _decide(view: View, workload: Workload, cases: Sequence[Case]) -> Decision:
     context, catalogue = view.whole.context, view.whole.catalogue
-    listed = _strategies(catalogue, workload)
-    order = list(dict.fromkeys([*listed, *(case.name.strategy for case in cases)]))
+    listed = catalogue.strategies_for(workload.source, workload.buffers, bool(workload.size))
+    order = list(dict.fromkeys([*(s.name for s in listed), *(c.name.strategy for c in cases)]))
     # The user's own kernel need not touch all of its arrays.
     pcie_rate = None if workload.code else paper_rate(context)
     least_seconds = workload.largest_array / pcie_rate if pcie_rate else 0
@@ -45,21 +45,12 @@ def _decide(view: View, workload: Workload, cases: Sequence[Case]) -> Decision:
         elif not is_drawable(case) or (case.seconds or 0) < least_seconds:
             left_out[name] = "its time cannot be true: PCIe is not that fast"
         else:
-            strategy = workload.tailor(listed.get(name, WorkloadStrategy(name)))
-            if (output := case.name.parameters.get("output", strategy.output)) != strategy.output:
-                strategy = with_output(strategy, catalogue.memory(output))
+            output = case.name.parameters.get("output")
+            same = (s for s in listed if s.name == name and output in {None, s.output})
+            strategy = workload.tailor(next(same, WorkloadStrategy(name)))
             candidates.append(_candidate(workload, strategy, case, order.index(name)))
     candidates = sorted(_with_turns(candidates), key=lambda each: each.time.value)
     return Decision(workload, tuple(candidates), left_out, context)
-
-
-def _strategies(catalogue: Catalogue, workload: Workload) -> dict[str, WorkloadStrategy]:
-    listed = {s.name: s for s in catalogue.strategies_for(workload.source, workload.buffers)}
-    if workload.source == "pageable" and workload.size:  # a job may copy into any kind of memory
-        for each in catalogue.strategies_for("any", workload.buffers):
-            batch = ("memcpy the input into its array", *each.batch[1:])
-            listed.setdefault(each.name, replace(each, batch=batch))
-    return listed
 
 
 def _with_turns(candidates: list[Candidate]) -> list[Candidate]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from cumem.errors import InputError
-from cumem.model.catalogue import Calls, Memory, WorkloadStrategy
+from cumem.model.catalogue import Calls, WorkloadStrategy
 from cumem.model.names import CaseName
 from cumem.text.console import quoted
 from cumem.text.sizes import parse_size
@@ -183,13 +183,6 @@ class Workload:
             "tolerance": tolerance,
         }
         return ["--cumem_workload=" + ",".join(f"{k}={v}" for k, v in values.items() if v)]
-
-
-def with_output(loader: WorkloadStrategy, memory: Memory) -> WorkloadStrategy:
-    """A file loader whose output goes into another kind of memory."""
-    kept = (c for c in loader.setup if loader.only_with.get(c) != "out" or "cudaHostAlloc" not in c)
-    calls = (f"for the output: {call}" for call in memory.get)
-    return replace(loader, output=memory.name, setup=(*kept, *calls))
 
 
 def workload_of(name: CaseName) -> Workload | None:

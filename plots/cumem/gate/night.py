@@ -17,6 +17,7 @@ from cumem.gate.remedies import program_of
 from cumem.gate.timings import Timing, Timings, timing_of
 from cumem.model import Case, Run, Status
 from cumem.reader.machine import GPU_NAME, GPU_UUID, METHOD, Machine, clashing_case, machine_of
+from cumem.reader.migrate import FIRST_METHOD
 
 CLOCK_REFERENCE, MEMORY_REFERENCE = "cumem_reference_seconds", "cumem_reference_memory_seconds"
 
@@ -32,8 +33,7 @@ class DoctorOutcome(NamedTuple):
 
 
 def method_of(machine: Machine) -> str:
-    """Summaries that were stored before methods had numbers name none."""
-    return machine.method or "1"
+    return machine.method or FIRST_METHOD
 
 
 class Method(NamedTuple):

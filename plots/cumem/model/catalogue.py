@@ -157,7 +157,9 @@ class Catalogue:
     writers: Mapping[str, Writer] = field(default_factory=dict)
     block_routes: Mapping[str, BlockRoute] = field(default_factory=dict)
     workload_strategies: Mapping[str, WorkloadStrategy] = field(default_factory=dict)
-    """Keyed by name, source and buffers."""
+    """Keyed by name, source, buffers and output."""
+    job_strategies: Mapping[str, WorkloadStrategy] = field(default_factory=dict)
+    """Those that only a job adds, as it times the buffers that are kept."""
     methods: Mapping[str, MethodChange] = field(default_factory=dict)
 
     def family(self, name: str) -> Family:
@@ -181,9 +183,14 @@ class Catalogue:
     def block_route(self, name: str) -> BlockRoute:
         return self.block_routes.get(name) or BlockRoute(name)
 
-    def strategies_for(self, source: str, buffers: str) -> list[WorkloadStrategy]:
+    def strategies_for(
+        self, source: str, buffers: str, is_job: bool = False
+    ) -> list[WorkloadStrategy]:
         """Simplest first."""
-        listed = self.workload_strategies.values()
+        listed = [
+            *self.workload_strategies.values(),
+            *(self.job_strategies.values() if is_job else ()),
+        ]
         return [each for each in listed if (each.source, each.buffers) == (source, buffers)]
 
     def __or__(self, other: "Catalogue") -> "Catalogue":

@@ -34,9 +34,10 @@ _ENTRY_TYPES = {
     "writers": Writer,
     "block_routes": BlockRoute,
     "workload_strategies": WorkloadStrategy,
+    "job_strategies": WorkloadStrategy,
     "methods": MethodChange,
 }
-_KEY_PARTS = ("name", "source", "buffers")
+_KEY_PARTS = ("name", "source", "buffers", "output")
 
 
 def parse_description(output: str | bytes) -> Catalogue:

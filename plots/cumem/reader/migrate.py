@@ -1,10 +1,12 @@
-"""The one place that knows the result files of earlier versions. It makes them today's."""
+"""The one place that knows the stored files of earlier versions. It makes them today's."""
 
 import json
 from importlib.resources import files
 from typing import Any
 
 _Document = dict[str, Any]
+FIRST_METHOD = "1"
+"""That of any run or summary that names none."""
 # A strategy's title is its memory kind's and its route's, joined by a comma.
 _NEW_WORDS = {
     "Ordinary memory": "Pageable",
@@ -45,10 +47,28 @@ def migrated(document: _Document) -> _Document:
     if not isinstance(catalogue, dict):  # 0.1.0 wrote none
         catalogue = _stored_catalogue()
     elif context.get("cumem_method") == "2":  # 0.2.0 had other words, and fewer strategies
-        workloads = _stored_catalogue()["workload_strategies"]
-        catalogue = _reworded(catalogue | {"workload_strategies": workloads})
+        stored = _stored_catalogue()
+        lists = {key: stored[key] for key in ("workload_strategies", "job_strategies")}
+        catalogue = _reworded(catalogue | lists)
     # 0.1.0 did not number its method.
-    return document | {"context": {"cumem_method": "1"} | context, "cumem_catalogue": catalogue}
+    return document | {
+        "context": {"cumem_method": FIRST_METHOD} | context,
+        "cumem_catalogue": catalogue,
+    }
+
+
+def migrated_summary(fields: _Document) -> _Document:
+    """A night's summary in a history. Those of 0.1.0 end with `failed`."""
+    return {
+        "date": None,
+        "commit": "",
+        "program": (),
+        "cut_short": False,
+        "remeasured": (),
+        "method_changes": {},
+        "references": {},
+        "health": (),
+    } | fields
 
 
 def _stored_catalogue() -> _Document:

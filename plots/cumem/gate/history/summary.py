@@ -14,6 +14,7 @@ from cumem.gate.history.night_id import digest
 from cumem.gate.night import DoctorOutcome, Footprint, Night
 from cumem.gate.timings import Timings
 from cumem.reader.machine import Machine
+from cumem.reader.migrate import migrated_summary
 
 # cumem 0.1.0 refuses any more columns under "timings", so this one stands beside them.
 _TAILS = "tail_seconds"
@@ -54,7 +55,6 @@ def encode_summary(night: Night) -> bytes:
 
 
 def decode_summary(data: bytes) -> Night:
-    """The summaries of cumem 0.1.0 end with `failed`."""
     if not data.startswith(_checksum_member(memoryview(data)[data.find(b",") + 1 :])):
         raise ValueError("its checksum does not match")
     # The long lists are cut out, to be parsed only if needed. No JSON string holds a bare quote.
@@ -63,7 +63,8 @@ def decode_summary(data: bytes) -> Night:
     timings_end = data.index(b"}", timings) + 1
     tails = data.find(b',"%s":[' % _TAILS.encode(), timings_end)
     tails, tails_end = (tails, data.index(b"]", tails) + 1) if tails > 0 else (len(data),) * 2
-    fields = json.loads(data[:names] + data[timings_end + 1 : tails] + data[tails_end:])
+    rest = data[:names] + data[timings_end + 1 : tails] + data[tails_end:]
+    fields = migrated_summary(json.loads(rest))
     return Night(
         names=_names(data[names:timings]),
         timings=_StoredTimings(data[timings:timings_end] + data[tails:tails_end]),
@@ -73,15 +74,15 @@ def decode_summary(data: bytes) -> Night:
         untimed=fields["untimed"],
         skipped=fields["skipped"],
         failed=fields["failed"],
-        date=datetime.fromisoformat(fields["date"]) if fields.get("date") else None,
-        commit=fields.get("commit", ""),
-        program=tuple(fields.get("program", ())),
-        cut_short=fields.get("cut_short", False),
+        date=datetime.fromisoformat(fields["date"]) if fields["date"] else None,
+        commit=fields["commit"],
+        program=tuple(fields["program"]),
+        cut_short=fields["cut_short"],
         file_bytes=fields["file_bytes"],
-        remeasured=fields.get("remeasured", ()),
-        method_changes=fields.get("method_changes", {}),
-        references=fields.get("references", {}),
-        health=fields.get("health", ()),
+        remeasured=fields["remeasured"],
+        method_changes=fields["method_changes"],
+        references=fields["references"],
+        health=fields["health"],
     )
 
 

@@ -325,6 +325,7 @@ def test_a_program_that_cannot_measure(bench, status, errors):
         "--out 1m --rate 0.5 --passes 3 --split --kernel-time 1us",
         "--size 3MiB --batches 7 --passes 2",
         "--size 3MiB --batches 7 --source pageable",
+        "--size 3MiB --batches 7 --source file",
     ],
 )
 def test_the_program_measures_what_was_meant_with_the_strategies_of_an_estimate(line):

@@ -108,7 +108,7 @@ class Workload:
         return not (
             (strategy.splits and not self.split)
             or (strategy.is_zero_copy and self.only_moves)
-            or (strategy.bypasses_cache and self.cache == "warm")
+            or (strategy.bypasses_cache and self.cache == "warm" and not self.size)
         )
 
     def tailor(self, strategy: WorkloadStrategy) -> WorkloadStrategy:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import expm1, log
 from statistics import median
 
-from cumem.gate.night import MEMORY_REFERENCE, Night, method_of
+from cumem.gate.night import MEMORY_REFERENCE, Night
 from cumem.reader.machine import GPU_NAME, GPU_UUID, HOST_NAME, METHOD, Machine
 
 # A container has a new host name every night, and a new method is not the machine's doing.
@@ -26,9 +26,11 @@ def describe_changes(before: Machine, after: Machine) -> str:
 
 
 def describe_method_change(before: Machine, after: Machine) -> str:
-    if method_of(before) == method_of(after):
+    if before.method == after.method:
         return ""
-    return f"The method of measuring changed ({method_of(before)} -> {method_of(after)})"
+    return (
+        f"The method of measuring changed ({before.method or 'none'} -> {after.method or 'none'})"
+    )
 
 
 def describe_cause(good: Night, bad: Night) -> str:

@@ -17,7 +17,6 @@ from cumem.gate.remedies import program_of
 from cumem.gate.timings import Timing, Timings, timing_of
 from cumem.model import Case, Run, Status
 from cumem.reader.machine import GPU_NAME, GPU_UUID, METHOD, Machine, clashing_case, machine_of
-from cumem.reader.migrate import FIRST_METHOD
 
 CLOCK_REFERENCE, MEMORY_REFERENCE = "cumem_reference_seconds", "cumem_reference_memory_seconds"
 
@@ -30,10 +29,6 @@ class Footprint(NamedTuple):
 class DoctorOutcome(NamedTuple):
     token: str
     good: bool
-
-
-def method_of(machine: Machine) -> str:
-    return machine.method or FIRST_METHOD
 
 
 class Method(NamedTuple):
@@ -86,7 +81,7 @@ class Night:
     @cached_property
     def method(self) -> Method:
         changes = tuple((name, tuple(cases)) for name, cases in self.method_changes.items())
-        return Method(method_of(self.machine), changes)
+        return Method(self.machine.method or "", changes)
 
     @property
     def ran(self) -> list[str]:

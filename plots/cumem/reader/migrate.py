@@ -5,8 +5,6 @@ from importlib.resources import files
 from typing import Any
 
 _Document = dict[str, Any]
-FIRST_METHOD = "1"
-"""That of any run or summary that names none."""
 # A strategy's title is its memory kind's and its route's, joined by a comma.
 _NEW_WORDS = {
     "Ordinary memory": "Pageable",
@@ -41,7 +39,7 @@ _NEW_PHRASES = {
 def migrated(document: _Document) -> _Document:
     """Another project's document, or a malformed one, comes back as it is."""
     context = document.get("context")
-    if not (isinstance(context, dict) and any(key.startswith("cumem_") for key in context)):
+    if not (isinstance(context, dict) and _is_ours(context)):
         return document
     catalogue = document.get("cumem_catalogue")
     if not isinstance(catalogue, dict):  # 0.1.0 wrote none
@@ -50,16 +48,12 @@ def migrated(document: _Document) -> _Document:
         stored = _stored_catalogue()
         lists = {key: stored[key] for key in ("workload_strategies", "job_strategies")}
         catalogue = _reworded(catalogue | lists)
-    # 0.1.0 did not number its method.
-    return document | {
-        "context": {"cumem_method": FIRST_METHOD} | context,
-        "cumem_catalogue": catalogue,
-    }
+    return document | {"context": _with_method(context), "cumem_catalogue": catalogue}
 
 
 def migrated_summary(fields: _Document) -> _Document:
     """A night's summary in a history. Those of 0.1.0 end with `failed`."""
-    return {
+    absent = {
         "date": None,
         "commit": "",
         "program": (),
@@ -68,7 +62,18 @@ def migrated_summary(fields: _Document) -> _Document:
         "method_changes": {},
         "references": {},
         "health": (),
-    } | fields
+    }
+    return absent | fields | {"environment": _with_method(fields["environment"])}
+
+
+def _is_ours(context: _Document) -> bool:
+    return any(key.startswith("cumem_") for key in context)
+
+
+def _with_method(context: _Document) -> _Document:
+    """0.1.0 did not number its method."""
+    is_unnumbered = _is_ours(context) and "cumem_method" not in context
+    return context | {"cumem_method": "1"} if is_unnumbered else context
 
 
 def _stored_catalogue() -> _Document:

@@ -7,7 +7,6 @@ from math import expm1, log
 import numpy as np
 
 from cumem.gate.arrays import Floats, count_of, quantile_of
-from cumem.gate.night import method_of
 from cumem.gate.replay import Replay
 from cumem.gate.rule.limits import CLEAR_ERRORS, MIN_CHANGE
 
@@ -43,7 +42,7 @@ def recent_levels(replay: Replay) -> Levels:
     machine = replay.nights[-1].machine
     hardware = (machine.gpu_name, machine.facts.get("cumem_cpu_name"))
     return Levels(
-        (*hardware, method_of(machine)) if any(hardware) else (),
+        (*hardware, machine.method) if any(hardware) else (),
         replay.names,
         quantile_of(np.log(replay.seconds(_RECENT_NIGHTS, replay.names))),
         replay.assessment.error if replay.assessment else np.empty(0),

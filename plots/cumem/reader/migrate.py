@@ -53,7 +53,7 @@ def migrated(document: _Document) -> _Document:
 
 def migrated_summary(fields: _Document) -> _Document:
     """A night's summary in a history. Those of 0.1.0 end with `failed`."""
-    absent = {
+    absent: _Document = {
         "date": None,
         "commit": "",
         "program": (),

@@ -157,9 +157,9 @@ class Catalogue:
     writers: Mapping[str, Writer] = field(default_factory=dict)
     block_routes: Mapping[str, BlockRoute] = field(default_factory=dict)
     workload_strategies: Mapping[str, WorkloadStrategy] = field(default_factory=dict)
-    """Keyed by name, source, buffers and output."""
+    """Keyed by name, source and buffers."""
     job_strategies: Mapping[str, WorkloadStrategy] = field(default_factory=dict)
-    """Those that only a job adds, as it times the buffers that are kept."""
+    """Those that only a job adds, as it times the buffers that are kept. Keyed by output too."""
     methods: Mapping[str, MethodChange] = field(default_factory=dict)
 
     def family(self, name: str) -> Family:

@@ -37,7 +37,7 @@ _ENTRY_TYPES = {
     "job_strategies": WorkloadStrategy,
     "methods": MethodChange,
 }
-_KEY_PARTS = ("name", "source", "buffers", "output")
+_KEY_PARTS = ("name", "source", "buffers")
 
 
 def parse_description(output: str | bytes) -> Catalogue:
@@ -72,12 +72,13 @@ def _tables(document: object) -> _Tables:
         entries = (
             _entry(item, entry_type) for item in (listed if isinstance(listed, list) else ())
         )
-        tables[table] = {_key(entry): entry for entry in entries if entry.get("name")}
+        tables[table] = {_key(table, entry): entry for entry in entries if entry.get("name")}
     return tables
 
 
-def _key(entry: Mapping[str, Any]) -> str:
-    return " ".join(entry[part] for part in _KEY_PARTS if part in entry)
+def _key(table: str, entry: Mapping[str, Any]) -> str:
+    parts = (*_KEY_PARTS, "output") if table == "job_strategies" else _KEY_PARTS
+    return " ".join(entry[part] for part in parts if part in entry)
 
 
 def _entry(item: object, entry_type: type) -> dict[str, Any]:

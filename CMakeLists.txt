@@ -10,7 +10,7 @@ if(CMAKE_CUDA_ARCHITECTURES STREQUAL "native")
   set(CMAKE_CUDA_ARCHITECTURES ${CUMEM_COMMON_ARCHITECTURE}) # Until project() has found nvcc.
 endif()
 
-project(cumem_bench VERSION 0.2.0 LANGUAGES CXX CUDA
+project(cumem_bench VERSION 0.3.0 LANGUAGES CXX CUDA
         DESCRIPTION "Measures each strategy for holding host data for a GPU")
 
 if(for_native_gpus)

@@ -3,7 +3,7 @@ project(round_trip CXX)
 
 # An installed cumem if there is one, and else its source.
 set(CUMEM_SOURCE ${CMAKE_CURRENT_SOURCE_DIR}/../.. CACHE PATH "A checkout of cumem_bench")
-find_package(cumem 0.2 QUIET)
+find_package(cumem 0.3 QUIET)
 if(NOT cumem_FOUND)
   include(FetchContent)
   FetchContent_Declare(cumem SOURCE_DIR ${CUMEM_SOURCE})

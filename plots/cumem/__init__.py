@@ -1,3 +1,3 @@
 """Charts, advice and a regression gate for cumem_bench results."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

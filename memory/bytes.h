@@ -9,6 +9,9 @@ inline constexpr std::size_t kKiB = 1024;
 inline constexpr std::size_t kMiB = 1024 * kKiB;
 inline constexpr std::size_t kGiB = 1024 * kMiB;
 
+// O_DIRECT needs addresses, offsets and lengths that are multiples of the disk's block.
+inline constexpr std::size_t kDiskBlockBytes = 4 * kKiB;
+
 using Bytes = std::span<std::byte>;
 using ConstBytes = std::span<const std::byte>;
 

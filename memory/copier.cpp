@@ -6,6 +6,7 @@
 #include <limits>
 #include <list>
 #include <mutex>
+#include <tuple>
 
 #include "memory/argument_checks.h"
 #include "memory/beside_captures.h"
@@ -183,8 +184,7 @@ Copier& Copier::operator=(Copier&& other) noexcept {
 }
 
 Copier::~Copier() {
-  if (engine_ && engine_->is_inherited()) [[maybe_unused]]
-    const Engine* parents = engine_.release();
+  if (engine_ && engine_->is_inherited()) std::ignore = engine_.release();
 }
 
 void Copier::to_device(void* device, const void* host, std::size_t bytes, cudaStream_t stream,

@@ -10,9 +10,6 @@
 // The file side of loading and storing. It knows nothing of the GPU.
 namespace cumem {
 
-// O_DIRECT needs addresses, offsets and lengths that are multiples of the disk's block.
-inline constexpr std::size_t kDiskBlockBytes = 4 * kKiB;
-
 // The same ranges, each with its length. Throws for one that its file does not have.
 std::vector<FileRange> with_lengths(std::vector<FileRange> ranges);
 

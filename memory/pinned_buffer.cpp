@@ -8,6 +8,7 @@
 #include <optional>
 #include <system_error>
 #include <thread>
+#include <tuple>
 #include <vector>
 
 #include "memory/allocation.h"
@@ -71,7 +72,7 @@ class PinnedBuffer::Pages {
     if (allocation_id(bytes_.data()) != id_) {
       // The context has ended, and CUDA has let go of the memory.
       std::ranges::for_each(steps_, &Registration::abandon);
-      [[maybe_unused]] const std::byte* gone = allocated_.release();
+      std::ignore = allocated_.release();
       return;
     }
     const BesideCaptures beside_captures;
@@ -114,8 +115,7 @@ PinnedBuffer& PinnedBuffer::operator=(PinnedBuffer&& other) noexcept {
 
 PinnedBuffer::~PinnedBuffer() {
   // A forked child has neither the memory nor CUDA.
-  if (pages_ && pages_->is_inherited()) [[maybe_unused]]
-    const Pages* parents = pages_.release();
+  if (pages_ && pages_->is_inherited()) std::ignore = pages_.release();
 }
 
 std::byte* PinnedBuffer::data() const { return pages_ ? pages_->bytes().data() : nullptr; }

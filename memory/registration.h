@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <tuple>
 
 #include "memory/errors.h"
 #include "memory/mapping.h"
@@ -22,7 +23,7 @@ class Registration {
 
   [[nodiscard]] std::byte* device_address() const;
   // For when the context has been destroyed, and the registration with it.
-  void abandon() { [[maybe_unused]] std::byte* gone = memory_.release(); }
+  void abandon() { std::ignore = memory_.release(); }
 
  private:
   Registration(Bytes memory, unsigned flags);

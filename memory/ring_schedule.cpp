@@ -8,8 +8,6 @@
 namespace cumem {
 namespace {
 
-// Every pass starts on such a boundary, as O_DIRECT needs.
-constexpr std::size_t kAlignment = 4 * kKiB;
 // The caller leaves a longer piece to the helpers, or the GPU would wait for it.
 constexpr std::size_t kLargestQuickPiece = 256 * kKiB;
 constexpr int kFewThreads = 3;
@@ -93,7 +91,8 @@ class RingSchedule::Run {
 
   void fence() {
     ring_.fences_.push();
-    ring_.fenced_.push_back(round_up(start_ + enqueued_, kAlignment));
+    // The next pass starts on a disk block, as O_DIRECT needs.
+    ring_.fenced_.push_back(round_up(start_ + enqueued_, kDiskBlockBytes));
   }
 
   void copy_or_wait() {

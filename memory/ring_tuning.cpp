@@ -6,7 +6,6 @@
 
 #include "memory/bytes.h"
 #include "memory/cold_copy.h"
-#include "memory/file_ranges.h"
 
 namespace cumem {
 

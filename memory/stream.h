@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <tuple>
 
 #include "cumem/default_stream.h"
 #include "memory/errors.h"
@@ -43,7 +44,7 @@ class Event {
   void hold_back(const Stream& stream) const { hold_back(stream.get()); }
   [[nodiscard]] bool reached() const;
   // Lets go of the handle without destroying it.
-  void abandon() { [[maybe_unused]] cudaEvent_t gone = handle_.release(); }
+  void abandon() { std::ignore = handle_.release(); }
   // Waits for this event.
   [[nodiscard]] double seconds_since(const Event& start) const;
 

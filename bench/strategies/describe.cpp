@@ -99,6 +99,8 @@ Json optional_calls_of(const Recipe& recipe) {
 Json describe(const WorkloadStrategy& strategy) {
   const Recipe recipe = recipe_of(strategy);
   const FileLoader* loader = strategy.loader;
+  Json requirements = Json::array();
+  for (const Requirement& one : strategy.requirements()) requirements.push_back(one.name);
   return {{"name", strategy.name()},
           {"title", strategy.title()},
           {"source", name_of(strategy.source)},
@@ -112,7 +114,7 @@ Json describe(const WorkloadStrategy& strategy) {
           {"in_place", strategy.is_zero_copy()},
           {"bounces", strategy.bounces()},
           {"threaded", strategy.threaded},
-          {"bypasses_cache", strategy.bypasses_cache()},
+          {"requires", requirements},
           {"setup", recipe.setup},
           {"batch", recipe.batch},
           {"only_with", optional_calls_of(recipe)}};

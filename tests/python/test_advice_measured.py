@@ -335,7 +335,7 @@ def test_the_program_measures_what_was_meant_with_the_strategies_of_an_estimate(
     assert {workload_of(name) for name in names} == {workload}
     catalogue = parse_description(run_program(BENCH, "--cumem_describe").stdout)
     own = catalogue.strategies_for(workload.source, workload.buffers, bool(workload.size))
-    suited = filter(workload.suits, own)
+    suited = own if workload.size else filter(workload.suits, own)  # `job` measures them all
     assert {name.strategy for name in names} == {each.name for each in suited}
 
 

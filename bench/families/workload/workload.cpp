@@ -230,10 +230,12 @@ Axis cache_axis(Caches caches) {
   return axis;
 }
 
-// Such a case would read the disk, as the cold one does.
-bool bypasses_warm_cache(const Point& point) {
-  return point.get<Entry>(kStrategyAxis).strategy->bypasses_cache() &&
-         point.get<Cache>("cache") == Cache::kWarm;
+// With cache=both, a strategy may suit only one of the two.
+bool does_not_suit(const Point& point) {
+  const auto& entry = point.get<Entry>(kStrategyAxis);
+  Workload workload = entry.workload;
+  workload.caches = point.get<Cache>("cache") == Cache::kCold ? Caches::kCold : Caches::kWarm;
+  return !entry.strategy->suits(workload);
 }
 
 Axes axes(const Settings& settings) {
@@ -269,7 +271,7 @@ Family declare() {
           .leads = true,
           .flags = {kWorkloadFlag, kKernelFlag},
           .axes = axes,
-          .leaves_out = bypasses_warm_cache,
+          .leaves_out = does_not_suit,
           .fixture = fixture<WorkloadFixture>()};
 }
 

@@ -11,7 +11,7 @@ namespace cumem {
 namespace {
 
 constexpr std::size_t kPlacesShown = 3;
-constexpr double kTieMargin = 0.05;
+constexpr double kTieMargin = CUMEM_TIE_MARGIN;
 
 struct Entry {
   std::string name;
@@ -105,10 +105,11 @@ std::string rank_strategies(const Cases& cases, const std::vector<Rows>& rows) {
       if (entries.size() > 1) text += "\n" + wrapped(family->name + conditions) + ranked(entries);
     }
   }
-  return text.empty() ? text
-                      : text +
-                            "\nTimes within 5% share a place. A ? marks one that cannot yet be "
-                            "told from the first.\n";
+  if (text.empty()) return text;
+  return fmt::format(
+      "{}\nTimes within {:g}% share a place. A ? marks one that cannot yet be told from the "
+      "first.\n",
+      text, 100 * kTieMargin);
 }
 
 }  // namespace cumem

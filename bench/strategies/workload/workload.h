@@ -18,7 +18,7 @@ constexpr std::string_view name_of(Source source) {
 // Where the files are when a batch starts. With kBoth there are cases for each.
 enum class Caches { kWarm, kCold, kBoth };
 
-// As its user states it; docs/workload.md has the meanings. Sizes are multiples of 4.
+// As its user states it; docs/advice.md has the meanings. Sizes are multiples of 4.
 struct Workload {
   std::size_t in_bytes = 0;
   std::size_t out_bytes = 0;
@@ -52,5 +52,17 @@ struct Workload {
     return !has_own_kernel && kernel_seconds == 0 && (in_bytes == 0 || out_bytes == 0);
   }
 };
+
+// What a strategy can require of a workload. The catalogue exports the name.
+struct Requirement {
+  std::string_view name;
+  bool (*is_met)(const Workload&);
+};
+inline constexpr Requirement kRequiresKernel{
+    "kernel", [](const Workload& workload) { return !workload.only_transfers(); }};
+inline constexpr Requirement kRequiresSplit{
+    "split", [](const Workload& workload) { return workload.splits; }};
+inline constexpr Requirement kRequiresColdFiles{
+    "cold", [](const Workload& workload) { return workload.caches != Caches::kWarm; }};
 
 }  // namespace cumem

@@ -23,10 +23,19 @@ Needs WorkloadStrategy::needs() const {
   return loader != nullptr ? strategy->needs + loader->needs : strategy->needs;
 }
 
+std::vector<Requirement> WorkloadStrategy::requirements() const {
+  std::vector<Requirement> all;
+  if (is_zero_copy()) all.push_back(kRequiresKernel);
+  if (route().launches_in_chunks) all.push_back(kRequiresSplit);
+  // With cached files it would still read the disk.
+  if (bypasses_cache()) all.push_back(kRequiresColdFiles);
+  return all;
+}
+
 bool WorkloadStrategy::suits(const Workload& workload) const {
   return workload.source == source && workload.new_buffers == new_buffers &&
-         (workload.splits || !route().launches_in_chunks) &&
-         !(is_zero_copy() && workload.only_transfers());
+         std::ranges::all_of(requirements(),
+                             [&](const Requirement& one) { return one.is_met(workload); });
 }
 
 bool WorkloadStrategy::stalls() const {

@@ -40,6 +40,7 @@ struct WorkloadStrategy {
   [[nodiscard]] std::string name() const;
   [[nodiscard]] std::string title() const;
   [[nodiscard]] Needs needs() const;
+  [[nodiscard]] std::vector<Requirement> requirements() const;
   [[nodiscard]] bool suits(const Workload& workload) const;
 
   // It uses the application's pageable arrays themselves.

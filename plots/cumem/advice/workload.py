@@ -104,24 +104,28 @@ class Workload:
     def device_bytes(self, strategy: WorkloadStrategy) -> int:
         return self.total_bytes * self.lanes * (not strategy.is_zero_copy)
 
-    def suits(self, strategy: WorkloadStrategy) -> bool:
-        return not (
-            (strategy.splits and not self.split)
-            or (strategy.is_zero_copy and self.only_moves)
-            or (strategy.bypasses_cache and self.cache == "warm" and not self.size)
-        )
-
-    def tailor(self, strategy: WorkloadStrategy) -> WorkloadStrategy:
-        """The strategy with just the calls that this workload's time includes."""
+    @property
+    def features(self) -> set[str]:
+        """Under the names by which the catalogue's strategies and calls require them."""
         has = {
             "in": self.in_bytes,
             "out": self.out_bytes,
             "kernel": not self.only_moves,
             "in_flight": self.in_flight > 1,
+            "split": self.split,
+            "cold": self.cache == "cold",
         }
+        return set(filter(has.get, has))
+
+    def suits(self, strategy: WorkloadStrategy) -> bool:
+        return self.features.issuperset(strategy.requires)
+
+    def tailor(self, strategy: WorkloadStrategy) -> WorkloadStrategy:
+        """The strategy with just the calls that this workload's time includes."""
+        has = {None, *self.features}
 
         def needed(calls: Calls) -> Calls:
-            return tuple(call for call in calls if has.get(strategy.only_with.get(call, ""), True))
+            return tuple(call for call in calls if strategy.only_with.get(call) in has)
 
         batch = needed(strategy.batch)
         if batch and self.source == "pageable" and self.cpu_writes_input:

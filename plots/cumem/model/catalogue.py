@@ -116,11 +116,12 @@ class WorkloadStrategy:
     """The application's arrays are copied through ones that the strategy keeps."""
     threaded: bool = False
     """Many threads make those copies."""
-    bypasses_cache: bool = False
+    requires: tuple[str, ...] = ()
+    """It suits only workloads that have all of these features."""
     setup: Calls = ()
     batch: Calls = ()
     only_with: Mapping[str, str] = field(default_factory=dict, hash=False)
-    """The calls that need a part of a workload: `in`, `out`, `kernel` or `in_flight`."""
+    """The calls that are made only for workloads with a feature."""
 
     @property
     def pair(self) -> str:

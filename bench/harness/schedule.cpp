@@ -20,6 +20,9 @@ constexpr double kUsualDisturbance = 0.15;
 // --benchmark_min_time, and its share of this many seconds.
 constexpr double kCaseAllowanceInMinTimes = 5;
 constexpr double kRunAllowanceSeconds = 10;
+// The wall time of all rounds together, for each repetition at the default --benchmark_min_time.
+// With the starts of the workers, a default run then stays under five minutes on a loaded host.
+constexpr double kLongestRunSeconds = 240;
 
 // A warm-up doubles the cost of a slow case, so it is left out if the first round did not need it.
 bool needs_warm_up(const Round& first) {
@@ -69,6 +72,11 @@ double Schedule::round_seconds(Slot slot) const {
   return rounds.back().wall_seconds / (rounds.size() == 1 ? 2 : 1);
 }
 
+// GPU-bound cases keep their rounds, since their narrow intervals would not hold with fewer.
+bool Schedule::is_short_of_time(Slot slot) const {
+  return most_round_seconds_ && results_.cases()[slot.case_index].bound == Bound::kCpu;
+}
+
 int Schedule::affordable_rounds(const MemoryGroup& slots) const {
   if (plan_.budget_seconds) return kMostRoundsInABudget;
   double seconds = 0;
@@ -76,7 +84,30 @@ int Schedule::affordable_rounds(const MemoryGroup& slots) const {
   const double allowance =
       std::max(kCaseAllowanceInMinTimes * plan_.min_seconds, kRunAllowanceSeconds / slots_);
   const double rounds = allowance * static_cast<double>(slots.size()) / seconds;
-  return static_cast<int>(std::clamp<double>(rounds, kFewestRounds, kMostRounds));
+  const bool is_too_expensive = is_short_of_time(slots.front()) &&
+                                seconds > *most_round_seconds_ * static_cast<double>(slots.size());
+  const int fewest = is_too_expensive ? kFewestRounds - 1 : kFewestRounds;
+  return static_cast<int>(std::clamp<double>(rounds, fewest, kMostRounds));
+}
+
+// Lowers the limit on a round's cost until the rest of the run fits, or no case is left to spare.
+void Schedule::fit_into_longest_run() {
+  most_round_seconds_.reset();
+  if (plan_.rounds || plan_.budget_seconds) return;
+  double left = kLongestRunSeconds * plan_.repetitions *
+                std::max(1.0, plan_.min_seconds / RoundPlan().min_seconds);
+  for (std::size_t index = 0; index < results_.cases().size(); ++index) {
+    for (int repetition = 0; repetition < plan_.repetitions; ++repetition) {
+      for (const Round& round : results_.at({index, repetition}).rounds()) {
+        left -= round.wall_seconds;
+      }
+    }
+  }
+  constexpr double kStep = 0.8;
+  for (double limit = kLongestRunSeconds; limit > plan_.min_seconds && seconds_left() > left;
+       limit *= kStep) {
+    most_round_seconds_ = limit;
+  }
 }
 
 int Schedule::wanted_rounds(Slot slot, int affordable) const {
@@ -87,9 +118,10 @@ int Schedule::wanted_rounds(Slot slot, int affordable) const {
   return converged ? std::min(affordable, kRoundsToConverge) : affordable;
 }
 
-int Schedule::most_rounds(int wanted, int affordable) const {
+int Schedule::most_rounds(Slot slot, int wanted, int affordable) const {
   if (!plan_.retakes) return wanted;
-  const bool worth_time = plan_.rounds || results_.disturbed_share() <= kUsualDisturbance;
+  const bool worth_time =
+      plan_.rounds || (!is_short_of_time(slot) && results_.disturbed_share() <= kUsualDisturbance);
   return worth_time ? wanted + kMostRetakes : std::min(wanted + kMostRetakes, affordable);
 }
 
@@ -116,14 +148,14 @@ bool Schedule::is_due(Slot slot, int affordable, double phase) const {
   if (results_.closed(slot.case_index)) return false;
   const Measurement& measurement = results_.at(slot);
   const int wanted = wanted_rounds(slot, affordable);
-  if (measurement.taken() >= most_rounds(wanted, affordable)) return false;
+  if (measurement.taken() >= most_rounds(slot, wanted, affordable)) return false;
   if (plan_.rounds || plan_.budget_seconds) return measurement.undisturbed() < wanted;
   // Each further pass starts a process, which is only worth it for a case with too few rounds.
   if (passes_ >= kMostRounds) return measurement.undisturbed() < kFewestRounds;
   // A case with few rounds has them spread over the whole run.
   const double progress = passes_ / (kMostRounds - 1.0);
   const int by_now = 1 + static_cast<int>(progress * (wanted - 1) + phase);
-  const int spare = most_rounds(wanted, affordable) - wanted;
+  const int spare = most_rounds(slot, wanted, affordable) - wanted;
   return measurement.undisturbed() < std::min(wanted, by_now) &&
          measurement.taken() < by_now + spare;
 }
@@ -181,6 +213,7 @@ void Schedule::shuffle() {
 
 std::vector<Task> Schedule::next_pass() {
   if (passes_ > 0 || plan_.interleave) shuffle();
+  if (passes_ > 0) fit_into_longest_run();
   std::vector<Task> tasks;
   do {
     tasks = due_tasks();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <random>
 #include <vector>
 
@@ -37,15 +38,17 @@ class Schedule {
   };
 
   [[nodiscard]] double round_seconds(Slot slot) const;
+  [[nodiscard]] bool is_short_of_time(Slot slot) const;
   // How many rounds fit the wall time that these slots are allowed.
   [[nodiscard]] int affordable_rounds(const MemoryGroup& slots) const;
   [[nodiscard]] int wanted_rounds(Slot slot, int affordable) const;
   // Including the retakes of disturbed rounds.
-  [[nodiscard]] int most_rounds(int wanted, int affordable) const;
+  [[nodiscard]] int most_rounds(Slot slot, int wanted, int affordable) const;
   [[nodiscard]] bool is_far_behind(Slot slot, const Group& group) const;
   [[nodiscard]] bool is_due(Slot slot, int affordable, double phase) const;
   [[nodiscard]] Sampling sampling_for(Slot slot, bool gets_memory) const;
   [[nodiscard]] std::vector<Task> due_tasks() const;
+  void fit_into_longest_run();
   void shuffle();
 
   const Results& results_;
@@ -54,6 +57,8 @@ class Schedule {
   std::vector<Group> groups_;
   double slots_;
   int passes_ = 0;
+  // Set while the run is short of time: a case whose round takes longer gets one round fewer.
+  std::optional<double> most_round_seconds_;
 };
 
 }  // namespace cumem

@@ -9,7 +9,7 @@ namespace {
 
 using Pass = std::vector<std::size_t>;
 
-// Case i is in group i / 4, and neighbours in pairs share their memory.
+// Case i is in group i / 4, and neighbours in pairs share their memory. Group 10 is GPU-bound.
 class ScheduleTest : public testing::Test {
  protected:
   static constexpr std::size_t kCases = 400;
@@ -20,7 +20,8 @@ class ScheduleTest : public testing::Test {
       cases_.push_back({.runs_last = i == 1,
                         .group = std::to_string(i / 4),
                         .memory_key = std::to_string(i / 2),
-                        .pool = std::to_string(i / 4)});
+                        .pool = std::to_string(i / 4),
+                        .bound = i / 4 == 10 ? Bound::kGpu : Bound::kCpu});
     }
   }
 
@@ -73,7 +74,7 @@ TEST_F(ScheduleTest, EachPassHasAnotherOrderThatKeepsGroupsTogether) {
 TEST_F(ScheduleTest, FurtherRoundsGoToCasesThatAreCheapAndHaveNotConverged) {
   const std::vector<Pass> passes = run({}, [](std::size_t index, int round) {
     const double seconds = index >= 100 && round % 2 == 1 ? 2e-3 : 1e-3;
-    return Round{.samples = 1, .seconds = seconds, .wall_seconds = index >= 200 ? 1 : 1e-3};
+    return Round{.samples = 1, .seconds = seconds, .wall_seconds = index >= 200 ? 0.1 : 1e-3};
   });
   EXPECT_EQ(passes[0].size(), kCases);
   EXPECT_EQ(passes_with(50, passes).size(), 5);
@@ -100,14 +101,40 @@ TEST_F(ScheduleTest, ExpensiveCasesAreTakenAgainOnlyWhereDisturbanceIsRare) {
   for (const std::size_t disturbed_cases : {std::size_t{10}, kCases}) {
     const std::vector<Pass> passes = run({}, [&](std::size_t index, int /*round*/) {
       return Round{.samples = 1,
-                   .seconds = 0.1,
-                   .wall_seconds = 1,
+                   .seconds = 0.05,
+                   .wall_seconds = 0.1,
                    .conditions = {.queued_share = index < disturbed_cases ? 0.5 : 0}};
     });
     const std::vector<std::size_t> numbers = passes_with(5, passes);
     ASSERT_EQ(numbers.size(), disturbed_cases == kCases ? 3 : 5);
     EXPECT_GE(numbers.back(), 5);
   }
+}
+
+TEST_F(ScheduleTest, OnASlowHostTheMostExpensiveCasesGiveUpARoundSoThatTheRunFits) {
+  // Three rounds of each would take 285 s, and the retakes of the first 20 another 80.
+  const auto wall_seconds = [](std::size_t index) {
+    return (index < 20 ? 2 : 0) + (index < 200 ? 0.25 : 0.025);
+  };
+  const auto machine = [&](std::size_t index, int /*round*/) {
+    return Round{.samples = 1,
+                 .seconds = 0.01,
+                 .wall_seconds = wall_seconds(index),
+                 .conditions = {.queued_share = index < 20 ? 0.5 : 0}};
+  };
+  const std::vector<Pass> passes = run({}, machine);
+  double seconds = 0;
+  for (std::size_t index = 0; index < kCases; ++index) {
+    const std::size_t rounds = passes_with(index, passes).size();
+    EXPECT_GE(rounds, index < 200 && index / 4 != 10 ? 2 : 3);
+    seconds += static_cast<double>(rounds) * wall_seconds(index);
+  }
+  EXPECT_GT(seconds, 210);
+  EXPECT_LE(seconds, 245);
+
+  // Whoever asks for more gets it.
+  EXPECT_EQ(passes_with(5, run({.rounds = 3}, machine)).size(), 5);
+  EXPECT_EQ(passes_with(5, run({.min_seconds = 0.1}, machine)).size(), 5);
 }
 
 TEST_F(ScheduleTest, WithinABudgetEveryCaseGetsARoundBeforeAnyGetsAnother) {

@@ -92,10 +92,6 @@ endforeach()
 # The real program with one more family and memory kind, which no other code has heard of.
 cumem_program(cumem_bench_toy toy/cpu_clear.cpp toy/portable_memory.cpp)
 
-# The real program with a family that traces the reads of a cold load. scripts/record drives it.
-cumem_program(cumem_bench_profile profile/cold_reads.cpp)
-target_link_options(cumem_bench_profile PRIVATE LINKER:--wrap=pread)
-
 # Compiled here so that it stays in step with the code; linking it takes clang's libFuzzer.
 add_library(parsers_fuzzer OBJECT fuzz/parsers_fuzzer.cpp)
 target_link_libraries(parsers_fuzzer PRIVATE cumem_harness)

@@ -14,7 +14,6 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CUMEM_BUILD", ROOT / "build"))
 BENCH = BUILD / "cumem_bench"
 FAULTY = BUILD / "tests" / "cumem_bench_faulty"
-PROFILE = BUILD / "tests" / "cumem_bench_profile"
 TOY = BUILD / "tests" / "cumem_bench_toy"
 HOST_ONLY = "--benchmark_filter=^(cpu_read|cpu_write|lifecycle)/pageable/"
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}

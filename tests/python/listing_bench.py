@@ -34,16 +34,14 @@ def main():
     if "--cumem_doctor" in flags:
         write(Path(out), doctor_document("in_place", True, **context))
         return 0
-    outputs = ("--benchmark_out", "--cumem_round_log")
-    names = ask("--benchmark_list_tests", *(a for a in sys.argv[1:] if not a.startswith(outputs)))
-    seconds = 1.1e-3 if os.environ.get("CUMEM_FAULT") == "tenth_more" else 1e-3
+    others = [flag for flag in sys.argv[1:] if not flag.startswith("--benchmark_out")]
+    names = ask("--benchmark_list_tests", *others)
+    seconds = 1e-3
     figures = {"low_seconds": seconds * 0.99, "high_seconds": seconds * 1.01}
     figures["bytes_per_second"] = 1e6 / seconds
     rows = [row(name.removesuffix("/manual_time"), seconds, **figures) for name in names.split()]
     catalogue = json.loads(ask("--cumem_describe"))
     write(Path(out), {**document(rows, **context), "cumem_catalogue": catalogue})
-    if log := flags.get("--cumem_round_log"):
-        Path(log).write_text("{}\n")
     return int(os.environ.get("LISTING_FAILS") in sys.argv)
 
 

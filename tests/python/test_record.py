@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from bench_program import BENCH, FAULTY, PROFILE, ROOT, built
+from bench_program import BENCH, ROOT, built
 from documents import mock_program
 
 pytestmark = built
@@ -16,14 +16,14 @@ pytestmark = built
 @pytest.fixture
 def record(tmp_path):
     programs = tmp_path / "programs"
-    (programs / "tests").mkdir(parents=True)
-    bench = mock_program(programs / "cumem_bench", "listing_bench.py")
-    for program in (FAULTY, PROFILE):
-        mock_program(programs / "tests" / program.name, "listing_bench.py")
+    programs.mkdir()
+    mock_program(programs / "cumem_bench", "listing_bench.py")
+    for peer in ("nvbandwidth", "cuda-stream"):
+        (programs / peer).write_text('#!/bin/sh\nuname -n\necho 55.0\nexit "${PEER_EXIT:-0}"\n')
+        (programs / peer).chmod(0o755)
     (tmp_path / "notes").touch()
     setting = {
         "CUMEM_BUILD": str(programs),
-        "CUMEM_RELEASED": str(bench),
         "LISTING_BENCH": str(BENCH),
         "LISTING_NOTES": str(tmp_path / "notes"),
     }
@@ -47,9 +47,7 @@ def cases_in(path):
 
 
 def test_every_part_selects_cases_with_flags_that_the_program_takes(record, tmp_path):
-    done = record(
-        "run", "repeat", "released", "tenth", "limits", "grid", "workloads", "jobs", "gate"
-    )
+    done = record()
     assert done.returncode == 0, done.stderr
     assert (tmp_path / "notes").read_text() == ""
     out = tmp_path / "out"
@@ -57,34 +55,26 @@ def test_every_part_selects_cases_with_flags_that_the_program_takes(record, tmp_
     assert [path.name for path in out.rglob("*.json.gz") if not cases_in(path)] == [
         "doctor.json.gz"
     ]
-    assert len(cases_in(out / "tenth" / "after-3.json.gz")) == 24
-    assert (out / "repeat" / "first.json.gz").samefile(out / "run.json.gz")
+    assert len(cases_in(out / "peers" / "cumem_bench.json.gz")) == 7
+    assert (out / "peers" / "nvbandwidth.txt").read_text() == "55.0\n"
     assert (out / "overview.png").exists()
-    assert (out / "gate" / "nights.txt").read_text().count("--- commit") == 13
 
 
-def test_the_profiles_have_their_routes_and_bounds_beside_them(record, tmp_path):
-    done = record("profile", LISTING_BENCH=str(PROFILE))
-    assert done.returncode == 0, done.stderr
-    assert (tmp_path / "notes").read_text() == ""
-    families = {
-        path.name: {case["name"].split("/")[0] for case in cases_in(path)}
-        for path in (tmp_path / "out" / "profile").glob("*.json.gz")
-    }
-    assert families == {"cold.json.gz": {"cold_reads", "disk_bound", "file_load"}}
-
-
-def test_a_failed_measurement_leaves_the_last_recording(record, tmp_path):
-    last = tmp_path / "out" / "limits" / "grid-16.json.gz"
-    last.parent.mkdir(parents=True)
-    last.write_text("the last one")
-    done = record("grid", LISTING_FAILS="--cumem_link_blocks=16")
-    assert done.returncode == 1
-    assert "failed: limits/grid-16" in done.stderr
-    assert last.read_text() == "the last one"
-    assert cases_in(last.with_name("grid-32.json.gz"))
+def test_a_failed_part_loses_nothing_and_the_others_go_on(record, tmp_path):
+    out = tmp_path / "out"
+    (out / "peers").mkdir(parents=True)
+    earlier = [out / "four-threads.json.gz", out / "peers" / "nvbandwidth.txt"]
+    for path in earlier:
+        path.write_text("the earlier one")
+    failing = {"LISTING_FAILS": "--cumem_staging_threads=4", "PEER_EXIT": "1"}
+    done = record("threads", "peers", "repeat", **failing)
+    assert (done.returncode, "failed: threads peers" in done.stderr) == (1, True)
+    assert {path.read_text() for path in earlier} == {"the earlier one"}
+    assert json.loads((out / "four-threads.json").read_text())["benchmarks"]
+    assert (out / "peers" / "babelstream.txt.new").read_text() == "55.0\n"
+    assert cases_in(out / "repeat.json.gz")
 
 
 def test_an_unknown_part_is_refused_before_any_is_measured(record, tmp_path):
-    assert record("grid", "gird").returncode == 2
+    assert record("run", "rnu").returncode == 2
     assert not (tmp_path / "out").exists()

@@ -11,7 +11,7 @@ from cumem.analysis.intervals import interval_of, overlap
 from cumem.reader import read_run
 from documents import doctor_document, document, failed_row, row, skipped_row, write
 from edited_runs import RECORDED, edited_run
-from gate_nights import judged
+from gate_nights import case_of, judged
 
 
 def test_every_verdict(lab, cumem):
@@ -212,6 +212,28 @@ def test_another_gpu_of_the_model_is_noted_and_another_model_compared_on_request
     assert finished.code == 0
     assert "Two machines: 1 slower, 1 faster" in finished.out
     assert "GPU NVIDIA H100 -> NVIDIA T4" in finished.out
+
+
+@pytest.mark.parametrize(
+    ("key", "before", "after", "differs"),
+    [
+        ("num_cpus", 16, 16.0, False),
+        ("cumem_usable_cpus", "16", "16.0", False),
+        ("cumem_method", "3", 3.0, False),
+        ("cumem_gpu_name", "NVIDIA H100", "NVIDIA\u00a0H100", False),
+        ("cumem_cpu_name", "AMD EPYC", "AMD\u202fEPYC ", False),
+        ("cumem_driver_version", "580.1", "580.10", True),
+        ("num_cpus", 16, 160, True),
+    ],
+)
+def test_another_spelling_of_a_fact_is_no_change_of_machine(
+    lab, cumem, key, before, after, differs
+):
+    lab.context[key] = before
+    old = lab.runs()
+    lab.context[key] = after
+    finished = cumem("compare", old, lab.runs({"a": 2, "b": 1}), "--json")
+    assert (finished.code, bool(case_of(finished)["cause"])) == (1, differs)
 
 
 def test_times_by_another_method_are_not_judged(lab, cumem):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import mode
+from unicodedata import normalize
 
 from cumem.model import Context, Run
 
@@ -94,7 +95,7 @@ class Machine:
     def differences(self, other: "Machine") -> list[Difference]:
         """Every fact that differs, the weightiest first. `self` is the one before."""
         pairs = ((key, self.facts.get(key), other.facts.get(key)) for key in _LABELS)
-        return [Difference(key, before, after) for key, before, after in pairs if before != after]
+        return [Difference(key, old, new) for key, old, new in pairs if _plain(old) != _plain(new)]
 
     def conflicts(self, other: "Machine") -> list[Difference]:
         """The differences that make `other` another machine.
@@ -108,7 +109,11 @@ class Machine:
 def machine_of(*contexts: Context) -> Machine:
     """For each fact, the value that most of the runs saw."""
     seen = {key: [v for context in contexts if (v := context.get(key))] for key in _LABELS}
-    return Machine({key: mode(values) for key, values in seen.items() if values})
+    return Machine({key: normalize("NFKC", mode(values)) for key, values in seen.items() if values})
+
+
+def _plain(fact: str | None) -> str | None:
+    return fact and fact.strip().removesuffix(".0")
 
 
 def clashing_case(one: Run, other: Run) -> str | None:

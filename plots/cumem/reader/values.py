@@ -13,6 +13,8 @@ def as_text(value: object) -> str:
         return ""
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))  # JSON has one kind of number
     return str(value).encode(errors="replace").decode()
 
 

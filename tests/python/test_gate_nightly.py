@@ -1,8 +1,10 @@
 import errno
 import json
+import math
 import os
 import random
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,6 +16,7 @@ from pathlib import Path
 
 import pytest
 
+from cumem.errors import CumemError
 from cumem.gate.nightly import second_look
 from cumem.gate.nightly.selection import default_filter
 from cumem.model.names import parse_name
@@ -21,7 +24,7 @@ from cumem.model.patterns import exactly
 from cumem.reader import read_run
 from cumem.turns import Answer, Change
 from documents import write
-from gate_nights import ENVIRONMENT, Lab, judged
+from gate_nights import ENVIRONMENT, Lab, case_of, judged
 
 DOCTOR = "doctor/mapped_file/disk"
 
@@ -124,22 +127,72 @@ def test_turns_clear_a_suspect_though_the_host_is_still_busy(with_history):
     assert (finished.code, judged(finished)[1][PINNED]) == (0, "same")
 
 
-def test_turns_that_end_with_no_answer_confirm_nothing(with_history, monkeypatch):
+@pytest.fixture
+def with_no_answer(with_history, monkeypatch):
     def no_answer(pairs, *_):
-        return dict.fromkeys(pairs, Change(Answer.UNKNOWN, 1.0, 0.1, 10.0, 1.0, 3))
+        return dict.fromkeys(pairs, Change(Answer.UNKNOWN, 1.0, 0.0, math.inf, 1.0, 1))
 
     monkeypatch.setattr(second_look, "compare_in_turns", no_answer)
-    finished = with_history.nightly(SUITE | {PINNED: 2}, turns=1)
+    return with_history
+
+
+def test_a_gross_rise_fails_though_its_turns_end_with_no_answer(with_no_answer):
+    finished = with_no_answer.nightly(SUITE | {PINNED: 2}, turns=1)
     assert slower_in(finished) == {PINNED}
     assert "1 undecided" in finished.out
     assert "confirmed" not in finished.out
+
+
+def test_a_small_rise_that_stays_undecided_is_doubted_and_fails_on_the_next_night(
+    with_no_answer, cumem
+):
+    slowed = SUITE | {name: 1.19 for name in SUITE if name.startswith("f0/") and "copy" in name}
+    finished = with_no_answer.nightly(slowed, "--time-budget=1e-9")
+    assert finished.code == 1  # by the night's own runs
+    shutil.rmtree(max(with_no_answer.folder.rglob("nights/*")))
+
+    finished = with_no_answer.nightly(slowed, turns=1)
+    assert (finished.code, judged(finished)[1][PINNED]) == (0, "inconclusive")
+    assert PINNED in json.loads(finished.out)["doubt"]
+    max(with_no_answer.folder.rglob("summary.json")).unlink()
+    status = ["status", "--history", with_no_answer.folder / "history", "--stale-after=99999"]
+    assert json.loads(cumem(*status, "--json").out)["nodes"][0]["state"] == "unjudged"
+    assert PINNED in slower_in(with_no_answer.nightly(slowed, turns=1))
+
+
+def test_a_slowdown_that_shows_only_among_the_other_cases_is_not_cleared_for_ever(with_history):
+    def night(number):
+        return with_history.nightly(SUITE | {PINNED: [1.2, 1.2, 1]}, f"--commit={number}", turns=1)
+
+    nights = [night(number) for number in range(6)]
+    assert [finished.code for finished in nights] == [0, 0, 0, 0, 1, 1]
+    assert case_of(nights[-1], PINNED)["first_bad_commit"] == "0"
+    history = with_history.folder / "history"
+    assert with_history.cumem("accept", PINNED, "--history", history, "--reason=so").code == 0
+    assert [judged(night(number))[1][PINNED] for number in (6, 7)] == ["same", "same"]
+
+
+def test_a_control_is_steady_has_not_moved_and_is_of_the_same_family(with_history):
+    with_history.nightly(SUITE | {PINNED: 1.1, "f0/b/copy": 1.03}, turns=1)
+    assert {name for name, _ in with_history.starts()[2 * len(SUITE) :]} == {PINNED, "f0/c/copy"}
+
+
+def test_turns_that_die_keep_their_answers_and_the_rest_is_run_again(with_history, monkeypatch):
+    def dies_after_one_answer(pairs, _threshold, _seconds, watch, *_):
+        watch({pairs[0]: Change(Answer.SAME, 1.0, 0.99, 1.01, 1.0, 5)})
+        raise CumemError("it died")
+
+    monkeypatch.setattr(second_look, "compare_in_turns", dies_after_one_answer)
+    finished = with_history.nightly(SUITE | {PINNED: 3, "f1/a/copy": 2}, turns=1)
+    assert slower_in(finished) == {"f1/a/copy"}
+    assert [name for name, _ in with_history.starts()[2 * len(SUITE) :]] == ["f1/a/copy"] * 2
 
 
 def test_the_most_suspicious_go_first_and_the_budget_ends_the_second_look(
     with_history, monkeypatch
 ):
     slowed = {name: 2 ** (at + 1) for at, name in enumerate(SUITE) if name not in STAGED}
-    monkeypatch.setattr(second_look, "monotonic", iter([0, 0, 301]).__next__)
+    monkeypatch.setattr(second_look, "monotonic", iter([0, 0, 0, 301]).__next__)
     finished = with_history.nightly(SUITE | slowed)
     assert slower_in(finished) == slowed.keys()
     assert {name for name, _ in with_history.starts()[2 * len(SUITE) :]} == set(list(slowed)[-8:])

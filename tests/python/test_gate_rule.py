@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from cumem.reader.machine import Machine
 from gate_nights import night_of, noisy_nights, replay_of
 
 
@@ -21,7 +22,10 @@ def verdict(nights):
         ([1, 1], "inconclusive"),
         ([1, 1, 1.2], "inconclusive"),
         ([1, 1.5], "slower"),
-        ([1] + [1.5] * 40, "slower"),
+        ([1, 1] + [1.5] * 40, "slower"),
+        ([1] + [1.5] * 4, "slower"),
+        ([1] + [1.5] * 5, "same"),
+        ([1] + [1.5] * 10 + [1.7], "slower"),
         ([1, 1.5] + [1] * 12 + [1.1] * 3, "slower"),
         ([1] * 30, "same"),
         ([1] * 30 + [1.025], "same"),
@@ -41,6 +45,9 @@ def verdict(nights):
         "young step",
         "young gross step",
         "young gross step does not age",
+        "fast first night",
+        "fast first night is an outlier",
+        "fast first night does not blind",
         "young outlier does not blind",
         "steady",
         "under the floor",
@@ -70,6 +77,16 @@ def test_noise_between_nights_counts_even_when_runs_agree():
 def test_an_early_alarm_ends_when_the_case_turns_out_noisy():
     assert verdict(noisy_nights([1, 1.35])) == "slower"
     assert verdict(noisy_nights([1] + [1.35, 1.2, 1.45] * 8)) == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    "change", [{"commit": "b"}, {"machine": Machine({"cumem_driver_version": "580"})}]
+)
+def test_a_fast_first_night_stays_the_baseline_if_something_changed_after_it(change):
+    driver = Machine({"cumem_driver_version": "570"})
+    first, *later = (replace(n, machine=driver) for n in noisy_nights([1] + [1.5] * 40))
+    assert verdict([first, *later]) == "same"
+    assert verdict([first, *(replace(night, **change) for night in later)]) == "slower"
 
 
 def test_three_slow_runs_of_five_are_not_a_regression():

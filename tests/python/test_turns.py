@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import nullcontext
+from itertools import groupby
 from math import exp, sin
 from random import Random
 
@@ -34,8 +35,11 @@ class Host:
         is_odd = self.random.random() < 0.03
         return exp(self.random.gauss(0, self.bias * (8 if is_odd else 1)))
 
-    def compare(self, pairs, threshold=0.03, budget=60):
-        return Comparison(pairs, threshold, budget, lambda _: 0, lambda: self.now, self.seed).run()
+    def compare(self, pairs, threshold=0.03, budget=60, at_a_time=None):
+        def clock():
+            return self.now
+
+        return Comparison(pairs, threshold, budget, lambda _: 0, clock, self.seed, at_a_time).run()
 
 
 class SimulatedProgram:
@@ -100,6 +104,32 @@ def test_clear_cases_stop_early():
     answers = [change.answer for change in changes(host, [1.5, 1, 0.5], budget=600)]
     assert answers == [Answer.SLOWER, Answer.SAME, Answer.FASTER]
     assert host.now < 60
+
+
+def suspects(host, ratios, suspected):
+    program = SimulatedProgram(host, dict(enumerate(ratios)) | {"control": 1})
+    control = Side(program, "control")
+    return [Pair(control, Side(program, case), 1, suspected) for case in range(len(ratios))]
+
+
+def test_a_suspicion_ends_as_soon_as_it_is_refuted():
+    def seconds_taken(suspected):
+        host = Host(5, bias=0.1)
+        host.compare(suspects(host, [0.99], suspected), threshold=0.04, budget=300)
+        return host.now
+
+    assert seconds_taken(suspected=1.5) < 60
+    assert seconds_taken(suspected=0) > 290
+
+
+def test_a_queue_reaches_those_behind_a_stubborn_pair_and_then_gives_it_the_rest_of_the_time():
+    host = Host(6, noise=0.01, bias=0.01)
+    pairs = suspects(host, [1, 2, 2], suspected=0)
+    results = host.compare(pairs, threshold=1e-6, budget=120, at_a_time=1)
+    assert [results[pair].answer for pair in pairs] == [Answer.UNKNOWN, *[Answer.SLOWER] * 2]
+    order = [case for case, _ in groupby(case for _, case in host.turns if case != "control")]
+    assert order == [0, 1, 2, 0]
+    assert host.now > 115
 
 
 def test_noise_is_never_called_the_same_and_the_budget_holds():

@@ -19,6 +19,8 @@ from cumem.model import Case, Run, Status
 from cumem.reader.machine import GPU_NAME, GPU_UUID, METHOD, Machine, clashing_case, machine_of
 
 CLOCK_REFERENCE, MEMORY_REFERENCE = "cumem_reference_seconds", "cumem_reference_memory_seconds"
+UNDECIDED_COUNTER = "undecided"
+"""1 in a row of the second look whose turns ended with no answer."""
 
 
 class Footprint(NamedTuple):
@@ -69,8 +71,10 @@ class Night:
     cut_short: bool = False
     file_bytes: Mapping[str, int] = field(default_factory=dict)
     """The size of each raw run that the history stored."""
-    remeasured: Sequence[str] = ()
-    """The cases whose time is the better of two measurements."""
+    own_seconds: Mapping[str, float] = field(default_factory=dict)
+    """For each case that had a second look, its time in the night's own runs."""
+    undecided: Sequence[str] = ()
+    """Those of them that it did not decide. The others have the better of their two times."""
     method_changes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     references: Mapping[str, float] = field(default_factory=dict)
     """The seconds that fixed pieces of work took on the host, under their context keys."""
@@ -108,15 +112,20 @@ def summarise(runs: Sequence[Run], rechecks: Sequence[Run] = ()) -> Night:
     timings: dict[str, Timing] = {}
     footprints: dict[str, Footprint] = {}
     ran: dict[str, None] = {}
-    for group in (runs, rechecks):
-        for name, cases in _measured(group).items():
+    own_seconds, again = {}, _measured(rechecks)
+    undecided = [name for name in again if again[name][0].counters.get(UNDECIDED_COUNTER)]
+    for group in (_measured(runs), again):
+        for name, cases in group.items():
             ran[name] = None
             if name.partition("/")[0] in untimed_families:
                 if footprint := _footprint(cases):
                     footprints[name] = min(footprint, footprints.get(name, footprint))
             elif all(min(case.times) > 0 for case in cases):
                 timing = timing_of(cases)
-                timings[name] = _better(timings.get(name, timing), timing)
+                own = timings.get(name, timing)
+                timings[name] = own if name in undecided else _better(own, timing)
+                if name in again:
+                    own_seconds[name] = own.seconds
     failed = _reasons(everything, Status.FAILED)
     skipped = _reasons(everything, Status.SKIPPED)
     contexts = [run.context for run in measuring]
@@ -135,7 +144,8 @@ def summarise(runs: Sequence[Run], rechecks: Sequence[Run] = ()) -> Night:
         commit=next(filter(None, (context.get("commit") for context in contexts)), ""),
         program=program_of(contexts[0]),
         cut_short=bool(cut_short_problems(everything)),
-        remeasured=[name for name in _measured(rechecks) if name in timings],
+        own_seconds=own_seconds,
+        undecided=undecided,
         method_changes={name: each.cases for name, each in measuring[0].catalogue.methods.items()},
         references={
             key: median(seconds)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby
+from math import log
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from cumem.gate.history.acceptance import Acceptance
 from cumem.gate.history.night_id import date_label, time_of
 from cumem.gate.night import Method, Night
 from cumem.gate.rule.facts import FactRule, merge_verdicts
+from cumem.gate.rule.limits import MIN_CHANGE, MIN_NIGHTS
 from cumem.gate.rule.tails import deciding_nights, grown_tails, with_tail
 from cumem.gate.rule.times import LEAST_NOISE, LEAST_NOISE_OF_ONE_RUN, Assessment, Table
 from cumem.gate.timings import variance_share
@@ -20,6 +22,7 @@ from cumem.gate.verdicts import CaseVerdict, Origin, Verdict
 
 _SPREAD_NIGHTS = 5
 _RUN_SPREADS = 2
+_NOT_ALONE = "night after night, though not in the second look"
 
 
 class Replay:
@@ -102,15 +105,47 @@ class Replay:
         undisturbed = np.log(self._column("fastest_seconds", latest))
         undisturbed += _RUN_SPREADS * spread[:, None]
         times[:, -len(latest) :] = np.fmin(times[:, -len(latest) :], undisturbed)
-        runs, remeasured = tonight.timings.launches, set(tonight.remeasured)
+        self._restore_lasting_suspects(times)
+        runs, undecided = tonight.timings.launches, set(tonight.undecided)
+        remeasured = tonight.own_seconds.keys() - undecided
         return Table(
             self.names,
             times,
-            accepted=np.array([self._accepted_at.get(name, 0) for name in self.names]),
+            accepted=self._baseline_starts(times),
             expected_noise=np.nan_to_num(spread * np.sqrt(variance_share(runs))),
             least_noise=np.where((runs > 1) & (spread > 0), LEAST_NOISE, LEAST_NOISE_OF_ONE_RUN),
             remeasured=np.array([name in remeasured for name in self.names], bool),
+            undecided=np.array([name in undecided for name in self.names], bool),
         )
+
+    def _restore_lasting_suspects(self, times: Floats) -> None:
+        """A case that needs a second look night after night is judged by the nights' own runs.
+
+        Otherwise a slowdown that shows only among the other cases would be cleared for ever.
+        """
+        rows, streaks = {name: at for at, name in enumerate(self.names)}, dict[str, int]()
+        for last, night in enumerate(self.nights):
+            streaks = {name: streaks.get(name, 0) + 1 for name in night.own_seconds if name in rows}
+            for name in (name for name, count in streaks.items() if count >= MIN_NIGHTS):
+                for index in range(last + 1 - MIN_NIGHTS, last + 1):
+                    if not np.isnan(times[rows[name], index]):
+                        times[rows[name], index] = log(self.nights[index].own_seconds[name])
+
+    def _baseline_starts(self, times: Floats) -> Indices:
+        """At the last acceptance, or after a first night that has turned out to be a fast outlier.
+
+        It is none if the machine or the commit changed after it.
+        """
+        starts = np.array([self._accepted_at.get(name, 0) for name in self.names], np.intp)
+        first_nights = np.argsort(np.isnan(times), axis=1, kind="stable")[:, : MIN_NIGHTS + 1]
+        if first_nights.shape[1] > MIN_NIGHTS:
+            early = np.take_along_axis(times, first_nights, axis=1)
+            for at in np.flatnonzero(early[:, 1:].min(axis=1) - early[:, 0] > MIN_CHANGE).tolist():
+                first, second = (self.nights[index] for index in first_nights[at, :2])
+                is_alike = not describe_changes(first.machine, second.machine)
+                if is_alike and first.commit == second.commit:
+                    starts[at] = max(starts[at], first_nights[at, 1])
+        return starts
 
     def _time_verdicts(self) -> tuple[dict[str, CaseVerdict], dict[str, int]]:
         """And the night on which each slower case began to be so."""
@@ -126,7 +161,10 @@ class Replay:
                     name = self.names[at]
                     verdicts[name] = with_tail(verdicts[name], usual, tonight[at])
                     onsets[name] = onset
-        slower = np.flatnonzero(assessment.slower).tolist()
+        slower, last = np.flatnonzero(assessment.slower).tolist(), self.nights[-1]
+        for at in (at for at in slower if self.names[at] in last.own_seconds):
+            if log(last.timings.seconds[at]) - assessment.baseline[at] < MIN_CHANGE:
+                verdicts[self.names[at]] = replace(verdicts[self.names[at]], detail=_NOT_ALONE)
         return verdicts, onsets | {self.names[at]: assessment.onset(at) for at in slower}
 
     def _grown_tails(self, nights: Indices) -> dict[int, tuple[float, int]]:

@@ -12,6 +12,8 @@ from cumem.text.units import counted, listed
 
 UNPROVEN = "not significant"
 """The detail of an inconclusive case that is worth a look."""
+UNDECIDED = f"{UNPROVEN}: its second look ended with no answer"
+"""The detail of a case that would be slower by the night's own runs."""
 OTHER_METHOD = "by another method"
 """The detail of a case whose times cannot be compared."""
 TOO_EARLY = f"fewer than {MIN_NIGHTS} earlier nights"
@@ -120,6 +122,8 @@ class Judgement:
             )
         if large := [case.name for case in unproven if (case.change or 0) > _LARGE_RISE]:
             return f"a rise of over {_LARGE_RISE:.0%} is unproven in {listed(large, 3)}"
+        if unsettled := [case.name for case in unproven if case.detail == UNDECIDED]:
+            return f"{listed(unsettled, 3)} may be slower, and --time-budget ran out before proof"
         if 2 * len(undecided) > len(timed):
             return f"{len(undecided):,} of {counted(len(timed), 'time')} could not be decided"
         return ""

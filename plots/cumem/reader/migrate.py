@@ -58,12 +58,22 @@ def migrated_summary(fields: _Document) -> _Document:
         "commit": "",
         "program": (),
         "cut_short": False,
-        "remeasured": (),
+        "own_seconds": {},
+        "undecided": (),
         "method_changes": {},
         "references": {},
         "health": (),
     }
     return absent | fields | {"environment": _with_method(fields["environment"])}
+
+
+def summary_with_tails(data: bytes) -> bytes:
+    """The same summary as text, whose columns are parsed only on demand. 0.1.0 kept no p99."""
+    if b'"tail_seconds":[' in data:
+        return data
+    fields = json.loads(data)
+    fields["tail_seconds"] = [None] * len(fields["names"])
+    return json.dumps(fields, separators=(",", ":")).encode()
 
 
 def _is_ours(context: _Document) -> bool:

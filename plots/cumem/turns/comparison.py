@@ -16,9 +16,12 @@ from cumem.turns.sequential import Answer, Change, Evidence, judge
 
 _MEASURING_SHARE = 1 / 30
 """Of the budget, for each repeat. Starting CUDA comes on top, so a minute has about 20 repeats."""
+_MOST_MEASURING_SECONDS = 2
+"""A larger budget buys more repeats, and not longer ones, so that a clear pair still ends soon."""
 _MOST_TURNS = 16
 """For a case in one repeat. Beyond that, fresh processes tell more than further turns."""
 _FEWEST_REPEATS = 3
+_REPEATS_AT_A_STRETCH = 10
 _GROUPS_TO_PROJECT_FROM = 5
 
 
@@ -34,6 +37,12 @@ class Pair:
     b: Side
     usual_ratio: float = 1
     """B's time over A's when nothing has changed. A's times are multiplied by it."""
+    suspected_ratio: float = 0
+    """Where the only question is whether B is slower, and it was seen to be so by this much."""
+
+    def is_decided_by(self, change: Change, threshold: float) -> bool:
+        is_refuted = change.ratio <= 1 + threshold and change.high < self.suspected_ratio
+        return is_refuted or change.answer is not Answer.UNKNOWN
 
 
 @dataclass(frozen=True)
@@ -57,9 +66,14 @@ def compare_in_turns(
     threshold: float,
     budget_seconds: float,
     watch: Callable[[Results], None] = lambda _: None,
+    at_a_time: int | None = None,
 ) -> Results:
-    """Pairs that share a side take their turns together. `watch` hears what is known so far."""
-    return Comparison(pairs, threshold, budget_seconds, watch).run()
+    """Pairs that share a side take their turns together. `watch` hears what is known so far.
+
+    With `at_a_time`, the pairs queue in their order. One that stays undecided for a stretch of
+    repeats goes to the back, and keeps its evidence.
+    """
+    return Comparison(pairs, threshold, budget_seconds, watch, at_a_time=at_a_time).run()
 
 
 def timeout_for(budget_seconds: float) -> float:
@@ -75,6 +89,7 @@ class Comparison:
     watch: Callable[[Results], None]
     clock: Callable[[], float] = monotonic
     seed: int | None = None
+    at_a_time: int | None = None
 
     def __post_init__(self) -> None:
         self._random = Random(self.seed)
@@ -88,7 +103,7 @@ class Comparison:
         last_repeat_seconds = 0.0
         while (pairs := self._undecided()) and self.clock() + last_repeat_seconds < deadline:
             began = self.clock()
-            self._repeat(_groups(pairs))
+            self._repeat(_groups(sorted(pairs, key=self._stretches)[: self.at_a_time]))
             last_repeat_seconds = self.clock() - began
         for pair in pairs:
             self._evidence[pair].is_last_look = True
@@ -99,8 +114,11 @@ class Comparison:
 
     def _undecided(self) -> list[Pair]:
         changes = judge(self._evidence, self.threshold)
-        decided = {pair for pair, change in changes.items() if change.answer is not Answer.UNKNOWN}
+        decided = {pair for pair in changes if pair.is_decided_by(changes[pair], self.threshold)}
         return [pair for pair in self._evidence if pair not in decided]
+
+    def _stretches(self, pair: Pair) -> int:
+        return len(self._evidence[pair].log_ratios) // _REPEATS_AT_A_STRETCH
 
     def _repeat(self, groups: list[list[Pair]]) -> None:
         """Gives every group its turns, in fresh processes."""
@@ -109,7 +127,8 @@ class Comparison:
         with ExitStack() as stack:
             processes = self._start(stack, [pair for group in groups for pair in group])
             starting_seconds = self.clock() - began
-            end = self.clock() + _MEASURING_SHARE * self.budget_seconds
+            seconds = min(_MEASURING_SHARE * self.budget_seconds, _MOST_MEASURING_SECONDS)
+            end = self.clock() + seconds
             costs = []
             for done, group in enumerate(groups):
                 share = (end - self.clock()) / (len(groups) - done)
@@ -185,8 +204,8 @@ class Comparison:
         repeat_seconds = starting_seconds + sum(costs) + typical * (groups - len(costs))
         if (needed := _FEWEST_REPEATS * repeat_seconds) > self.budget_seconds:
             raise BudgetError(
-                f"{counted(len(self.pairs), 'comparison')} would take {ceil(needed):,} s or more,"
-                f" and the time budget is {self.budget_seconds:g} s"
+                f"{counted(len(self.pairs[: self.at_a_time]), 'comparison')} would take"
+                f" {ceil(needed):,} s or more, and the time budget is {self.budget_seconds:g} s"
             )
 
 

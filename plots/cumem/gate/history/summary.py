@@ -14,9 +14,9 @@ from cumem.gate.history.night_id import digest
 from cumem.gate.night import DoctorOutcome, Footprint, Night
 from cumem.gate.timings import Timings
 from cumem.reader.machine import Machine
-from cumem.reader.migrate import migrated_summary
+from cumem.reader.migrate import migrated_summary, summary_with_tails
 
-# cumem 0.1.0 refuses any more columns under "timings", so this one stands beside them.
+# In this format, the one column that stands beside "timings" and not within it.
 _TAILS = "tail_seconds"
 
 
@@ -45,7 +45,8 @@ def encode_summary(night: Night) -> bytes:
         "commit": night.commit,
         "program": night.program,
         "cut_short": night.cut_short,
-        "remeasured": night.remeasured,
+        "own_seconds": night.own_seconds,
+        "undecided": night.undecided,
         "method_changes": night.method_changes,
         "references": night.references,
         "health": night.health,
@@ -57,12 +58,13 @@ def encode_summary(night: Night) -> bytes:
 def decode_summary(data: bytes) -> Night:
     if not data.startswith(_checksum_member(memoryview(data)[data.find(b",") + 1 :])):
         raise ValueError("its checksum does not match")
+    data = summary_with_tails(data)
     # The long lists are cut out, to be parsed only if needed. No JSON string holds a bare quote.
     names = data.index(b'"names":[')
     timings = data.index(b',"timings":{', names)
     timings_end = data.index(b"}", timings) + 1
-    tails = data.find(b',"%s":[' % _TAILS.encode(), timings_end)
-    tails, tails_end = (tails, data.index(b"]", tails) + 1) if tails > 0 else (len(data),) * 2
+    tails = data.index(b',"%s":[' % _TAILS.encode(), timings_end)
+    tails_end = data.index(b"]", tails) + 1
     rest = data[:names] + data[timings_end + 1 : tails] + data[tails_end:]
     fields = migrated_summary(json.loads(rest))
     return Night(
@@ -79,7 +81,8 @@ def decode_summary(data: bytes) -> Night:
         program=tuple(fields["program"]),
         cut_short=fields["cut_short"],
         file_bytes=fields["file_bytes"],
-        remeasured=fields["remeasured"],
+        own_seconds=fields["own_seconds"],
+        undecided=fields["undecided"],
         method_changes=fields["method_changes"],
         references=fields["references"],
         health=fields["health"],
@@ -96,8 +99,6 @@ class _StoredTimings(Timings):
 
     def __getattr__(self, column: str) -> Floats:
         key = b'"%s":' % column.encode()
-        if column == _TAILS and key not in self._text:
-            return np.full_like(self.seconds, np.nan)
         start = self._text.index(key) + len(key)
         return np.array(json.loads(self._text[start : self._text.index(b"]", start) + 1]), float)
 

@@ -1,6 +1,5 @@
 """The course of a night: runs of the program, the doctor, a second look at suspects, tracking."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from cumem.errors import CumemError, InputError
@@ -12,6 +11,7 @@ from cumem.gate.track import Tonight, TrackOptions
 from cumem.gate.verdicts import Judgement
 from cumem.launcher import Bench, BenchExit, NoResultError
 from cumem.text.console import say, warn
+from cumem.turns import Program
 
 _NO_GPU = "GPU cases were selected, and this machine has no usable GPU"
 
@@ -33,15 +33,17 @@ class Nightly:
             measured += self._measure(case_filter, f"run {number} of {runs}")
         if not measured:
             raise CumemError(f"nothing was measured: {'; '.join(self._problems)}")
-        if doctor and any(raw.run.context.get("cumem_schema") for raw in measured):
+        # Another project's program has no doctor.
+        if doctor and any(raw.run.context.is_cumem_bench for raw in measured):
             measured += self._ask_doctor()
-        judgement = self._recheck_and_track(names, measured)
+        program = Program([*self.bench.command, f"--benchmark_filter={case_filter}"], "the program")
+        look = SecondLook(program, names, self._measure, self.budget_seconds)
+        judgement = self._recheck_and_track(look, measured)
         judgement.problems[:0] = dict.fromkeys(self._problems)
         return judgement
 
-    def _recheck_and_track(self, names: Sequence[str], measured: list[RawRun]) -> Judgement:
+    def _recheck_and_track(self, look: SecondLook, measured: list[RawRun]) -> Judgement:
         tonight = Tonight(self.history, measured, self.options)
-        look = SecondLook(self.bench, names, self._measure, self.budget_seconds)
         try:
             judgement = tonight.judge()
             look.measure(judgement, tonight.replay)

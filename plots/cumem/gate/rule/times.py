@@ -20,7 +20,7 @@ from cumem.gate.rule.limits import (
     gross_limit,
 )
 from cumem.gate.rule.steps import find_steps, lasting_steps
-from cumem.gate.verdicts import TOO_EARLY, UNPROVEN, CaseVerdict, Verdict
+from cumem.gate.verdicts import TOO_EARLY, UNDECIDED, UNPROVEN, CaseVerdict, Verdict
 
 LEAST_NOISE, LEAST_NOISE_OF_ONE_RUN = 0.005, 0.0125
 """One run, or runs that agree exactly, may show the ticks of a coarse timer."""
@@ -41,6 +41,9 @@ class Table:
     """What the spread of its runs predicts; 0 where that is unknown."""
     least_noise: Floats
     remeasured: Flags
+    """Tonight's time is the better of two measurements."""
+    undecided: Flags
+    """Its second look ended with no answer."""
 
     def since_accepted(self) -> Floats:
         columns = np.arange(self.times.shape[1])
@@ -76,6 +79,11 @@ class Assessment:
             self._test_together(recent - quantile_of(recent)[:, None])
         self.slower &= ~(table.remeasured & (self.change < MIN_CHANGE))
         self.suspect |= self.slower
+        # A small rise that a second look could not confirm waits for the next night.
+        is_new = self._times[:, -2] - self.baseline < MIN_CHANGE
+        is_small = self.change < gross_limit(self.noise)
+        self._waits = self.slower & table.undecided & is_new & is_small
+        self.slower &= ~self._waits
 
     def onset(self, at: int) -> int:
         """The night on which a slower case began to be so."""
@@ -97,6 +105,7 @@ class Assessment:
             (self.slower & outlier & is_shown, Verdict.SLOWER, ""),
             (self.slower & (self._nights > 1), Verdict.SLOWER, "over several nights"),
             (self.slower, Verdict.SLOWER, "with cases like it"),
+            (self._waits, Verdict.INCONCLUSIVE, UNDECIDED),
             (change < -self.limit, Verdict.FASTER, ""),
             (outlier & (change > 0), Verdict.INCONCLUSIVE, UNPROVEN),
             (self._known < MIN_NIGHTS, Verdict.INCONCLUSIVE, TOO_EARLY),

@@ -16,7 +16,7 @@ from measured_runs import CAMERA, LOADER, NAMES, saved_run, timed
 
 PLAIN, REGISTERED, PINNED, RING = NAMES
 CAMERA_OPTIONS = "--in 24MiB --out 4k --kernel-time 0.003s --threads 4 --rate 30 --deadline 33ms"
-RECORDED = Path(__file__).parents[2] / "results" / "h200" / "races"
+RECORDED = Path(__file__).parent / "data" / "workloads"
 needs_bench = pytest.mark.skipif(not BENCH.exists(), reason="scripts/test builds the program")
 
 

@@ -15,9 +15,10 @@ from cumem.reader import read_run
 from documents import write
 from edited_runs import CROSSING, edited_run
 
-RESULTS = Path(__file__).parents[2] / "results" / "h200"
-RUN = RESULTS / "run.json.gz"
-SOURCES = RESULTS / "jobs" / "sources.json.gz"
+RUN = Path(__file__).parents[2] / "results" / "h200" / "run.json.gz"
+# Whole jobs that were measured on one machine, and a run of that machine to estimate them from.
+JOBS = Path(__file__).parent / "data" / "jobs"
+JOBS_RUN, SOURCES = JOBS / "run.json.gz", JOBS / "sources.json.gz"
 FILE_JOB = "--size 1792KiB --batches 4 --source file"
 CAMERAS = "--in 24MiB --out 4KiB --kernel-time 3ms --threads 4 --rate 30 --deadline 33ms"
 PLAIN, RING = "pageable/copy", "pageable/staged"
@@ -71,11 +72,11 @@ def test_the_report_names_memory_for_pageable_data_as_advise_does():
     assert choice.title in forecast.maps[1].choices.values()
 
 
-@pytest.mark.parametrize("runs", [[SOURCES], [RUN, SOURCES]])
+@pytest.mark.parametrize("runs", [[SOURCES], [JOBS_RUN, SOURCES]])
 def test_a_measured_job_is_answered_from_its_measurement(cumem, runs):
     answer = json.loads(cumem("advise", *runs, "--json", *FILE_JOB.split()).out)
     assert (answer["estimate"], answer["choice"]) == (False, "register_file/zero_copy")
-    assert answer["ranking"][0]["pinned_bytes"] == (3 * 1792 * 1024 if RUN in runs else None)
+    assert answer["ranking"][0]["pinned_bytes"] == (3 * 1792 * 1024 if JOBS_RUN in runs else None)
 
 
 def test_a_measured_job_has_each_strategy_once_with_its_title_and_calls(cumem):
@@ -95,7 +96,7 @@ def test_a_loader_keeps_its_best_output_and_says_which(ask, cumem):
 @pytest.mark.parametrize("strategy", ["register_file/zero_copy", "file/pread_staged"])
 def test_file_estimates_are_near_their_measurements(ask, strategy):
     job = "--size 7MiB --batches 1 --source file"
-    estimated, measured = (ask(job, path)["ranking"][strategy] for path in (RUN, SOURCES))
+    estimated, measured = (ask(job, path)["ranking"][strategy] for path in (JOBS_RUN, SOURCES))
     assert estimated["fixed_seconds"] == pytest.approx(measured["fixed_seconds"], rel=0.25)
     assert estimated["seconds"] == pytest.approx(measured["seconds"], rel=0.2)
 
@@ -267,7 +268,7 @@ def test_an_impossible_case_does_not_decide(ask, tmp_path):
 
 
 def test_the_model_is_near_the_recorded_programs(cumem):
-    checked = json.loads(cumem("advise", RUN, RESULTS / "jobs", "--check", "--json").out)
+    checked = json.loads(cumem("advise", JOBS, "--check", "--json").out)
     assert len(checked["points"]) >= 40
     assert checked["median_error"] < 0.2
     assert checked["near_fastest_share"] >= 0.9

@@ -276,18 +276,14 @@ def test_footprints_alone_do_not_pass_for_no_regression(cumem, tmp_path):
     assert finished.out.splitlines()[1].startswith("Cannot tell: ")
 
 
-H200 = Path(__file__).parents[2] / "results/h200"
-UNCHANGED = [
-    ["run", "repeat/second", "repeat/filtered"],
-    [f"repeat/busy-host/{name}" for name in ("first", "second", "filtered")],
-    [f"tenth/before-{number}" for number in (1, 2, 3)],
-    [f"peers/pinned-512MiB-{number}" for number in (1, 2, 3)],
-]
+# Runs of one program on two H200 hosts, cut down to their times and intervals.
+H200 = Path(__file__).parent / "data" / "unchanged"
+UNCHANGED = [sorted((H200 / name).iterdir()) for name in ("quiet", "busy", "copies")]
 
 
 @pytest.mark.parametrize("pair", [pair for runs in UNCHANGED for pair in permutations(runs, 2)])
 def test_real_unchanged_runs_pass(cumem, pair):
-    assert cumem("compare", *(H200 / f"{name}.json.gz" for name in pair)).code == 0
+    assert cumem("compare", *pair).code == 0
 
 
 @pytest.mark.parametrize(
@@ -299,12 +295,12 @@ def test_real_unchanged_runs_pass(cumem, pair):
     ],
 )
 def test_a_plain_regression_in_a_real_run_fails(cumem, tmp_path, prefix, factor):
-    second = json.loads(gzip.decompress((H200 / "repeat/second.json.gz").read_bytes()))
+    second = json.loads(gzip.decompress((H200 / "quiet/second.json.gz").read_bytes()))
     slowed = [each for each in second["benchmarks"] if each["name"].startswith(prefix)]
     for each in slowed:
         each.update({k: each[k] * factor for k in each if k.endswith(("_time", "_seconds"))})
     new = write(tmp_path / "new.json", second)
-    code, verdicts = judged(cumem("compare", H200 / "run.json.gz", new, "--json"))
+    code, verdicts = judged(cumem("compare", H200 / "quiet/first.json.gz", new, "--json"))
     slower = {f"{name}/manual_time" for name, verdict in verdicts.items() if verdict == "slower"}
     assert (code, slower) == (1, {each["name"] for each in slowed})
 

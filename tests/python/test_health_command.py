@@ -29,7 +29,10 @@ def numbers_in(check):
 
 
 def test_both_recorded_hosts_pass(cumem):
-    runs = [RESULTS / "h200" / "run.json.gz", RESULTS / "h200-slower-host" / "limits"]
+    runs = [
+        RESULTS / "h200" / "run.json.gz",
+        Path(__file__).parent / "data" / "slower_host.json.gz",
+    ]
     finished = cumem("health", *runs, "--json")
     faster, slower = json.loads(finished.out)["machines"]
     assert (finished.code, faster["verdict"], slower["verdict"]) == (0, "healthy", "healthy")

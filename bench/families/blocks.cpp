@@ -13,7 +13,7 @@ namespace cumem {
 namespace {
 
 constexpr FamilyFlag kCountsFlag{"cumem_block_counts", "LIST",
-                                 "how many blocks blocks_h2d and blocks_d2h move", "", "count:"};
+                                 "the block counts of blocks_h2d and blocks_d2h", "", "count:"};
 constexpr std::size_t kLargestBlockBytes = kMiB;
 constexpr std::size_t kMostDefaultBytes = 64 * kMiB;
 // A block lies in every second place of the host array, so no two are neighbours.

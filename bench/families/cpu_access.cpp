@@ -139,7 +139,7 @@ Family write_family() {
   return {.name = "cpu_write",
           .title = "One CPU thread writing",
           .summary =
-              "One CPU thread writes a pattern into an array; with pages:device, its managed pages "
+              "One CPU thread writes an array. With pages:device, it is managed memory whose pages "
               "start on the GPU.",
           .topic = Topic::kAccess,
           .measures = Measure::kRate,

@@ -13,11 +13,12 @@ namespace cumem {
 namespace {
 
 constexpr FamilyFlag kBatchesFlag{"cumem_job_batches", "LIST",
-                                  "batches of the job cases (default 1,8)", "1,8", "batches:"};
+                                  "the job family's batch counts (default 1,8)", "1,8", "batches:"};
 constexpr FamilyFlag kPassesFlag{"cumem_job_passes", "LIST",
-                                 "passes of the job cases (default 1,4)", "1,4", "passes:"};
+                                 "its kernel launches for each batch (default 1,4)", "1,4",
+                                 "passes:"};
 constexpr FamilyFlag kSourcesFlag{"cumem_job_sources", "LIST",
-                                  "where their inputs start: any, pageable, file (default any)",
+                                  "where its inputs start: any, pageable, file (default any)",
                                   "any", "source:"};
 constexpr const char* kJobAxis = "memory/route/source/output";
 
@@ -136,8 +137,8 @@ Family declare() {
   return {.name = "job",
           .title = "A whole application",
           .summary =
-              "An application gets its arrays, then for each batch writes the inputs, runs vector "
-              "add and reads the output, and at last releases them.",
+              "An application allocates its arrays, processes some batches and frees the arrays. "
+              "In each batch it writes the inputs, runs vector add and reads the output.",
           .topic = Topic::kJobs,
           .measures = Measure::kTime,
           .leads = true,

@@ -62,8 +62,8 @@ Family declare() {
   return {.name = "large_pin",
           .title = "Pinning a large array",
           .summary =
-              "An array of just under or just over 2 GiB is pinned, where some Linux releases "
-              "fail, and the GPU then reads all of it.",
+              "An array of just under or just over 2 GiB is pinned. Some Linux releases cannot pin "
+              "the larger one.",
           .topic = Topic::kCosts,
           .measures = Measure::kTime,
           .needs = {Capability::kMapHostMemory},

@@ -87,8 +87,8 @@ Family declare() {
   return {.name = "latency",
           .title = "One dependent load by a GPU thread",
           .summary =
-              "One GPU thread follows a scattered chain, so each load waits for the one before; a "
-              "fault row is the first touch of a page.",
+              "One GPU thread follows a chain of scattered addresses, so each load waits for the "
+              "last. With the fault route, each load is the first access to a page.",
           .topic = Topic::kAccess,
           .measures = Measure::kTime,
           .leads = true,

@@ -45,8 +45,8 @@ Family declare() {
   return {.name = "route_setup",
           .title = "Setting a route up",
           .summary =
-              "What a route needs for vector add, such as device arrays or a ring, is made and "
-              "released.",
+              "A route's resources for vector add, such as device arrays or a staging ring, are "
+              "created and released.",
           .topic = Topic::kCosts,
           .measures = Measure::kTime,
           .axes = axes,

@@ -6,7 +6,7 @@
 namespace cumem {
 
 inline constexpr FamilyFlag kFileFlag{
-    "cumem_file", "PATH", "your own file, or folder of shards, to load; it is only read"};
+    "cumem_file", "PATH", "load this file or folder of shards instead of a scratch file"};
 
 // Empty without the flag. A folder gives its files in the order of their names, without the hidden
 // and the empty ones. Throws UsageError for a path that cannot serve.

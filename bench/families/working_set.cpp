@@ -46,8 +46,8 @@ Family declare() {
   return {.name = "working_set",
           .title = "Getting and releasing three arrays",
           .summary =
-              "The three arrays of vector add are allocated and released together, so small ones "
-              "can share the driver's blocks.",
+              "The three arrays of vector add are allocated and released together. Small arrays "
+              "can then share one allocation of the driver's.",
           .topic = Topic::kCosts,
           .measures = Measure::kTime,
           .works_without_gpu = true,

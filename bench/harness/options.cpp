@@ -206,7 +206,9 @@ std::string help_text(std::string_view examples) {
   for (const Family& family : all_families()) {
     families += fmt::format("  {:<16}  {}\n", family.name, family.title);
   }
-  return fmt::format(R"(Measures each strategy for holding host data for a GPU.
+  return fmt::format(
+      R"(Measures how fast a GPU can use pageable, pinned and managed host memory, by copying or by
+zero-copy, and what each strategy costs.
 
 Usage: cumem_bench [FLAG]...
 
@@ -217,7 +219,7 @@ Families:
 Exit: 0 every case ran or was skipped; 1 a case failed, or the output could not be written;
       2 bad usage; 3 GPU cases were selected and there is no usable GPU.
 )",
-                     flags, families, examples);
+      flags, families, examples);
 }
 
 }  // namespace cumem

@@ -6,7 +6,7 @@
 namespace cumem {
 
 // For --cumem_turns: measures one round for each line of standard input, and is idle in between, so
-// that a caller can alternate two programs. docs/reference.md has the lines. Never touches CUDA
+// that a caller can alternate two programs. docs/formats.md has the lines. Never touches CUDA
 // itself, and a worker that crashes or hangs fails one turn.
 void take_turns(const Options& options, const Cases& cases);
 

@@ -88,7 +88,7 @@ def test_pinned_keeps_its_cases_and_names_the_memory_that_is_meant():
 @pytest.mark.parametrize(
     ("expression", "hint"),
     [
-        ("memcpy", "for 'memcpy', names have the route copy, as in vector_add/pageable/copy/"),
+        ("memcpy", "'memcpy' corresponds to the route copy, as in vector_add/pageable/copy/"),
         ("cudaMemcpyAsync", "the route copy"),
         ("cudaMalloc", "the memory device,"),
         ("cudaMallocHost", "the memory host_alloc,"),

@@ -175,19 +175,20 @@ SharedMemory shared_neighbour(const Point& point) {
 }
 
 Family declare() {
-  return {.name = "bystander",
-          .title = "A small call beside a busy neighbour",
-          .summary =
-              "One thread makes a small launch or a cudaMalloc over and over, while another thread "
-              "or process pins, frees, registers or copies an array; the time is its longest call.",
-          .topic = Topic::kInterference,
-          .measures = Measure::kTime,
-          .leads = true,
-          .axes = axes,
-          .leaves_out = leaves_out,
-          .shares = shared_neighbour,
-          .nightly = {{"from", "thread"}, {"size", "256MiB"}},
-          .fixture = fixture<Bystander>()};
+  return {
+      .name = "bystander",
+      .title = "A small call beside a busy neighbour",
+      .summary =
+          "One thread repeats a small launch or cudaMalloc while another thread or process pins, "
+          "frees, registers or copies an array. The time is the longest of those small calls.",
+      .topic = Topic::kInterference,
+      .measures = Measure::kTime,
+      .leads = true,
+      .axes = axes,
+      .leaves_out = leaves_out,
+      .shares = shared_neighbour,
+      .nightly = {{"from", "thread"}, {"size", "256MiB"}},
+      .fixture = fixture<Bystander>()};
 }
 
 const RegisterFamily kRegistered(declare);

@@ -43,18 +43,17 @@ Axes axes(const Settings& settings) {
 }
 
 Family declare() {
-  return {
-      .name = "contention",
-      .title = "A copy that is short of CPUs",
-      .summary =
-          "Pageable memory is copied with the CPUs idle, beside a busy process for every second "
-          "CPU, or on two CPUs alone.",
-      .topic = Topic::kInterference,
-      .measures = Measure::kRate,
-      .axes = axes,
-      .shares = arrays_by_strategy_and_size,
-      .nightly = {{"cpus", "busy"}, {"size", "1MiB"}},
-      .fixture = fixture<Contention>()};
+  return {.name = "contention",
+          .title = "A copy that is short of CPUs",
+          .summary =
+              "Pageable memory is copied while the CPUs are idle, while half of them are busy, or "
+              "with only two CPUs.",
+          .topic = Topic::kInterference,
+          .measures = Measure::kRate,
+          .axes = axes,
+          .shares = arrays_by_strategy_and_size,
+          .nightly = {{"cpus", "busy"}, {"size", "1MiB"}},
+          .fixture = fixture<Contention>()};
 }
 
 const RegisterFamily kRegistered(declare);

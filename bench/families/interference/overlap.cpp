@@ -132,8 +132,8 @@ Family declare() {
   return {.name = "overlap",
           .title = "A kernel beside a transfer",
           .summary =
-              "An array moves H2D or D2H while kernels that are bound by memory or by arithmetic "
-              "run on another stream; the time is one such kernel's.",
+              "A kernel is timed while an array is transferred on another stream. The kernel is "
+              "limited either by memory or by arithmetic.",
           .topic = Topic::kInterference,
           .measures = Measure::kTime,
           .leads = true,

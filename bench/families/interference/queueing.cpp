@@ -189,8 +189,8 @@ Family declare() {
   return {.name = "queueing",
           .title = "A small copy behind a large one",
           .summary =
-              "A copy of 64 KiB, by a copy engine or by a kernel, is submitted while a large copy "
-              "on another stream goes in the same direction; the time is the small one's.",
+              "A copy of 64 KiB is timed while a large copy runs in the same direction on another "
+              "stream.",
           .topic = Topic::kInterference,
           .measures = Measure::kTime,
           .leads = true,

@@ -100,7 +100,7 @@ Notes word_hints(const std::string& filter, const Names& names, const SearchWord
     const auto [kind, parts] = meaning_of(term, words);
     // A term such as read_pinned is itself a part of names.
     if (parts.empty() || parts_of(names).contains(term)) continue;
-    hints.push_back(fmt::format("for {}, names have the {} {}, as in {}", in_quotes(term), kind,
+    hints.push_back(fmt::format("{} corresponds to the {} {}, as in {}", in_quotes(term), kind,
                                 joined(parts, " or "), nearest_names(names, {parts}).at(0)));
   }
   return hints;

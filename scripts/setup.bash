@@ -86,6 +86,15 @@ find_python() {
 package_folder=$PWD/plots
 cumem() { PYTHONPATH=$package_folder${PYTHONPATH:+:$PYTHONPATH} "$python" -m cumem "$@"; }
 
+# write_cumem_command FILE
+# Saves that function as a program, so that a user need not know which Python was chosen.
+write_cumem_command() {
+  local python=$python
+  [[ $python = /* ]] || python=$PWD/$python
+  printf '#!/usr/bin/env bash\n%s\ncumem "$@"\n' \
+    "$(declare -p python package_folder; declare -f cumem)" >"$1" && chmod +x "$1"
+}
+
 # Sets $python, and $pytest to the command that runs the tests: on several CPUs, if it can.
 find_pytest() {
   find_python "$runtime_modules hypothesis markdown_it pytest" '.[test]' ||

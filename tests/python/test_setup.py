@@ -10,7 +10,7 @@ import pytest
 
 from bench_program import ROOT
 
-BASICS = ("bash", "env", "id", "ln", "mkdir", "mktemp", "mv", "rm", "sed", "sort")
+BASICS = ("bash", "chmod", "env", "id", "ln", "mkdir", "mktemp", "mv", "rm", "sed", "sort")
 
 
 class Checkout:
@@ -68,6 +68,15 @@ def test_a_python_that_suits_is_used_and_nothing_is_installed(checkout, version)
     python = checkout.python("first/python3", packages={"matplotlib": version})
     assert checkout.run(FIND_PYTHON).stdout == f"{python}\n"
     assert not (checkout.folder / ".venv").exists()
+
+
+def test_the_written_command_runs_this_checkout_from_any_folder(checkout):
+    checkout.tool(".venv/bin/python", 'echo "$PYTHONPATH"; printf "%s\\n" "$@"; exit 4')
+    done = checkout.run(
+        "python=.venv/bin/python; write_cumem_command first/cumem; cd second; env cumem plot 'a b'"
+    )
+    assert done.stdout.splitlines() == [f"{checkout.folder}/plots", "-m", "cumem", "plot", "a b"]
+    assert done.returncode == 4
 
 
 def test_ubuntus_matplotlib_is_passed_over(checkout):

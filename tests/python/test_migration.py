@@ -8,6 +8,7 @@ import pytest
 
 from bench_program import BENCH
 from chart_runs import link_row, ours, pooled
+from cumem.analysis.pooling import group_runs
 from cumem.launcher import Bench
 from cumem.model.catalogue import Catalogue
 from cumem.reader import read_run
@@ -40,6 +41,14 @@ def test_its_titles_are_the_programs(path, table):
     today = getattr(Bench([str(BENCH)], 60).catalogue(), table)
     stored = getattr(read_run(path).catalogue, table)
     assert {name: stored[name].title for name in stored} == {n: today[n].title for n in stored}
+
+
+@pytest.mark.parametrize(("flag", "pools"), [("--cumem_staging_threads=2", 2), ("--v=1", 1)])
+def test_a_tuned_run_of_the_first_release_is_not_pooled_with_a_default_one(flag, pools, tmp_path):
+    content = json.loads(gzip.decompress(FIRST.read_bytes()))
+    content["context"]["cumem_command_line"] += f" {flag}"
+    (tmp_path / "other.json").write_text(json.dumps(content))
+    assert len(group_runs([read_run(FIRST), read_run(tmp_path / "other.json")])) == pools
 
 
 def test_a_file_of_today_keeps_its_own_words_and_borrows_none():

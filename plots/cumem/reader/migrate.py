@@ -1,6 +1,7 @@
 """The one place that knows the stored files of earlier versions. It makes them today's."""
 
 import json
+import re
 from importlib.resources import files
 from typing import Any
 
@@ -44,6 +45,7 @@ def migrated(document: _Document) -> _Document:
     catalogue = document.get("cumem_catalogue")
     if not isinstance(catalogue, dict):  # 0.1.0 wrote none
         catalogue = _stored_catalogue()
+        context = _tuning_of(context) | context
     elif context.get("cumem_method") == "2":  # 0.2.0 had other words, and fewer strategies
         stored = _stored_catalogue()
         lists = {key: stored[key] for key in ("workload_strategies", "job_strategies")}
@@ -84,6 +86,13 @@ def _with_method(context: _Document) -> _Document:
     """0.1.0 did not number its method."""
     is_unnumbered = _is_ours(context) and "cumem_method" not in context
     return context | {"cumem_method": "1"} if is_unnumbered else context
+
+
+def _tuning_of(context: _Document) -> _Document:
+    """0.1.0 kept its tuning flags only in the command line."""
+    flag = r"--cumem_((?:staging_threads|staging_chunk|populate_threads)=[\w.]+)"
+    given = re.findall(flag, str(context.get("cumem_command_line")))
+    return {"cumem_tuning": ",".join(given)} if given else {}
 
 
 def _stored_catalogue() -> _Document:

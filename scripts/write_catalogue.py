@@ -15,13 +15,8 @@ INTRODUCTION = f"""\
 <!-- Do not edit. To rewrite this page: {COMMAND} build/cumem_bench -->
 # Catalogue
 
-Everything that a case's name can hold, and the calls behind it. This page is generated from
-`cumem_bench --cumem_describe` and `--benchmark_list_tests`. [Method](method.md) says what is timed,
-and [Reference](reference.md) has the flags and counters.
-
-[Families](#families) · [Memory kinds](#memory-kinds) · [Routes](#routes) ·
-[File loaders](#file-loaders) · [File writers](#file-writers) · [Block routes](#block-routes) ·
-[Workload strategies](#workload-strategies)
+This page lists the families, memory kinds and routes that make up [a case](reference.md#terms),
+with their CUDA calls. `cumem_bench --benchmark_list_tests` prints the name of every case.
 """
 
 Entry = dict[str, Any]
@@ -44,24 +39,28 @@ def section(title: str, text: str, headings: list[str], rows: Iterable[list[str]
     return "\n".join([f"## {title}", "", text, "", *lines, ""])
 
 
+def listed(key: str, values: list[str]) -> str:
+    is_long = key == "size" and len(values) > 2
+    return f"{values[0]} to {values[-1]}" if is_long else ", ".join(values)
+
+
 def default_values(cases: list[str]) -> str:
     values: dict[str, dict[str, None]] = {}
     for part in (part for case in cases for part in case.split("/") if ":" in part):
         key, value = part.split(":", 1)
         values.setdefault(key, {})[value] = None
-    return "<br>".join(f"`{key}:` {', '.join(taken)}" for key, taken in values.items())
+    return "<br>".join(f"`{key}:` {listed(key, list(taken))}" for key, taken in values.items())
 
 
 def families(catalogue: Entry, cases: list[str]) -> str:
     def row(family: Entry) -> list[str]:
         own = [case for case in cases if case.split("/")[0] == family["name"]]
-        return [code(family["name"]), f"{family['summary']}<br>{code(own[0])}", default_values(own)]
+        return [code(family["name"]), family["summary"], default_values(own)]
 
     return section(
         "Families",
-        "A family is one kind of measurement, and the first part of a name. Not every\n"
-        "combination of its values is a case.",
-        ["family", "what it measures, and its first case", "values in a default run"],
+        "[Method](method.md) has the details of the timing.",
+        ["family", "what it measures", "default parameters"],
         map(row, catalogue["families"]),
     )
 
@@ -83,8 +82,7 @@ def memories(catalogue: Entry) -> str:
 
     return section(
         "Memory kinds",
-        "A memory kind is where an array lives. With one of its routes it makes a *strategy*,\n"
-        "such as `host_alloc/copy`.",
+        "Each memory kind forms a strategy with each of the routes that are listed for it.",
         ["memory", "what it is", "to get it", "to release it"],
         map(row, catalogue["memories"]),
     )
@@ -93,7 +91,7 @@ def memories(catalogue: Entry) -> str:
 def routes(catalogue: Entry) -> str:
     return section(
         "Routes",
-        "A route is how the kernel gets at the data. Its set-up is outside a kernel's time.",
+        "A route's set-up is not included in a kernel's time.",
         ["route", "what it does", "set-up", "each batch"],
         (
             [code(route["name"]), route["summary"], calls(route["setup"]), calls(route["batch"])]
@@ -108,24 +106,15 @@ def calls_table(title: str, text: str, entries: list[Entry]) -> str:
 
 
 def workload_strategies(catalogue: Entry) -> str:
-    jobs: dict[tuple[str, str], list[Entry]] = {}
+    by_source: dict[str, dict[str, None]] = {}
     for strategy in catalogue["workload_strategies"]:
-        jobs.setdefault((strategy["source"], strategy["buffers"]), []).append(strategy)
-
-    def marked(strategy: Entry) -> str:
-        name = code(strategy["name"])
-        return f"{name} (stalls)" if strategy["stalls"] else name
+        by_source.setdefault(strategy["source"], {})[strategy["name"]] = None
 
     return section(
         "Workload strategies",
-        "What [a workload](workload.md) measures, the simplest first. One that *stalls* makes a\n"
-        "call in every batch that waits for all running kernels. [`cumem advise`](advice.md)\n"
-        "prints the calls of the one that it chooses.",
-        ["`source`", "`buffers`", "strategies"],
-        (
-            [code(source), code(buffers), ", ".join(map(marked, strategies))]
-            for (source, buffers), strategies in jobs.items()
-        ),
+        "[`cumem advise`](advice.md) chooses among these strategies. The simplest come first.",
+        ["`--source`", "strategies"],
+        ([code(source), code(*names)] for source, names in by_source.items()),
     )
 
 
@@ -144,11 +133,11 @@ def page_for(program: Path) -> str:
             families(catalogue, cases),
             memories(catalogue),
             routes(catalogue),
-            calls_table("File loaders", "The strategies of `file_load`.", catalogue["loaders"]),
-            calls_table("File writers", "The strategies of `file_store`.", catalogue["writers"]),
+            calls_table("File loaders", "`file_load` compares these.", catalogue["loaders"]),
+            calls_table("File writers", "`file_store` compares these.", catalogue["writers"]),
             calls_table(
                 "Block routes",
-                "The strategies of `blocks_h2d` and `blocks_d2h`.",
+                "`blocks_h2d` and `blocks_d2h` compare these.",
                 catalogue["block_routes"],
             ),
             workload_strategies(catalogue),

@@ -1,5 +1,10 @@
-// libFuzzer's entry point for the parsers of what a user types. docs/development.md has the
-// command.
+// libFuzzer's entry point for the parsers of what a user types. From the repository's root:
+//
+//   clang++ -std=c++20 -O1 -fsanitize=fuzzer,address,undefined -I. -Imemory/include
+//     -I/usr/local/cuda/include -DCUMEM_VERSION='""' tests/fuzz/parsers_fuzzer.cpp
+//     bench/platform/{size,size_list,regex,text,numa}.cpp memory/system_files.cpp
+//     bench/harness/{options,flags,flag_values,family}.cpp -lfmt -lbenchmark -o fuzzer
+//   ./fuzzer -max_total_time=60
 #include <cstdint>
 #include <cstdlib>
 

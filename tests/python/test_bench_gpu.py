@@ -34,7 +34,7 @@ def test_every_family_runs_and_the_reference_has_its_counters(tmp_path):
     assert list(tmp_path.iterdir()) == []
     add = rows["vector_add/host_alloc/zero_copy/size:1028B"]
     assert (add["bytes_to_device"], add["bytes_to_host"]) == (2056, 1028)
-    reference = (ROOT / "docs" / "reference.md").read_text()
+    reference = (ROOT / "docs" / "formats.md").read_text()
     counters = {
         re.sub(r"^(held|after)_(.*)_bytes$", r"\2", key)
         for row in rows.values()

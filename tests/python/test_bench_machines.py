@@ -86,7 +86,7 @@ def test_the_context_has_the_tuning_flags(flags, tuning):
 
 def test_the_reference_has_every_key_of_the_context():
     context = strict_json(run_program(BENCH, *ONE_CASE).stdout)["context"]
-    reference = (ROOT / "docs" / "reference.md").read_text()
+    reference = (ROOT / "docs" / "formats.md").read_text()
     keys = [key.removeprefix("cumem_") for key in context if key.startswith("cumem_")]
     assert [key for key in keys if f"`{key}`" not in reference] == []
 

@@ -5,16 +5,18 @@ import shlex
 import subprocess
 import sys
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from urllib.parse import unquote, urlsplit
 
 import pytest
 from markdown_it import MarkdownIt
 
 from bench_program import BENCH, ROOT
+from cumem import __version__
+from cumem.cli import build_parser
 from cumem.reader import read_run
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @cache
@@ -73,10 +75,22 @@ def test_a_missing_page_picture_or_heading_is_dead(tmp_path):
     assert dead == ["page.md#comment", "gone.md", "gone.png"]
 
 
+def blocks_of(page):
+    return [token.content for token in tokens_of(page) if token.type == "fence"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_command_shown_has_valid_options(page):
+    lines = "".join(blocks_of(page)).replace("\\\n", "")
+    for command in re.findall(r"^(?:\$ )?cumem ([a-z]+ .*)", lines, re.MULTILINE):
+        words = shlex.split(command, comments=True)
+        build_parser().parse_args(takewhile(lambda word: word not in {"--", "|", "||"}, words))
+
+
 def quoted_commands():
     """Each block that shows a `cumem` command on a recorded run, and what it printed."""
     for page in PAGES:
-        for block in (token.content for token in tokens_of(page) if token.type == "fence"):
+        for block in blocks_of(page):
             if shown := re.fullmatch(r"\$ cumem (\w+ results/.*)\n((?s:.*))", block):
                 yield pytest.param(*shown.groups(), id=f"{page.name}: {shown[1].split()[0]}")
 
@@ -95,6 +109,12 @@ def test_quoted_output_is_what_the_command_prints(command, quoted, cumem, tmp_pa
 def test_the_readme_lists_every_page():
     linked = {ROOT / urlsplit(link).path for link in links_of(PAGES[0])}
     assert set(PAGES[1:]) - linked == set()
+
+
+def test_the_changelog_and_the_build_have_the_packages_version():
+    changelog, build = ((ROOT / name).read_text() for name in ("CHANGELOG.md", "CMakeLists.txt"))
+    assert re.findall(r"^## (\d\S*)", changelog, re.MULTILINE)[0] == __version__
+    assert re.findall(r"project\(\w+ VERSION (\S+)", build) == [__version__]
 
 
 def test_no_recorded_command_names_a_folder_of_its_machine():

@@ -9,6 +9,7 @@ import pytest
 from bench_program import BENCH
 from chart_runs import link_row, ours, pooled
 from cumem.analysis.pooling import group_runs
+from cumem.health.machines import machines_of
 from cumem.launcher import Bench
 from cumem.model.catalogue import Catalogue
 from cumem.reader import read_run
@@ -48,7 +49,9 @@ def test_a_tuned_run_of_the_first_release_is_not_pooled_with_a_default_one(flag,
     content = json.loads(gzip.decompress(FIRST.read_bytes()))
     content["context"]["cumem_command_line"] += f" {flag}"
     (tmp_path / "other.json").write_text(json.dumps(content))
-    assert len(group_runs([read_run(FIRST), read_run(tmp_path / "other.json")])) == pools
+    runs = [read_run(FIRST), read_run(tmp_path / "other.json")]
+    assert len(group_runs(runs)) == pools
+    assert len(machines_of(runs)) == 1  # its health is that of the same machine
 
 
 def test_a_file_of_today_keeps_its_own_words_and_borrows_none():

@@ -90,15 +90,25 @@ class PooledRun:
         return case
 
 
-def group_runs(runs: Sequence[Run], *, separate: bool = False) -> list[PooledRun]:
-    """In the order of their first file. A doctor's file joins its machine's runs."""
+def group_runs(
+    runs: Sequence[Run], *, separate: bool = False, ignoring: str = ""
+) -> list[PooledRun]:
+    """In the order of their first file. A doctor's file joins its machine's runs.
+
+    `ignoring` is a key of the context in which runs of one pool may differ.
+    """
     groups: list[list[Run]] = []
     for run in sorted(runs, key=_is_doctors):
         machine = machine_of(run.context)
         homes = [
             group
             for group in groups
-            if not _weighed(machine_of(group[0].context).conflicts(machine), group[0], run)
+            if all(
+                conflict.key == ignoring
+                for conflict in _weighed(
+                    machine_of(group[0].context).conflicts(machine), group[0], run
+                )
+            )
         ]
         if not _is_doctors(run):
             homes = [group for group in homes if not separate and _may_join(run, group)][:1]

@@ -24,7 +24,9 @@ def machines_of(runs: Sequence[Run]) -> list[Machine]:
     if foreign := [run for run in runs if not run.context.is_cumem_bench]:
         raise InputError(f"{foreign[0].source}: cumem_bench did not write it")
     by_survey = grouped(runs, lambda run: run.context.get(SURVEY))
-    plain = [pooled for pooled in group_runs(by_survey.pop(None, [])) if pooled.run.cases]
+    # The checks read pinned copies, which the tuning flags do not affect.
+    pools = group_runs(by_survey.pop(None, []), ignoring="cumem_tuning")
+    plain = [pooled for pooled in pools if pooled.run.cases]
     machines = [Machine(_title(pooled), health_of(pooled), pooled.runs) for pooled in plain]
     surveys = [Survey(tuple(own)) for own in by_survey.values()]
     machines += [surveyed(survey) for survey in surveys if survey.gpus]

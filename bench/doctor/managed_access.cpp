@@ -65,9 +65,9 @@ Answer conclude(const Observations& found, const DeviceInfo& device) {
   }
   return {
       "Yes, without a crash, and cudaMemAttachHost changes nothing here. It is correct only "
-      "for data that no work in flight uses.",
-      "concurrentManagedAccess is 1, so each page goes to whichever side touches it. That "
-      "orders nothing: the CPU sees what the kernel has done so far.",
+      "for data that no running or queued kernel uses.",
+      "concurrentManagedAccess is 1, so each page moves to whichever processor touches it. "
+      "The accesses are not ordered, so the CPU may see a kernel's unfinished work.",
       "Synchronise before the CPU uses a kernel's data. To run on Jetson and Windows too, " +
           safe_pattern};
 }

@@ -57,19 +57,19 @@ Answer conclude(const Observations& found, const DeviceInfo& device) {
   }
   const std::string why =
       "The driver pins pages by holding a reference to each, which keeps them in RAM and unmoved. "
-      "VmLck and Mlocked count only what mlock marks, as the control shows.";
+      "VmLck and Mlocked count only memory that mlock has locked.";
   if (found.is("host_alloc", "pinned") || found.is("register_anon", "pinned")) {
     const std::string exception =
         found.is("host_pool", "not_visible")
             ? "A host pool's pages are the driver's own, and show only as resident memory. "
             : "";
     return {"Yes. It shows as pinned pages, not as locked ones.", why,
-            "Watch nr_foll_pin_acquired less nr_foll_pin_released in /proc/vmstat, which count "
+            "Watch nr_foll_pin_acquired minus nr_foll_pin_released in /proc/vmstat, which count "
             "pages for the whole system. " +
                 exception + count_it};
   }
   if (!found.is("host_alloc", "not_visible")) return undecided(found.at("host_alloc"));
-  return {"CUDA reports it as pinned, but no counter of this kernel shows that.", why, count_it};
+  return {"CUDA reports it as pinned, but none of Linux's counters shows that.", why, count_it};
 }
 
 }  // namespace

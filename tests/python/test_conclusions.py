@@ -119,7 +119,7 @@ def test_the_parts_of_rss_count_as_one_figure():
         footprint("host_pool", "rss_file"),
         footprint("device"),
     ]
-    assert concluded("footprint", ours(rows)).startswith("Watch RSS, which sees 3 of 3 kinds")
+    assert concluded("footprint", ours(rows)).startswith("Watch RSS, which counts 3 of 3 kinds")
 
 
 @pytest.mark.parametrize(("milliseconds", "is_said"), [(1.96, True), (1.7, False)])

@@ -39,12 +39,12 @@ def who_sees(words: Words, points: Sequence[Point], figures: Mapping[str, str]) 
     most, total = max(seen.values()), units.counted(len(on_host), "kind")
     best = [name for name, count in seen.items() if count == most]
     if not most:
-        headline = "None of the OS's figures sees this memory"
+        headline = "This memory shows in none of the OS's figures"
     else:
-        verb = "sees" if len(best) == 1 else "each see"
+        verb = "counts" if len(best) == 1 else "each count"
         headline = f"Watch {units.listed(best, 4)}, which {verb} {most} of {total} of host memory"
         if rest := [count for count in seen.values() if count < most]:
-            headline += f"; no other figure sees more than {max(rest)}"
+            headline += f"; no other figure counts more than {max(rest)}"
     kept = [
         f"{words.said(point.series)} ({units.amount(point.case.counters['unreturned_bytes'])})"
         for point in points

@@ -45,7 +45,7 @@ def lifecycle_charts(view: View, cases: Sequence[Case]) -> list[Chart]:
         cases[0].name.family,
         "",
         f"time by phase at {size_label(size)}",
-        Conclusion(found.headline, "Each bar is paid once for an array, however often it is used."),
+        Conclusion(found.headline, "An array costs this once, however often it is used."),
         bars_body(list(map(words.label, panel.bars)), [panel], keys),
         notes + absence_notes(shown) + unreached_note(cases, shown),
         footer=f"{BOLD} {whisker_note(ranking.points)}",

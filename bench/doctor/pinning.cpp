@@ -69,7 +69,7 @@ Answer conclude(const Observations& found, const DeviceInfo& device) {
                 exception + count_it};
   }
   if (!found.is("host_alloc", "not_visible")) return undecided(found.at("host_alloc"));
-  return {"CUDA reports it as pinned, but none of Linux's counters shows that.", why, count_it};
+  return {"CUDA reports it as pinned, but no counter in Linux shows that.", why, count_it};
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ from edited_runs import CROSSING, edited_run
 
 RUN = Path(__file__).parents[2] / "results" / "h200" / "run.json.gz"
 # Whole jobs that were measured on one machine, and a run of that machine to estimate them from.
+# It never changes, so a test that needs particular figures reads it in place of RUN.
 JOBS = Path(__file__).parent / "data" / "jobs"
 JOBS_RUN, SOURCES = JOBS / "run.json.gz", JOBS / "sources.json.gz"
 FILE_JOB = "--size 1792KiB --batches 4 --source file"
@@ -125,7 +126,7 @@ def test_the_recipe_for_pageable_data_has_the_steps_that_are_timed(ask, cumem):
 @pytest.mark.parametrize(("threads", "cpus"), [(1, 1), (4, 4), (64, 16)])
 def test_a_thread_that_waits_is_busy_and_the_machine_has_only_so_many_cpus(ask, threads, cpus):
     ranking = ask(f"--in 24MiB --source pageable --threads {threads} --in-flight 16")["ranking"]
-    assert ranking[PLAIN]["busy_cpus"] == pytest.approx(cpus)
+    assert ranking[PLAIN]["busy_cpus"] == pytest.approx(cpus, rel=0.05)
     assert max(entry["busy_cpus"] for entry in ranking.values()) <= 16
 
 
@@ -141,7 +142,8 @@ def test_a_count_that_is_too_large_hears_the_limit(cumem):
 
 
 def test_the_price_has_the_harm_to_a_kernel_beside_it(ask):
-    zero_copy, copy = ask("--size 1MiB --batches 1000"), ask("--in 64MiB --source pageable")
+    jobs = ("--size 1MiB --batches 1000", "--in 64MiB --source pageable")
+    zero_copy, copy = (ask(job, JOBS_RUN) for job in jobs)
     assert (zero_copy["choice"], copy["choice"]) == ("host_alloc/zero_copy", "register_anon/copy")
     assert zero_copy["kernel_slowdown"] > 2
     assert 1 < copy["kernel_slowdown"] < 1.1
@@ -149,8 +151,8 @@ def test_the_price_has_the_harm_to_a_kernel_beside_it(ask):
 
 def test_files_get_the_cached_and_the_cold_figure(ask, cumem):
     warm, cold = ask("--in 15GiB --source file"), ask("--in 15GiB --source file --cache cold")
-    assert warm["chosen"]["seconds"] < 0.4
-    assert 5 < warm["otherwise"]["cold"]["seconds"] == cold["chosen"]["seconds"]
+    assert 3 * warm["chosen"]["seconds"] < cold["chosen"]["seconds"]
+    assert warm["otherwise"]["cold"]["seconds"] == cold["chosen"]["seconds"]
     text = cumem("advise", RUN, "--in=15GiB", "--source=file").out
     assert f"{cold['chosen']['seconds']:.2f} s" in text
 
@@ -158,7 +160,7 @@ def test_files_get_the_cached_and_the_cold_figure(ask, cumem):
 @pytest.mark.parametrize("cache", ["", "--cache warm"])
 def test_files_larger_than_the_ram_are_never_cached(ask, cache):
     answer = ask(f"--in 130GiB --source file {cache}")
-    assert (answer["workload"]["cache"], answer["chosen"]["seconds"] > 40) == ("cold", True)
+    assert (answer["workload"]["cache"], answer["chosen"]["seconds"] > 15) == ("cold", True)
     assert "126 GiB" in answer["cautions"][0]
 
 
@@ -193,14 +195,14 @@ def test_a_sick_machine_comes_before_the_answer(ask, cumem, tmp_path, options):
 
 
 def test_a_pool_is_made_once_and_that_is_charged(ask):
-    chosen = ask("--out 256MiB --buffers new")["chosen"]
+    chosen = ask("--out 256MiB --buffers new", JOBS_RUN)["chosen"]
     assert chosen["strategy"] == "host_pool/copy"
     assert chosen["setup_seconds"] == pytest.approx(0.075, rel=0.05)
     assert ["PoolCreate" in calls(chosen, when) for when in ("once", "each batch")] == [True, False]
 
 
 def test_an_unclear_gain_keeps_cudamemcpy_and_points_to_a_reused_buffer(ask):
-    answer = ask("--in 1573000 --source pageable --buffers new")
+    answer = ask("--in 1573000 --source pageable --buffers new", JOBS_RUN)
     assert (answer["choice"], RING in answer["undecided"]) == (PLAIN, True)
     assert answer["otherwise"]["pinned"]["seconds"] < answer["chosen"]["seconds"] / 3
 

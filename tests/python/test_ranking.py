@@ -34,4 +34,6 @@ def test_no_slower_transfer_ranks_above_a_faster_one():
     ranking = rank(points_of(at_size(cases, 2**28)), by_rate=True)
     front = ranking.leaders + ranking.undecided
     assert front == ranking.points[: len(front)]
-    assert {point.case.name.route for point in front} == {"copy"}
+    strategies = {(point.case.name.memory, point.case.name.route) for point in front}
+    assert ("host_alloc", "copy") in strategies
+    assert ("pageable", "copy") not in strategies

@@ -1,11 +1,16 @@
-"""Argument types that all commands share."""
+"""The arguments that commands share."""
 
 import argparse
 import math
 from collections.abc import Sequence
 from pathlib import Path
 
+from cumem.analysis.link import impossible_cases
+from cumem.analysis.pooling import PooledRun, check_one_machine
+from cumem.analysis.view import View
 from cumem.errors import InputError
+from cumem.reader import read_runs
+from cumem.text.console import warn
 
 _LARGEST_NUMBER = 100_000
 
@@ -43,3 +48,15 @@ def program_command(typed: str, arguments: Sequence[str]) -> list[str]:
     if strays := [argument for argument in arguments if not argument.startswith("-")]:
         raise InputError(f"{strays[0]}: give stored runs or --bench, and not both")
     return [program_path(typed), *arguments]
+
+
+def read_one_machine(paths: Sequence[str]) -> View:
+    runs = read_runs(map(Path, paths))
+    doubts = check_one_machine(runs)
+    pooled = PooledRun(tuple(runs))
+    for warning in doubts + pooled.problems:
+        warn(warning)
+    if impossible := impossible_cases(pooled):
+        name, why = next(iter(impossible.items()))
+        warn(f"{len(impossible)} case(s) are left out, first {name}: {why}")
+    return View(pooled)

@@ -12,20 +12,22 @@ one state.
 
 import argparse
 from dataclasses import replace
-from pathlib import Path
 
 from cumem.advice import Advisor, Decision
 from cumem.advice.as_json import check_json, decisions_json
 from cumem.advice.check import check
 from cumem.advice.terminal import render_check, render_decision
-from cumem.analysis.link import impossible_cases
-from cumem.analysis.pooling import PooledRun, check_one_machine
+from cumem.analysis.pooling import PooledRun
 from cumem.analysis.view import View
 from cumem.commands._outputs import add_output, check_writable, deliver
-from cumem.commands._shared import add_json_option, positive_number, program_command
+from cumem.commands._shared import (
+    add_json_option,
+    positive_number,
+    program_command,
+    read_one_machine,
+)
 from cumem.commands._workload import OPTIONS, given, refuse, workloads_from
 from cumem.errors import CumemError, ExitCode, InputError
-from cumem.reader import read_runs
 from cumem.system.process import stop_signals_as_interrupts
 from cumem.text.console import show, warn
 
@@ -68,15 +70,7 @@ def run(args: argparse.Namespace) -> ExitCode:
 def _read_one_machine(paths: list[str]) -> Advisor:
     if not paths:
         raise InputError("give a stored RUN, or --bench PATH to measure a workload")
-    runs = read_runs(map(Path, paths))
-    doubts = check_one_machine(runs)
-    pooled = PooledRun(tuple(runs))
-    for warning in doubts + pooled.problems:
-        warn(warning)
-    if impossible := impossible_cases(pooled):
-        name, why = next(iter(impossible.items()))
-        warn(f"{len(impossible)} case(s) are left out, first {name}: {why}")
-    return Advisor(View(pooled))
+    return Advisor(read_one_machine(paths))
 
 
 def _measure(args: argparse.Namespace) -> ExitCode:

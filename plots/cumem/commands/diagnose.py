@@ -9,7 +9,6 @@ neither, the findings have no price.
 """
 
 import argparse
-import gc
 from collections.abc import Callable
 from pathlib import Path
 from time import monotonic
@@ -50,12 +49,8 @@ def run(args: argparse.Namespace) -> ExitCode:
     check_chart_path(args.output)
     if args.output and not (view or command):
         raise InputError("the slide needs prices: give a stored RUN, or --bench PATH")
-    gc.disable()  # it would search millions of events again and again, and they form no cycle
-    try:
-        profile = read_profile(args.profile, _progress())
-        analyses = [Analysis(name, process) for name, process in profile.processes.items()]
-    finally:
-        gc.enable()
+    profile = read_profile(args.profile, _progress())
+    analyses = [Analysis(name, process) for name, process in profile.processes.items()]
     if command:
         say("measuring the profile's sizes")
         with stop_signals_as_interrupts():

@@ -77,7 +77,7 @@ class Graph:
         self._launchers: set[str] = set()
         self._last_wait = _ORIGIN
         self._work_edges: dict[str, array[int]] = defaultdict(lambda: array("i"))
-        self._steps = steps
+        self._steps, self._has_calls = steps, bool(process.calls)
         marks = (
             Action(Call("", time, time, steps.thread), Role.BOUNDARY, time)
             for time in steps.boundaries
@@ -130,7 +130,8 @@ class Graph:
         elif action.role is Role.STREAM_WAIT:
             self._last_wait = end
         elif action.role is Role.BOUNDARY:
-            work = [end, *(each.end for each in self._unfinished.values())]
+            work = [each.end for each in self._unfinished.values()]
+            work += [end] * (self._has_calls or not work)
             done = max(self.times[moment] for moment in work)
             self.step_ends.append(self._moment(done, [(moment, 0) for moment in work]))
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby, pairwise
+from math import inf, nextafter
 from statistics import median
 
 from cumem.diagnose.timeline import Action, Role, Span
@@ -32,7 +33,7 @@ def find_steps(process: Process, actions: Sequence[Action]) -> Steps:
     steps = _repeated([action for action in issuing if action.call] or issuing)
     if steps and _involves_the_host(steps, actions):
         return steps
-    end = max(event.end for events in (process.operations, process.calls) for event in events)
+    end = max([nextafter(actions[-1].time, inf), *(call.end for call in process.calls)])
     thread = next((action.call.thread for action in reversed(issuing) if action.call), "")
     return Steps([issuing[0].time, end], thread, is_loop=False)
 

@@ -170,5 +170,7 @@ def cautions(
         yield "The program waits for its DataLoader's workers, which no fix here makes faster."
     if any(each.lacks_sizes for each in diagnoses):
         yield f"Copies with no size in the profile are taken to have run at {rate(ASSUMED_RATE)}."
+    if profile.skipped_seconds:
+        yield f"The profile is long, so its first {duration(profile.skipped_seconds)} are left out."
     if len(diagnoses) > 1:
         yield "Processes are replayed apart. If they wait for each other, each needs its fixes."

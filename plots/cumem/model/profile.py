@@ -87,3 +87,5 @@ class Profile:
     processes: dict[str, Process] = field(default_factory=lambda: defaultdict(Process))
     gpu_names: dict[int, str] = field(default_factory=dict)
     uses_torch: bool = False
+    skipped_seconds: float = 0.0
+    """How much of a long profile's beginning was left out."""

@@ -1,12 +1,20 @@
-"""Collects the events of either format into a `Profile`, within the limit."""
+"""Collects the events of either format into a `Profile`, in bounded memory."""
 
+from array import array
+from collections.abc import Iterator
 from functools import cache
+from typing import Any
+
+import numpy as np
 
 from cumem.errors import InputError
 from cumem.model.profile import Call, Label, Operation, Profile, Tag
 
-MAX_EVENTS = 10_000_000
+MAX_EVENTS = 20_000_000
+MAX_KEPT = 500_000
+"""Of a longer profile's calls and operations, the last so many are kept."""
 _LONGEST_SECONDS = 1e10
+_COLUMNS = 5
 
 
 class Events:
@@ -14,16 +22,15 @@ class Events:
         self.profile = Profile()
         self._count = 0
         self._label = cache(Label)
-        self._ownerless: list[Operation] = []
+        # An object for each would take five times the memory, so what repeats is stored once.
+        self._rows = array("d")
+        self._shared: dict[tuple[Any, ...], int] = {}
 
     def add_call(self, process: str, call: Call) -> None:
-        self._admit(call.start, call.end)
-        self.profile.processes[process].calls.append(call)
+        self._add(call, 0, (process, call.name, call.thread))
 
-    def add_operation(self, process: str | None, operation: Operation) -> None:
-        self._admit(operation.start, operation.end)
-        known = self._ownerless if process is None else self.profile.processes[process].operations
-        known.append(operation)
+    def add_operation(self, process: str | None, op: Operation) -> None:
+        self._add(op, op.size, (process, op.name, op.work, op.device, op.stream))
 
     def add_range(
         self, owner: tuple[str, str], span: tuple[float, float], tag: Tag, name: str
@@ -36,7 +43,15 @@ class Events:
         ranges.labels.append(self._label(tag, name))
 
     def finish(self) -> Profile:
-        self._find_owners()
+        ownerless = []
+        for process, event in self._kept():
+            if isinstance(event, Call):
+                self.profile.processes[process].calls.append(event)
+            elif process is None:
+                ownerless.append(event)
+            else:
+                self.profile.processes[process].operations.append(event)
+        self._find_owners(ownerless)
         processes = self.profile.processes
         self.profile.processes = {name: each for name, each in processes.items() if each.operations}
         if not self.profile.processes:
@@ -46,6 +61,31 @@ class Events:
             )
         return self.profile
 
+    def _add(self, event: Call | Operation, size: int, shared: tuple[Any, ...]) -> None:
+        self._admit(event.start, event.end)
+        key = self._shared.setdefault(shared, len(self._shared))
+        correlation = -1 if event.correlation is None else event.correlation
+        self._rows.extend((event.start, event.end, correlation, size, key))
+
+    def _kept(self) -> Iterator[tuple[Any, Call | Operation]]:
+        rows, shared = np.asarray(self._rows).reshape(-1, _COLUMNS), list(self._shared)
+        if len(rows) > MAX_KEPT:
+            first, rows = rows[:, 0].min(), rows[np.argsort(rows[:, 0])[-MAX_KEPT:]]
+            self.profile.skipped_seconds = float(rows[0, 0] - first)
+        self._rows = array("d")
+        for row in rows:
+            start, end, number, size, key = row.tolist()
+            process, name, *rest = shared[int(key)]
+            correlation = None if number < 0 else int(number)
+            if len(rest) == 1:
+                yield process, Call(name, start, end, rest[0], correlation)
+            else:
+                work, device, stream = rest
+                yield (
+                    process,
+                    Operation(work, name, start, end, device, stream, correlation, int(size)),
+                )
+
     def _admit(self, start: float, end: float) -> None:
         if not -_LONGEST_SECONDS < start <= end < _LONGEST_SECONDS:
             raise ValueError("its start and end are not times in order")
@@ -53,17 +93,17 @@ class Events:
         if self._count > MAX_EVENTS:
             raise InputError(f"it is past the limit of {MAX_EVENTS:,} events. Profile fewer steps")
 
-    def _find_owners(self) -> None:
+    def _find_owners(self, operations: list[Operation]) -> None:
         """An operation belongs to the process that issued it, or else to its GPU's last user."""
         processes = self.profile.processes
         starts = {
             name: {c.correlation: c.start for c in process.calls if c.correlation is not None}
             for name, process in processes.items()
-            if self._ownerless and process.calls
+            if operations and process.calls
         }
         users: dict[int, str] = {}
         strays = []
-        for operation in self._ownerless:
+        for operation in operations:
             # Each process counts its correlations from one, so the nearest in time is meant.
             key, time = operation.correlation, operation.start
             if found := [(abs(time - s[key]), name) for name, s in starts.items() if key in s]:

@@ -5,7 +5,6 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from sys import intern
 from typing import Any
 
 from cumem.errors import InputError
@@ -55,7 +54,7 @@ def _read(database: sqlite3.Connection, events: Events) -> None:
     for start, end, owner, correlation, name in rows(
         "CUPTI_ACTIVITY_KIND_RUNTIME", "start end globalTid correlationId nameId"
     ):
-        (process, thread), called = _owner(owner), intern(_VERSION.sub("", strings.get(name, "")))
+        (process, thread), called = _owner(owner), _VERSION.sub("", strings.get(name, ""))
         events.add_call(process, Call(called, *_span(start, end), thread, correlation or None))
     columns = "start end globalPid deviceId streamId correlationId shortName bytes"
     for table, work in _OPERATIONS.items():
@@ -86,7 +85,7 @@ def _span(start: float, end: float) -> tuple[float, float]:
 def _owner(packed: int | None) -> tuple[str, str]:
     """The process and the thread, which take 24 bits each."""
     process, thread = divmod(int(packed or 0) % 2**48, 2**24)
-    return str(process), intern(str(thread))
+    return str(process), str(thread)
 
 
 def _copy_kind(kind: int, source: int, target: int, cause: int) -> Work:

@@ -1,6 +1,5 @@
 """The Chrome trace that torch.profiler writes, with the categories of 2021 or of today."""
 
-import codecs
 import gzip
 import io
 import os
@@ -9,7 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
-from sys import intern
+from types import SimpleNamespace
 from typing import Any
 
 from cumem.errors import CumemError, InputError
@@ -59,9 +58,9 @@ def _parsed(file: io.BufferedReader, gpu_names: dict[int, str]) -> Iterator[Any]
         raise CumemError("reading a PyTorch trace needs ijson: pip install ijson") from None
 
     unpacked: Any = gzip.GzipFile(fileobj=file) if file.peek().startswith(b"\x1f\x8b") else file
-    text = codecs.EncodedFile(unpacked, "utf-8", "utf-8-sig", errors="replace")
+    text = io.TextIOWrapper(unpacked, "utf-8-sig", errors="replace", newline="")
     try:
-        head = text.read(_HEAD_BYTES).lstrip()
+        head = text.read(_HEAD_BYTES).encode().lstrip()
         if not head.startswith((b"{", b"[")):
             raise InputError("it is neither a PyTorch trace in UTF-8 nor an `nsys export` database")
         with suppress(ijson.JSONError, KeyError, TypeError, ValueError):
@@ -69,19 +68,20 @@ def _parsed(file: io.BufferedReader, gpu_names: dict[int, str]) -> Iterator[Any]
                 gpu_names[int(device["id"])] = str(device["name"])
         text.seek(0)
         prefix = "traceEvents.item" if head.startswith(b"{") else "item"
-        yield from ijson.items(text, prefix)  # its use_float refuses unsigned 64-bit identifiers
+        source = SimpleNamespace(read=lambda count: text.read(count).encode())
+        yield from ijson.items(source, prefix)  # use_float would refuse unsigned 64-bit numbers
     except (ijson.JSONError, EOFError, zlib.error, gzip.BadGzipFile) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"it is cut off or damaged ({cause}). Export it again") from None
 
 
 def _add(event: dict[str, Any], origin: float, events: Events) -> None:
-    category, name = str(event.get("cat")).lower(), intern(str(event.get("name", "")))
+    category, name = str(event.get("cat")).lower(), str(event.get("name", ""))
     if not (category in _RANGES or category in _CALLS or category in _OPERATIONS):
         return
     start = (float(event["ts"]) - origin) * 1e-6
     end = start + max(float(event.get("dur") or 0), 0) * 1e-6
-    process, thread = str(event.get("pid")), intern(str(event.get("tid")))
+    process, thread = str(event.get("pid")), str(event.get("tid"))
     args = event.get("args") or {}
     correlation = int(args["correlation"]) if args.get("correlation") is not None else None
     if category in _OPERATIONS:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from bench_program import BENCH, TOY, has_gpu, run_program
+from cumem.advice.measured import IN_TURNS
 from cumem.advice.workload import Workload, workload_of
 from cumem.cli import build_parser
 from cumem.commands._workload import workloads_from
@@ -241,6 +242,28 @@ def test_the_simplest_strategy_that_may_be_as_fast_takes_turns(bench):
         json.loads(bench("--in=1m", "--json", rows=rows, turns=turns)[0].out)["choice"]
         == REGISTERED
     )
+
+
+@pytest.mark.parametrize(("spread", "choice"), [(0.02, PINNED), (0.002, RING)])
+def test_a_simpler_tie_loses_only_if_the_turns_prove_it_behind(answer, spread, choice):
+    def in_turns(name, milliseconds, spread):
+        ends = (milliseconds / 1e3 * (1 + side * spread) for side in (0, -1, 1))
+        return timed(CAMERA, name, milliseconds, **dict(zip(IN_TURNS, ends, strict=True)))
+
+    assert answer([in_turns(RING, 10, 0), in_turns(PINNED, 10.4, spread)])["choice"] == choice
+
+
+def test_a_framework_measures_just_what_it_can_do(bench):
+    first_look = {PINNED: 10, "host_alloc/zero_copy": 5, RING: 12, PLAIN: 20}
+    rows = [timed(CAMERA, name, time) for name, time in first_look.items()]
+    options = ["--in=1m", "--framework=torch", "--json"]
+    finished, started = bench(*options, rows=rows, turns={PINNED: 14, RING: 10, PLAIN: 20})
+    printed = json.loads(finished.out)
+    assert [(e["strategy"], e["in_turns"]) for e in printed["ranking"]] == [
+        (name, True) for name in (RING, PINNED, PLAIN)
+    ]
+    assert (printed["speedup"], "cm.to_device" in printed["ranking"][0]["recipe"]) == (2, True)
+    assert not any("zero_copy" in flag for flags in started for flag in flags)
 
 
 def test_a_leader_that_fails_in_its_turn_is_not_advised(bench):

@@ -254,3 +254,15 @@ def test_a_wild_figure_costs_its_strategy_alone():
     machine = Machine().costing("file_load/mmap_register/cache:warm", 1e305)
     decision = machine.decide(Workload(2**30, **FILE))
     assert [each.name for each in decision.candidates] == ["file/mmap_copy"]
+
+
+@pytest.mark.parametrize(("cost", "is_ranked"), [(8, True), (0.001, False)])
+def test_small_managed_arrays_that_go_back_and_forth_have_only_a_lower_bound(cost, is_ranked):
+    name = "managed_global/fault"
+    machine = Machine().costing(f"vector_add/{name}", cost)
+    machine.costing("cpu_write/managed_global/pages:device", 0.2)
+    small = machine.vector_add(1, batches=100)
+    assert [each.at_least for each in small.candidates if each.name == name] == [True] * is_ranked
+    assert (name in small.left_out) != is_ranked
+    for decision in (machine.vector_add(1, batches=1), machine.vector_add(8, batches=100)):
+        assert not candidate(decision, name).at_least

@@ -6,6 +6,8 @@ from math import inf
 
 from cumem.advice.decision import Candidate, Decision
 from cumem.advice.estimate import Estimator
+from cumem.advice.frameworks import Framework
+from cumem.advice.in_framework import InFramework
 from cumem.advice.measured import measured_decisions
 from cumem.advice.survey import Survey
 from cumem.advice.workload import JOB, WORKLOAD, Workload
@@ -20,19 +22,24 @@ _SICK = "Fix that first, as it can change the choice; `cumem health` gives the l
 
 
 class Advisor:
-    def __init__(self, view: View) -> None:
-        self.view = view
-        self.estimate = Estimator(Survey(view.believed.run))
+    def __init__(self, view: View, framework: Framework | None = None) -> None:
+        self.view, survey = view, Survey(view.believed.run)
+        self._in_framework = InFramework(framework, survey) if framework else None
+        self.estimate = Estimator(survey, self._in_framework)
 
     @cached_property
     def measured(self) -> list[Decision]:
         """The `workload` family's measurements, as they are."""
-        return measured_decisions(self.view, WORKLOAD)
+        return self._measured(WORKLOAD)
 
     @cached_property
     def jobs(self) -> list[Decision]:
         """The `job` family's."""
-        return [decision.ranked() for decision in measured_decisions(self.view, JOB)]
+        return [decision.ranked() for decision in self._measured(JOB)]
+
+    def _measured(self, family: str) -> list[Decision]:
+        found = measured_decisions(self.view, family)
+        return list(map(self._in_framework.decision, found)) if self._in_framework else found
 
     def decide(self, workload: Workload) -> Decision:
         host_bytes = self.view.whole.context.amount("cumem_host_memory_bytes") or inf

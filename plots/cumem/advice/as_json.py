@@ -53,6 +53,7 @@ def _decision(decision: Decision) -> _Document:
     low, high = decision.speedup_interval or (None, None)
     return {
         "workload": _workload(decision.workload),
+        "framework": decision.framework.name if decision.framework else None,
         "estimate": decision.is_estimate,
         "choice": choice.name if choice else None,
         "ties": [each.name for each in decision.ties],
@@ -93,6 +94,7 @@ def _candidate(decision: Decision, candidate: Candidate) -> _Document:
         "slower_by": time.value / decision.candidates[0].time.value - 1,
         "tied": candidate in decision.leaders and len(decision.leaders) > 1,
         "extrapolated": bool(candidate.extrapolated),
+        "at_least": candidate.at_least,
         "output_memory": strategy.output if decision.workload.source == "file" else None,
         "stalls": strategy.stalls,
         "free_stalls": candidate.free_stalls,
@@ -100,6 +102,8 @@ def _candidate(decision: Decision, candidate: Candidate) -> _Document:
         "keeps_up": decision.keeps_up(candidate),
         **{key: candidate.counters.get(key) for key in _COUNTERS.split()},
         "steps": [{"when": when, "calls": calls} for when, calls in candidate.steps.items()],
+        "recipe": candidate.recipe.text if candidate.recipe else None,
+        "needs_cumem_memory": candidate.needs_library if candidate.recipe else None,
     }
 
 

@@ -8,6 +8,7 @@ from time import monotonic
 
 from cumem.advice.advisor import Advisor
 from cumem.advice.decision import Candidate, Decision
+from cumem.advice.frameworks import Framework
 from cumem.advice.measured import IN_TURNS
 from cumem.analysis.pooling import PooledRun
 from cumem.analysis.ranking import TIE_MARGIN
@@ -27,14 +28,16 @@ _MOST_LEADERS = 3
 _LABEL = "the measurement"
 
 
-def measure(command: Sequence[str], flags: Sequence[str], budget_seconds: float) -> Measurement:
+def measure(
+    command: Sequence[str], flags: Sequence[str], budget_seconds: float, framework: Framework | None
+) -> Measurement:
     """What the turns found is added to the rows of the first look, so one file holds it all."""
     deadline = monotonic() + _TURNS_END_AT * budget_seconds
     say("measuring every strategy")
     first = Bench(command, budget_seconds + _SPARE_SECONDS).measure(
         _LABEL, *flags, f"--cumem_time_budget={_FIRST_LOOK_SHARE * budget_seconds:.3g}"
     )
-    decisions = Advisor(View(PooledRun((first.run,)))).measured_answers()
+    decisions = Advisor(View(PooledRun((first.run,))), framework).measured_answers()
     finalists = _finalists(decisions[0]) if decisions and not first.run.cut_short else []
     if len(finalists) < 2 or (seconds := deadline - monotonic()) < _FEWEST_SECONDS_FOR_TURNS:
         return first

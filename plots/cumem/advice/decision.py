@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import floor, inf
 
+from cumem.advice.frameworks import Framework
+from cumem.advice.recipe import Recipe
 from cumem.advice.workload import Workload
 from cumem.analysis.intervals import Interval
 from cumem.analysis.ranking import TIE_MARGIN, tied_and_undecided
@@ -40,6 +42,10 @@ class Candidate:
     """The workload's size over the largest that was measured."""
     free_stalls: bool | None = None
     """Releasing its host memory waits for all running kernels."""
+    at_least: bool = False
+    """The estimate is only a lower bound."""
+    recipe: Recipe | None = None
+    """The program to write, in a framework."""
 
     @property
     def name(self) -> str:
@@ -49,6 +55,15 @@ class Candidate:
     def title(self) -> str:
         """Unlike its name, this says how it holds this workload's data."""
         return self.strategy.title or self.name
+
+    @property
+    def label(self) -> str:
+        """A framework's users know what they write, and not the CUDA calls behind it."""
+        return self.title if self.recipe else self.name
+
+    @property
+    def needs_library(self) -> bool:
+        return self.recipe is not None and self.recipe.idiom.needs_library
 
     @property
     def fixed_seconds(self) -> float:
@@ -102,6 +117,8 @@ class Decision:
     """How many times as long a kernel takes while the choice moves data beside it."""
     variants: Mapping[str, "Decision"] = field(default_factory=dict)
     """The answers for similar workloads: `cold`, `once` and `pinned`."""
+    framework: Framework | None = None
+    """The candidates are just those that it has."""
 
     def ranked(self) -> "Decision":
         """Fastest first, and each strategy once: with the output's memory that suits it best."""
@@ -143,8 +160,9 @@ class Decision:
             return plain
         best = _prefer(self.leaders, lambda each: not each.strategy.stalls)
         best = _prefer(best, lambda each: not self.pins_much(each))
+        best = _prefer(best, lambda each: not each.needs_library)
         best = _prefer(best, lambda each: each.in_turns)
-        near = (e for e in best if e.time.value <= best[0].time.value * (1 + WORTH_SIMPLICITY))
+        near = (each for each in best if not _is_behind(each, best[0]))
         return min(near, key=lambda each: each.complexity, default=None)
 
     @property
@@ -160,7 +178,7 @@ class Decision:
 
     @cached_property
     def baseline(self) -> Candidate | None:
-        """Plain cudaMemcpy."""
+        """Plain cudaMemcpy, or what a framework's user writes first."""
         return next((each for each in self.candidates if each.strategy.baseline), None)
 
     @property
@@ -209,6 +227,14 @@ class Decision:
             rest, previous = [each for each in rest if each.batch_seconds < step], step
             batches = max(batches + 1, min((_overtakes_at(e, leader) for e in rest), default=0))
         return tuple(found)
+
+
+def _is_behind(tie: Candidate, fastest: Candidate) -> bool:
+    """Turns must prove it, or the choice between two equals would change from run to run."""
+    own, best = (
+        (tie.time.low, fastest.time.high) if tie.in_turns else (tie.time.value, fastest.time.value)
+    )
+    return own > best * (1 + WORTH_SIMPLICITY)
 
 
 def _overtakes_at(faster: Candidate, other: Candidate) -> int:

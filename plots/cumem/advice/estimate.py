@@ -6,10 +6,12 @@ from functools import cache
 from math import inf
 
 from cumem.advice.decision import Candidate, Decision
+from cumem.advice.in_framework import InFramework
 from cumem.advice.model import Model, Stages, pace_of
 from cumem.advice.survey import ANY_MEMORY, Costs, Survey
 from cumem.advice.workload import Workload
 from cumem.analysis.intervals import Interval, is_time
+from cumem.analysis.ranking import TIE_MARGIN
 from cumem.analysis.side_effects import waits
 from cumem.model import Case
 from cumem.model.catalogue import WorkloadStrategy
@@ -17,17 +19,18 @@ from cumem.text.units import amount
 
 LACKING = "the run lacks cases for it"
 TOO_LARGE = "its arrays do not fit the GPU's memory"
+UNBOUNDED = "it may be the fastest, but only --bench can time it for arrays this small"
 
 
 class Estimator:
-    def __init__(self, survey: Survey) -> None:
-        self._survey = survey
+    def __init__(self, survey: Survey, in_framework: InFramework | None = None) -> None:
+        self._survey, self._in_framework = survey, in_framework
         self._stages = cache(self._read_stages)
 
     def __call__(self, workload: Workload) -> Decision:
         candidates, left_out, lacking, warnings = [], {}, set[str](), []
-        # A batch's stages do not depend on how many batches follow it.
-        one = replace(workload, batches=workload.batches and 1)
+        # A batch's stages depend on whether batches follow it, but not on how many.
+        one = replace(workload, batches=workload.batches and min(workload.batches, 2))
         context = self._survey.context
         gpu_bytes = context.amount("cumem_gpu_memory_bytes") or inf
         host_bytes = context.amount("cumem_host_memory_bytes") or inf
@@ -41,6 +44,8 @@ class Estimator:
                 lacking |= set() if costs.obstacle else costs.lacking
                 continue
             candidate = self._candidate(workload, strategy, stages, place, costs)
+            if self._in_framework:
+                candidate = self._in_framework.candidate(workload, candidate)
             if failure := self._failed_pin(candidate):
                 left_out[strategy.name] = f"the run could not pin {amount(failure.name.size or 0)}"
                 warnings.append(
@@ -51,14 +56,19 @@ class Estimator:
                 left_out[strategy.name] = "it would pin more memory than the machine has"
             else:
                 candidates.append(candidate)
+        # A lower bound shows that a strategy loses, but never that it wins or ties.
+        best = min((each.time.value for each in candidates if not each.at_least), default=inf)
+        unsure = [e for e in candidates if e.at_least and e.time.value <= best * (1 + TIE_MARGIN)]
+        left_out |= {each.name: UNBOUNDED for each in unsure}
         return Decision(
             workload,
-            tuple(candidates),
+            tuple(each for each in candidates if each not in unsure),
             left_out,
             context,
             True,
             frozenset(lacking),
             (*warnings[:1],),
+            framework=self._in_framework.framework if self._in_framework else None,
         ).ranked()
 
     def _strategies(self, workload: Workload) -> Iterator[WorkloadStrategy]:
@@ -69,7 +79,8 @@ class Estimator:
         for strategy in catalogue.strategies_for(
             workload.source, workload.buffers, bool(workload.size)
         ):
-            if workload.suits(strategy) and strategy not in unmeasured:
+            is_offered = not self._in_framework or self._in_framework.idiom(workload, strategy)
+            if is_offered and workload.suits(strategy) and strategy not in unmeasured:
                 yield workload.tailor(strategy)
 
     def _read_stages(
@@ -125,6 +136,7 @@ class Estimator:
             extrapolated=frozenset(costs.extrapolated),
             beyond_measured=costs.beyond_measured,
             free_stalls=strategy.stalls or bool(stages.ring_bytes) or self._free_waits(strategy),
+            at_least=stages.may_thrash,
         )
 
     def _free_waits(self, strategy: WorkloadStrategy) -> bool | None:

@@ -35,6 +35,8 @@ class Stages:
     """The CPU time of threads that help with the copies."""
     pinned_bytes: float = 0.0
     ring_bytes: float = 0.0
+    may_thrash: bool = False
+    """The driver holds back faults on pages that return within moments, which no case times."""
 
     @property
     def cpu(self) -> float:
@@ -130,6 +132,7 @@ class Model:
             migration = max(0.0, on_device - stages.write)
             stages.write += migration
             stages.setup -= migration * bool(workload.batches)
+            stages.may_thrash = workload.batches != 1 and workload.largest_array < _DRIVER_BLOCK
 
     def _allocate(self, stages: Stages, kind: str, sizes: list[int], is_new: bool) -> None:
         memory, stem = self._catalogue.memory(kind), f"lifecycle/{kind}"

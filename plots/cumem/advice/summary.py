@@ -146,7 +146,7 @@ def recommendation_of(view: View, forecast: Forecast) -> Recommendation | None:
         otherwise = list(_other_situations(forecast.maps))
     only = f" Only the cases of {view.asked} were compared." * bool(view.asked)
     standing = words.standing(decision, by_count=True)
-    grounds |= {"How sure": standing + only, "The price": words.price(decision)}
+    grounds |= {"Other strategies": standing + only, "The price": words.price(decision)}
     statements = [Statement(topic, text) for topic, text in grounds.items() if text]
     # The report has the machine's health in a place of its own.
     cautions = words.cautions(replace(decision, warnings=()))

@@ -25,7 +25,12 @@ _WORST_SHOWN = 5
 def render_decision(decision: Decision) -> str:
     question = f"{decision.context.gpu_name or 'Unknown GPU'}: {decision.workload.description}."
     is_estimate = decision.is_estimate and bool(decision.choice)
-    answer = [words.headline(decision), words.standing(decision), _ESTIMATE * is_estimate]
+    answer = [
+        words.headline(decision),
+        words.standing(decision),
+        words.library(decision),
+        _ESTIMATE * is_estimate,
+    ]
     facts = [("Gain", words.gain(decision)), ("Price", words.price(decision))]
     facts += [("Otherwise", text) for text in words.otherwise(decision)]
     facts += [("Assumed", words.assumptions(decision))]
@@ -51,6 +56,8 @@ def _labelled(facts: Iterable[tuple[str, str]]) -> list[str]:
 
 
 def _calls(choice: Candidate) -> list[str]:
+    if choice.recipe:  # neither wrapped nor indented, so that it can be pasted
+        return ["```python", *choice.recipe.text.splitlines(), "```"]
     return [
         line
         for when, calls in choice.steps.items()
@@ -71,17 +78,20 @@ def _ranking(decision: Decision) -> list[str]:
         # An estimate's interval leaves out the model's error, which is the larger part.
         has_interval = bool(each.time.relative_width) and not decision.is_estimate
         remarks = {
-            "plain": each.strategy.baseline,
+            "plain": each.strategy.baseline and not each.recipe,
             "in turns": each.in_turns,
             "stalls": each.strategy.stalls,
             "falls behind": not decision.keeps_up(each),
-            f"output in {each.strategy.output}": decision.workload.size and each.strategy.is_loader,
+            f"output in {each.strategy.output}": decision.workload.size
+            and each.strategy.is_loader
+            and not each.recipe,
         }
         rows.append(
             [
                 next((mark for mark, own in marks.items() if each in own), ""),
-                each.name,
-                "~" * bool(each.extrapolated) + duration(each.time.value),
+                each.label,
+                (">" if each.at_least else "~" * bool(each.extrapolated))
+                + duration(each.time.value),
                 f"±{each.time.relative_width / 2:.0%}" * has_interval,
                 *(
                     f(each.counters[key]) if key in each.counters else ""
@@ -94,8 +104,13 @@ def _ranking(decision: Decision) -> list[str]:
 
 
 def _winners(decision: Decision) -> list[str]:
+    labels = {each.name: each.label for each in decision.candidates}
     rows = [
-        [f"from {lead.from_batches:,}", lead.strategy, "a tie with the one above" * lead.tied]
+        [
+            f"from {lead.from_batches:,}",
+            labels[lead.strategy],
+            "a tie with the one above" * lead.tied,
+        ]
         for lead in decision.winners
     ]
     return ["The fastest by number of batches", *table(rows, "<<<")]

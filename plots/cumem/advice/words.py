@@ -22,7 +22,15 @@ def measure(workload: Workload) -> str:
 
 def named(candidate: Candidate) -> str:
     title = candidate.strategy.title
+    if candidate.recipe:
+        return f'"{title}"'
     return f'"{title}" ({candidate.name})' if title else candidate.name
+
+
+def _plain(decision: Decision) -> str:
+    """The baseline, to begin a sentence."""
+    idioms = decision.framework.idioms_for(decision.workload) if decision.framework else []
+    return next((idiom.title for idiom in idioms if idiom.baseline), "Plain cudaMemcpy")
 
 
 def headline(decision: Decision) -> str:
@@ -56,20 +64,16 @@ def standing(decision: Decision, *, by_count: bool = False) -> str:
     def names(candidates: tuple[Candidate, ...]) -> str:
         if by_count:
             return counted(len(candidates), "other strategy", "other strategies")
-        return listed([each.name for each in candidates], _MOST_NAMED)
+        return listed([named(e) if e.recipe else e.name for e in candidates], _MOST_NAMED)
 
     said = []
     if decision.ties:
         said.append(f"It ties, within {TIE_MARGIN:.0%}, with {names(decision.ties)}.")
         simpler = [each for each in decision.ties if each.complexity < choice.complexity]
         flaws = " or ".join(dict.fromkeys(_flaw(decision, choice, each) for each in simpler))
-        said.append(
-            f"It is chosen as each simpler one {flaws}."
-            if flaws
-            else "Of these it is the simplest."
-        )
+        said.append(f"Each simpler one {flaws}." if flaws else "Of these it is the simplest.")
     if decision.undecided:
-        said.append(f"It cannot yet be told from {names(decision.undecided)}.")
+        said.append(f"The measurements cannot separate it from {names(decision.undecided)}.")
     if said:
         return " ".join(said)
     if not (second := next((each for each in decision.candidates if each is not choice), None)):
@@ -90,20 +94,32 @@ def _flaw(decision: Decision, choice: Candidate, simpler: Candidate) -> str:
         return f"pins {amount(simpler.pinned_bytes)}"
     if choice.in_turns and not simpler.in_turns:
         return "had only a first look"
-    return f"takes over {WORTH_SIMPLICITY:.0%} longer than the fastest"
+    return f"is more than {WORTH_SIMPLICITY:.0%} slower than the fastest"
+
+
+def library(decision: Decision) -> str:
+    """Whether a framework's user has anything to install."""
+    if not (decision.framework and decision.choice):
+        return ""
+    if decision.choice.needs_library:
+        return "It needs the package cumem-memory."
+    if not any(each.needs_library for each in decision.candidates):
+        return ""
+    return f"{decision.framework.title} alone is as good as cumem_memory here: install nothing."
 
 
 def gain(decision: Decision) -> str:
-    choice, baseline = decision.choice, decision.baseline
+    choice, baseline, subject = decision.choice, decision.baseline, _plain(decision)
+    plain = subject[0].lower() + subject[1:]
     if not (choice and baseline):
-        return "Plain cudaMemcpy could not be timed." if choice else ""
+        return f"{subject} could not be timed." if choice else ""
     if choice is baseline:
-        return "None: this is plain cudaMemcpy, and no other strategy is clearly faster."
+        return f"None: this is {plain}, and no other strategy is clearly faster."
     if not decision.speedup:
         wanted = (decision.workload.rate or 0) * decision.workload.threads
         done = number(baseline.counters["batches_per_second"])
-        return f"Plain cudaMemcpy does not keep up: it does {done} batches a second of {wanted:g}."
-    text = f"{times(decision.speedup)} as fast as plain cudaMemcpy"
+        return f"{subject} cannot keep up, with {done} batches a second of {wanted:g}."
+    text = f"{times(decision.speedup)} as fast as {plain}"
     if ends := decision.speedup_interval:
         text += f" ({' to '.join(map(times, ends))})"
     text += f", which takes {duration(baseline.time.value)}"
@@ -119,12 +135,13 @@ def price(decision: Decision) -> str:
     pinned, device, cpus = map(choice.counters.get, ("pinned_bytes", "device_bytes", "busy_cpus"))
     parts = {
         f"{amount(pinned or 0)} of pinned memory": pinned,
-        "No pinned memory": pinned == 0,
+        "no pinned memory": pinned == 0,
         f"{amount(device or 0)} on the GPU": device,
         f"{cpus or 0:.1f} busy CPUs": cpus,
-        f"{duration(choice.fixed_seconds)} to set up, once": choice.fixed_seconds,
     }
-    said = [f"{listed(own, len(own))}."] if (own := list(filter(parts.get, parts))) else []
+    said = [f"It uses {listed(own, len(own))}."] if (own := list(filter(parts.get, parts))) else []
+    if choice.fixed_seconds:
+        said.append(f"Its one-time set-up takes {duration(choice.fixed_seconds)}.")
     if slowdown := decision.kernel_slowdown:
         longer = f"up to {factor(slowdown)} as long" if slowdown > 1.1 else "at most 10% longer"
         said.append(f"While it moves data, another kernel beside it takes {longer}.")
@@ -173,6 +190,10 @@ def assumptions(decision: Decision) -> str:
         " better or worse with zero-copy, so measure it with --kernel-file.": choice
         and choice.strategy.is_zero_copy
         and not workload.code,
+        "The times are those of the same CUDA calls from C++, to which Python adds tens of"
+        " microseconds a batch.": decision.framework,
+        "The safetensors loader is timed as mmap and cudaMemcpy, which is the least that it"
+        " does.": decision.framework and workload.source == "file",
     }
     return " ".join(filter(said.get, said))
 

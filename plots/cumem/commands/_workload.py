@@ -17,31 +17,49 @@ _OWN_KERNELS_BYTES = 16 * 2**20
 _COUNT = {"type": positive_integer, "metavar": "N"}
 WITH_SIZE: dict[str, dict[str, Any]] = {
     "--size": {"help": "vector add on three arrays of this size, or of several: 4k,1M..1G"},
-    "--batches": {**_COUNT, "help": "time this many, with set-up (default with --size: 1)"},
-    "--passes": {**_COUNT, "help": "reads of the input (default: 1)"},
+    "--batches": {
+        **_COUNT,
+        "help": "time a whole program of this many batches, with set-up (default with --size: 1)",
+    },
+    "--passes": {**_COUNT, "help": "how often the kernel reads the input (default: 1)"},
     "--source": {
         "choices": list(SOURCES),
         "help": "where the input starts: in any buffer that you choose (default), in pageable"
         " memory, or in files",
     },
-    "--cache": {"choices": ["warm", "cold"], "help": "whether the files are in the page cache"},
+    "--cache": {
+        "choices": ["warm", "cold"],
+        "help": "whether the files are in the page cache (default: warm)",
+    },
 }
 WITHOUT_SIZE: dict[str, dict[str, Any]] = {
     "--in": {"metavar": "SIZE", "help": "what a batch sends to the GPU: 24MiB, 32x1080x1920x3"},
-    "--out": {"metavar": "SIZE", "help": "what it gets back"},
-    "--kernel-time": {"metavar": "TIME", "help": "its time on the GPU, such as 3ms"},
-    "--buffers": {"choices": ["reused", "new"], "help": "new for each batch, or reused (default)"},
-    "--threads": {**_COUNT, "help": "default: 1"},
+    "--out": {"metavar": "SIZE", "help": "what a batch gets back from the GPU"},
+    "--kernel-time": {"metavar": "TIME", "help": "the time of a batch's kernels, such as 3ms"},
+    "--buffers": {
+        "choices": ["reused", "new"],
+        "help": "whether each batch has new host arrays (default: reused; new for files)",
+    },
+    "--threads": {**_COUNT, "help": "host threads that each send batches (default: 1)"},
     "--in-flight": {**_COUNT, "help": "batches that each thread may have under way (default: 1)"},
     "--rate": {"metavar": "N", "help": "batches a second for each thread, such as 30 or 30fps"},
     "--arrivals": {
         "choices": ["together", "spread"],
-        "help": "of the threads' batches, with --rate (default: together)",
+        "help": "with --rate, whether the threads' batches arrive at once or evenly spread"
+        " (default: together)",
     },
-    "--deadline": {"metavar": "TIME", "help": "for a batch, from its arrival"},
-    "--split": {"action": "store_const", "const": True, "help": "the kernel can take a piece"},
+    "--deadline": {"metavar": "TIME", "help": "the longest that a batch may take from its arrival"},
+    "--split": {
+        "action": "store_const",
+        "const": True,
+        "help": "the kernel can run on one piece of the arrays at a time",
+    },
     "--kernel-file": {"type": Path, "metavar": "FILE.cu", "help": "measure your own kernel"},
-    "--tolerance": {"type": float, "metavar": "X", "help": "for checking that kernel's output"},
+    "--tolerance": {
+        "type": float,
+        "metavar": "X",
+        "help": "the relative error allowed in that kernel's output (default: 0)",
+    },
     "--file": {"type": Path, "metavar": "PATH", "help": "load this file, in place of --in"},
 }
 OPTIONS = WITHOUT_SIZE | WITH_SIZE

@@ -3,6 +3,7 @@
   cumem advise --bench build/cumem_bench --in 24MiB --out 4KiB --kernel-time 3ms --rate 30
   cumem advise run.json --in 15GB --source file
   cumem advise run.json --size 16MiB --batches 100
+  cumem advise run.json --in 32x1080x1920x3 --source pageable --buffers new --framework torch
   cumem advise saved.json
 
 --bench measures the workload on the GPU; arguments after -- then go to the program. Stored runs
@@ -16,6 +17,8 @@ from dataclasses import replace
 from cumem.advice import Advisor, Decision
 from cumem.advice.as_json import check_json, decisions_json
 from cumem.advice.check import check
+from cumem.advice.frameworks import FRAMEWORKS
+from cumem.advice.in_framework import measuring_flags
 from cumem.advice.terminal import render_check, render_decision
 from cumem.analysis.pooling import PooledRun
 from cumem.analysis.view import View
@@ -41,11 +44,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--check", action="store_true", help="test the model against the runs' measured workloads"
     )
+    parser.add_argument(
+        "--framework",
+        choices=list(FRAMEWORKS),
+        help="choose only among what this framework can do, and print the Python to write",
+    )
     bench = parser.add_argument_group("measuring")
     bench.add_argument("--bench", metavar="PATH", help="measure the workload with this cumem_bench")
     add_output(bench, "--save", is_result=True, metavar="FILE", help="keep the measurement's JSON")
     bench.add_argument(
-        "--time-budget", type=positive_number, metavar="SECONDS", help=f"default: {_BUDGET_SECONDS}"
+        "--time-budget",
+        type=positive_number,
+        metavar="SECONDS",
+        help=f"how long to measure (default: {_BUDGET_SECONDS})",
     )
     workload = parser.add_argument_group("your workload")
     for option, details in OPTIONS.items():
@@ -55,13 +66,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> ExitCode:
     if args.check:
         why = "--check takes its workloads from the runs"
-        refuse(args, why, "--bench", *OPTIONS, *_BENCH_OPTIONS)
+        refuse(args, why, "--bench", "--framework", *OPTIONS, *_BENCH_OPTIONS)
         return _check(args)
     if args.bench is not None:
         return _measure(args)
     refuse(args, "only a measurement can do that, with --bench PATH", *_BENCH_OPTIONS)
     workloads = workloads_from(args) if given(args, *OPTIONS) else []
-    advisor = _read_one_machine(args.runs)
+    advisor = Advisor(_read_one_machine(args.runs).view, FRAMEWORKS.get(args.framework))
     if not (decisions := list(map(advisor.decide, workloads)) or advisor.measured_answers()):
         raise InputError("the runs measured no workload: state one with --in, --out or --size")
     return _answer(args, decisions, InputError)
@@ -85,17 +96,19 @@ def _measure(args: argparse.Namespace) -> ExitCode:
     files = {"kernel": args.kernel_file, "file": args.file}
     flags = workload.flags(args.tolerance)
     flags += [f"--cumem_{flag}={path}" for flag, path in files.items() if path]
+    if framework := FRAMEWORKS.get(args.framework):
+        flags = measuring_flags(framework, workload, flags)
     command = program_command(args.bench, args.runs)
     check_writable(args.save)
 
     from cumem.advice.bench import measure
 
     with stop_signals_as_interrupts():
-        measured = measure(command, flags, args.time_budget or _BUDGET_SECONDS)
+        measured = measure(command, flags, args.time_budget or _BUDGET_SECONDS, framework)
     saved = deliver("", [(args.save, measured.data.decode)], ExitCode.OK)
     for problem in measured.run.problems:
         warn(problem)
-    if not (decisions := Advisor(View(PooledRun((measured.run,)))).measured_answers()):
+    if not (decisions := Advisor(View(PooledRun((measured.run,))), framework).measured_answers()):
         raise CumemError(f"{args.bench} {measured.result}, and timed no workload")
     return _answer(args, decisions, CumemError if measured.run.problems else InputError) or saved
 

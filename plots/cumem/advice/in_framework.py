@@ -1,0 +1,98 @@
+"""Turns the candidates of a decision into those that a framework's user has."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from cumem.advice.decision import Candidate, Decision
+from cumem.advice.frameworks import Framework, Idiom
+from cumem.advice.recipe import Recipe
+from cumem.advice.survey import Survey
+from cumem.advice.workload import JOB, WORKLOAD, Workload
+from cumem.analysis.intervals import Interval
+from cumem.model.catalogue import WorkloadStrategy
+from cumem.text.sizes import format_size
+
+_ALWAYS_MAPPED_BYTES = 32 * 2**20
+"""From this size on, glibc maps new pages for every allocation."""
+_FAULTS, _FAULTS_BYTES = "lifecycle/pageable", 2**20
+"""The case that gives the cost of page faults. In larger ones several threads share them."""
+
+
+@dataclass(frozen=True)
+class InFramework:
+    framework: Framework
+    survey: Survey
+
+    def idiom(self, workload: Workload, strategy: WorkloadStrategy) -> Idiom | None:
+        same = (
+            idiom
+            for idiom in self.framework.idioms_for(workload)
+            if idiom.strategy == strategy.name and idiom.output in {"", strategy.output}
+        )
+        return next(same, None)
+
+    def decision(self, measured: Decision) -> Decision:
+        workload = measured.workload
+        names = {idiom.strategy for idiom in self.framework.idioms_for(workload)}
+        offered = (each for each in measured.candidates if self.idiom(workload, each.strategy))
+        return replace(
+            measured,
+            candidates=tuple(self.candidate(workload, each) for each in offered),
+            left_out={name: why for name, why in measured.left_out.items() if name in names},
+            framework=self.framework,
+        ).ranked()
+
+    def candidate(self, workload: Workload, candidate: Candidate) -> Candidate:
+        """One that the framework has, with what that adds to the strategy's own costs."""
+        idiom = self.idiom(workload, candidate.strategy)
+        assert idiom
+        strategy = replace(
+            candidate.strategy, title=idiom.title, baseline=idiom.baseline, setup=(), batch=()
+        )
+        counters, setup = dict(candidate.counters), 0.0
+        if idiom.rounds_up:
+            sizes = filter(None, (workload.in_bytes, workload.out_bytes))
+            growth = sum(1 << (size - 1).bit_length() for size in sizes) / workload.total_bytes
+            setup = candidate.fixed_seconds * (growth - 1)
+            for key in counters.keys() & {"pinned_bytes", "setup_seconds"}:
+                counters[key] *= growth
+        faults = self._fault_seconds(workload.out_bytes) if _faults(idiom, workload) else 0
+        each_batch = faults if workload.rate else faults / workload.threads
+        if faults and (pace := counters.get("batches_per_second")):
+            slowed = workload.threads / faults if workload.rate else 1 / (1 / pace + each_batch)
+            counters["batches_per_second"] = min(pace, slowed)
+        added = setup + workload.batches * each_batch if workload.batches else each_batch
+        time = candidate.time
+        return replace(
+            candidate,
+            strategy=strategy,
+            time=Interval(time.value + added, time.low + added, time.high + added),
+            batch_seconds=candidate.batch_seconds + each_batch,
+            counters=counters,
+            complexity=self.framework.idioms.index(idiom),
+            free_stalls=candidate.free_stalls and not idiom.rounds_up,  # a pool never frees
+            recipe=Recipe(self.framework, idiom, workload, strategy),
+        )
+
+    def _fault_seconds(self, size: int) -> float:
+        time = self.survey.curve(_FAULTS).get(_FAULTS_BYTES)
+        return time.value * size / _FAULTS_BYTES if time else 0
+
+
+def measuring_flags(framework: Framework, workload: Workload, flags: Sequence[str]) -> list[str]:
+    """The workload's flags, changed to select just the cases that the framework's advice reads."""
+    idioms = framework.idioms_for(workload)
+    values = dict(flag.split("=", 1) for flag in flags)
+    pattern = f"^{JOB if workload.size else WORKLOAD}/({'|'.join(i.strategy for i in idioms)})/"
+    if any(_faults(idiom, workload) for idiom in idioms):
+        if workload.size:
+            pattern += f"(.*/)?size:{format_size(workload.size)}/"
+            values["--cumem_sizes"] += f",{_FAULTS_BYTES}B"
+        pattern += f"|^{_FAULTS}/size:{format_size(_FAULTS_BYTES)}/"
+    values["--benchmark_filter"] = pattern
+    return [f"{flag}={value}" for flag, value in values.items()]
+
+
+def _faults(idiom: Idiom, workload: Workload) -> bool:
+    """Every batch's output lands on pages that were never touched."""
+    return idiom.new_output and workload.out_bytes >= _ALWAYS_MAPPED_BYTES

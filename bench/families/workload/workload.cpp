@@ -111,6 +111,10 @@ class WorkloadFixture : public Fixture {
   }
 
   void SetUp(benchmark::State& state) override {
+    if (strategy_.reuses_mappings()) {
+      throw Unsupported(
+          "the new arrays would be the same pages in every batch, which the GPU keeps mapped");
+    }
     admit(state);
     shards_ = input_shards();
     kernel_ = entry_.own_kernel ? own_kernel(machine(), workload_, *entry_.own_kernel)

@@ -52,6 +52,11 @@ struct WorkloadStrategy {
   [[nodiscard]] bool bypasses_cache() const { return loader != nullptr && loader->bypasses_cache; }
   // Each batch acquires and releases the host arrays.
   [[nodiscard]] bool renews() const { return new_buffers && !bounces() && source != Source::kFile; }
+  // Its new arrays are the same pages each time, so the GPU would skip work that an application's
+  // new arrays cost.
+  [[nodiscard]] bool reuses_mappings() const {
+    return new_buffers && adopts() && !memory().pinned && is_zero_copy();
+  }
   // Plain cudaMemcpy.
   [[nodiscard]] bool is_baseline() const {
     return loader != nullptr ? loader == &file_loaders().front()

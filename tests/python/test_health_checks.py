@@ -107,6 +107,36 @@ def test_grace_hopper_is_judged_by_its_own_link(pooled, gigabytes, verdict):
     assert health_of(pooled({CROSSING: 55 / gigabytes}, **COHERENT)).verdict is verdict
 
 
+@pytest.mark.parametrize(
+    ("slowed", "state"),
+    [
+        ("^transfer_h2d/(?!register_huge/copy/size:16MiB)", State.SICK),
+        ("^transfer_h2d/host_alloc/copy/size:256MiB", State.NOTE),
+        ("^transfer_h2d/.*/zero_copy/", State.NOTE),
+        ("^transfer_h2d/pageable/", State.OK),
+    ],
+    ids=["all but one", "one", "zero-copy", "pageable"],
+)
+def test_the_best_transfer_hides_no_pinned_ones_that_are_far_slower(pooled, slowed, state):
+    check = checks_of(pooled({slowed: 10}))["to_device"]
+    named = re.search(r"transfer_h2d/\S+", check.text)
+    assert (check.state, bool(named and re.match(slowed, named[0]))) == (state, state != State.OK)
+
+
+@pytest.mark.parametrize(
+    ("link", "maximum", "factor", "state"),
+    [
+        ("Gen5 x4", "Gen5 x16", 4, State.NOTE),
+        ("Gen5 x1", "Gen5 x16", 16, State.SICK),
+        ("Gen5 x16", "Gen6 x16", 1, State.NOTE),
+        ("Gen4 x16", "Gen6 x16", 2, State.SICK),
+    ],
+)
+def test_a_hidden_slot_excuses_only_what_is_built_so(pooled, link, maximum, factor, state):
+    run = pooled({CROSSING: factor}, pcie_link=link, pcie_link_max=maximum)
+    assert checks_of(run)["link"].state is state
+
+
 def test_half_the_rate_is_sick_whatever_the_link_reads(pooled):
     assert sick_in(pooled({"^transfer_(h2d|d2h)": 2})) == ["to_device", "to_host"]
 

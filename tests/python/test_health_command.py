@@ -1,5 +1,6 @@
 """`cumem health`, and its verdict in the gate. Several GPUs and nodes exist only as a mock."""
 
+import errno
 import json
 import re
 import shlex
@@ -109,6 +110,17 @@ def test_every_gpu_is_measured_from_every_node_and_then_with_the_others(survey, 
     runs = (tmp_path / "log").read_text().splitlines()
     assert len(runs) == 4 * 2 + 4
     assert all("--cumem_timeout=9" in line for line in runs)
+
+
+def test_runs_that_cannot_be_saved_are_named_and_still_judged(survey, tmp_path, monkeypatch):
+    def no_space(path, _data):
+        raise OSError(errno.ENOSPC, "No space left on device", str(path))
+
+    monkeypatch.setattr(measure, "write_file", no_space)
+    finished = survey("--json", "--save", tmp_path / "kept", nodes=(0,))
+    answer = json.loads(finished.out)
+    assert (finished.code, answer["verdict"]) == (4, "healthy")
+    assert str(tmp_path / "kept") in answer["problems"][0]
 
 
 def test_one_gpu_on_one_node_takes_one_run(survey, tmp_path):

@@ -44,18 +44,18 @@ class Evidence:
         return self.best_rate(family, "copy") or self.best_rate(family)
 
     def best_rate(self, family: str, route: str | None = None) -> float | None:
-        """Of the transfers that only the PCIe link can hold back: large ones, from pinned memory.
+        """The best, since a disturbance slows some cases and a sick link slows them all."""
+        return max(self.rates(family, route).values(), default=None)
 
-        The best, since a disturbance slows some cases and a sick link slows them all.
-        """
-        rates = (
-            _link_rate(point)
+    def rates(self, family: str, route: str | None = None) -> dict[str, float]:
+        """Of the transfers that only the PCIe link can hold back: large ones from pinned memory."""
+        return {
+            point.case.identity: _link_rate(point)
             for point in self._transfers(family)
             if point.size >= SATURATING_BYTES
             and route in {None, point.case.name.route}
             and self.pooled.catalogue.memory(point.case.name.memory or "").pinned
-        )
-        return max(rates, default=None)
+        }
 
     @cached_property
     def fastest_one_way(self) -> float:

@@ -17,6 +17,7 @@ _TRAINED_DOWN = (
     f"{INSPECT_PATH}; reseat the card; check the slot's speed and lanes in the BIOS",
 )
 _WIDEST = 16  # only virtual bridges claim more
+_NARROWEST_BY_DESIGN = 4
 _check = partial(Check, "link", "PCIe link")
 
 
@@ -117,12 +118,14 @@ def link_check(path: PciePath, earlier_readings: Iterable[str | None]) -> Check:
 
 
 def _against_slot(path: PciePath, reading: Pcie, best: Pcie) -> Check:
-    slot = best.joined_to(path.bridges[0]) if path.bridges else best
+    hidden_slot = best if reading.rate > _USUAL_ROOT_PORT.rate else _USUAL_ROOT_PORT
+    slot = best.joined_to(path.bridges[0] if path.bridges else hidden_slot)
     if reading.rate < slot.rate:
         text = f"The PCIe link runs at {reading} under load, below its maximum of {slot}."
-        if path.bridges or reading.generation < slot.generation:
+        is_too_narrow = reading.width < _NARROWEST_BY_DESIGN
+        if path.bridges or reading.generation < slot.generation or is_too_narrow:
             return _check(State.SICK, text, *_TRAINED_DOWN)
-        cause = "a card that is wired with fewer lanes by design; its slot is hidden from us"
+        cause = "a card that is wired with fewer lanes by design; its slot is hidden"
         return _check(State.NOTE, text, cause, f"if it should have more, {INSPECT_PATH}")
     if path.slowest != path.own:
         known = "is" if path.bridges else "is hidden, and is taken as"

@@ -109,5 +109,8 @@ class Surveyor:
 
     def _keep(self, name: str, done: Measurement) -> None:
         self._runs.append(done.run)
-        if self.save_in:
-            write_file(self.save_in / f"{self._id}-{name}.json", done.data)
+        try:
+            if self.save_in:
+                write_file(self.save_in / f"{self._id}-{name}.json", done.data)
+        except OSError as error:  # a full disk must not cost the verdict too
+            self.problems.append(f"{error.filename} could not be saved: {error.strerror}")

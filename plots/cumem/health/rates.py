@@ -8,7 +8,7 @@ from cumem.analysis.link import D2H, DUPLEX, H2D, SATURATING_BYTES
 from cumem.health.evidence import DIRECTIONS, Evidence
 from cumem.health.link import INSPECT_PATH, PciePath
 from cumem.health.verdict import Check, State
-from cumem.text.units import rate, size_label
+from cumem.text.units import counted, rate, size_label
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ _C2C, _C2C_RATE = "NVLink-C2C", 450e9
 _C2C_LENIENCE = 0.5  # the CPU's memory holds its copies back before the PCIe link does
 _ENCRYPTED_RATE = 4e9  # with confidential computing, the CPU's encryption sets the limit
 _ENGINES_LAG = 1.5  # on sound hosts, copies are as fast as zero-copy kernels or faster
+_FAR_BEHIND = 2
 _SLOW_HOST = "a virtual machine, slow or busy host memory, or a PCIe switch that others use"
 
 
@@ -58,14 +59,32 @@ def _rate_check(direction: _Direction, path: PciePath, suspect: Check | None) ->
         return check(State.UNKNOWN, f"{path.why_unknown}, so nothing judges {rate(measured)}.")
     seen = f"{direction.title} gets {rate(measured)}"
     share = f"{measured / limit:.0%} of the {rate(limit)} that {name} signals"
-    if measured >= direction.usual_share * limit:
-        return check(State.OK, f"{seen}, {share}.")
     cause, remedy = _blame(direction, evidence, suspect)
-    if measured >= least * limit:
-        return check(State.NOTE, f"{seen}, {share}: slower than most, but sound.", cause)
-    if evidence.fact("confidential_computing") == "on" and measured >= least * _ENCRYPTED_RATE:
-        return check(State.NOTE, f"{seen}, which is sound with confidential computing.", cause)
-    return check(State.SICK, f"{seen}, only {share}.", cause, remedy)
+    if measured < least * limit:
+        if evidence.fact("confidential_computing") == "on" and measured >= least * _ENCRYPTED_RATE:
+            return check(State.NOTE, f"{seen}, which is sound with confidential computing.", cause)
+        return check(State.SICK, f"{seen}, only {share}.", cause, remedy)
+    floor = min(least * limit, measured / _FAR_BEHIND)
+    if found := _far_slower(evidence, direction.family, floor):
+        cause = suspect.cause if suspect else "a disturbance, or a fault in what those cases share"
+        return check(found[0], f"{seen} at best, but {found[1]}.", cause, "measure them again")
+    is_usual = measured >= direction.usual_share * limit
+    slowish = check(State.NOTE, f"{seen}, {share}: slower than most, but sound.", cause)
+    return check(State.OK, f"{seen}, {share}.") if is_usual else slowish
+
+
+def _far_slower(evidence: Evidence, family: str, floor: float) -> tuple[State, str] | None:
+    """The pinned transfers that the best one would hide. It is sick if most copies are such."""
+    copies = evidence.rates(family, "copy")
+    rates = copies | evidence.rates(family, "zero_copy")
+    if not (slow := [name for name in rates if rates[name] < floor]):
+        return None
+    worst = min(slow, key=rates.__getitem__)
+    is_most = 2 * len(copies.keys() & slow) > len(copies) > 0
+    return State.SICK if is_most else State.NOTE, (
+        f"{len(slow)} of its {counted(len(rates), 'pinned transfer')} got far less,"
+        f" such as {worst} with {rate(rates[worst])}"
+    )
 
 
 def _blame(direction: _Direction, evidence: Evidence, suspect: Check | None) -> tuple[str, str]:

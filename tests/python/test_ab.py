@@ -121,6 +121,12 @@ def test_cases_of_one_side_are_listed_and_none_in_common_is_an_error(capsys):
     assert ab(capsys, selecting("steady"), selecting("last"))[0] == 3
 
 
+def test_it_is_in_doubt_when_most_cases_are_on_one_side_only(capsys):
+    commands = (f"{PLAIN} '--benchmark_filter=^turn/({n})/'" for n in ("steady", "[a-z]+"))
+    assert main(["ab", *commands, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["doubt"]
+
+
 def test_gpu_cases_without_a_gpu_do_not_pass(capsys):
     command = f"env CUDA_VISIBLE_DEVICES= {PLAIN}"
     assert ab(capsys, command, command, "--filter", "^(turn/steady|latency/device)/")[0] == 4

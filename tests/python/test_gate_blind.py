@@ -113,7 +113,8 @@ def test_a_night_that_could_not_be_judged_says_so(lab, cumem, times, context, co
     night = lab.runs(times, **counters)
     finished = lab.track(night)
     assert (finished.code, "No regression" in finished.out) == (0, False)
-    assert lab.track(night, "--require-baseline").code == 4
+    required = lab.track(night, "--require-baseline")
+    assert (required.code, required.out.splitlines()[1]) == (4, finished.out.splitlines()[1])
     finished = cumem(*status, "--json")
     assert (finished.code, json.loads(finished.out)["nodes"][0]["state"]) == (4, "unjudged")
 
@@ -123,6 +124,14 @@ def test_nights_that_are_all_inconclusive_say_so(lab, cumem):
         finished = lab.track(lab.runs({"a": time, "b": time}), "--require-baseline", "--json")
     assert judged(finished) == (4, {"a": "inconclusive", "b": "inconclusive"})
     assert cumem("status", "--history", lab.history, "--stale-after=99999").code == 4
+
+
+def test_the_night_on_which_a_fast_first_night_is_set_aside_names_the_case(lab):
+    lab.night({"early": 1, "b": 1})
+    nights = [lab.track(lab.runs({"early": 2, "b": 1}), "--json") for _ in range(6)]
+    assert [night.code for night in nights] == [1, 1, 1, 1, 0, 0]
+    notes = ["".join(json.loads(night.out)["notes"]) for night in nights[4:]]
+    assert ["of early" in note for note in notes] == [True, False]
 
 
 def test_skipped_cases_are_neither_new_nor_judged(tmp_path, cumem):

@@ -271,6 +271,18 @@ def test_intervals_too_wide_to_tell_do_not_pass_for_no_regression(cumem, tmp_pat
     assert "median" not in finished.out
 
 
+@pytest.mark.parametrize("width", [1.09, 1.3])
+def test_one_noisy_case_that_rose_by_a_seventh_is_not_no_regression(cumem, tmp_path, width):
+    def run_taking(seconds):
+        rows = [row("staged", seconds, low_seconds=seconds / width, high_seconds=seconds * width)]
+        rows += [row(name, 1, low_seconds=0.99, high_seconds=1.01) for name in "abc"]
+        return write(tmp_path / f"{seconds}.json", document(rows))
+
+    finished = cumem("compare", run_taking(1), run_taking(1.14), "--json")
+    assert (finished.code, judged(finished)[1]["staged"]) == (0, "inconclusive")
+    assert "staged" in json.loads(finished.out)["doubt"]
+
+
 def test_footprints_alone_do_not_pass_for_no_regression(cumem, tmp_path):
     finished = cumem("compare", RECORDED, edited_run(tmp_path / "new.json", method="2"))
     assert finished.out.splitlines()[1].startswith("Cannot tell: ")

@@ -258,6 +258,24 @@ def test_where_spikes_are_common_a_first_one_waits_and_a_far_larger_change_does_
     assert verdict([*spiky, night(**{"0": 2})]) == "slower"
 
 
+@pytest.mark.parametrize(("spike", "rise"), [(3, 4.5), (5, 10)])
+def test_a_cases_own_old_spike_hides_no_far_larger_one(spike, rise):
+    assert verdict(single_runs([1, 1.01] * 10 + [spike] + [1, 1.01] * 3 + [rise])) == "slower"
+
+
+def test_no_spikes_of_other_cases_hide_a_threefold_rise():
+    def night(**factors):
+        return night_of({name: [factors.get(name, 1)] for name in "0abc"})
+
+    spiky = [night()] * 8 + [n for name in "abc" for n in (night(**{name: 10}), night())]
+    assert verdict([*spiky, night(**{"0": 3.5})]) == "slower"
+
+
+def test_a_change_of_over_a_tenth_is_never_the_same():
+    assert verdict(single_runs([96, 104, 100] * 10 + [111])) == "inconclusive"
+    assert verdict(single_runs([96, 104, 100] * 10 + [108])) == "same"
+
+
 def test_a_small_step_is_dated_by_its_first_night_and_not_by_its_alarm():
     nights = single_runs([0.98, 1, 1.02] * 10 + [1.06] * 6)
     assert verdict(nights[:31]) != "slower"

@@ -20,6 +20,7 @@ from cumem.gate.causes import (
 from cumem.gate.night import CLOCK_REFERENCE, Night, cut_short_problems, refuse_namesakes, summarise
 from cumem.gate.remedies import Remedies
 from cumem.gate.rule.facts import FactRule, merge_verdicts
+from cumem.gate.rule.limits import NOTABLE_CHANGE
 from cumem.gate.rule.pair import Measurement, compare_times
 from cumem.gate.rule.tails import TAIL_FACTOR, TAIL_NIGHTS, with_tail
 from cumem.gate.verdicts import OTHER_METHOD, UNPROVEN, CaseVerdict, Judgement, Origin, Verdict
@@ -30,7 +31,7 @@ from cumem.text.console import quoted
 from cumem.text.units import duration, times
 
 _NOTABLE_CLOCK = 0.03
-_NOTABLE_SHIFT = 0.1
+_NOTABLE_SHIFT = expm1(NOTABLE_CHANGE)
 _MOST_CLOCK = log(1.15)
 
 

@@ -38,6 +38,8 @@ class Replay:
         self._reasons: dict[str, str] = {}
         """Of the cases that were accepted after the last night."""
         self._accepted_at: dict[str, int] = {}
+        self.fast_starters: list[str] = []
+        """The cases whose first night is set aside as an outlier from the last night on."""
         self._learn(acceptances)
         self._table = self._table_of_times()
         self.assessment = Assessment(self._table) if self.names else None
@@ -143,8 +145,10 @@ class Replay:
             for at in np.flatnonzero(early[:, 1:].min(axis=1) - early[:, 0] > MIN_CHANGE).tolist():
                 first, second = (self.nights[index] for index in first_nights[at, :2])
                 is_alike = not describe_changes(first.machine, second.machine)
-                if is_alike and first.commit == second.commit:
-                    starts[at] = max(starts[at], first_nights[at, 1])
+                if is_alike and first.commit == second.commit and starts[at] < first_nights[at, 1]:
+                    starts[at] = first_nights[at, 1]
+                    if first_nights[at, -1] == len(self.nights) - 1:
+                        self.fast_starters.append(self.names[at])
         return starts
 
     def _time_verdicts(self) -> tuple[dict[str, CaseVerdict], dict[str, int]]:

@@ -22,6 +22,7 @@ from cumem.gate.rule.limits import RECENT_NIGHTS
 from cumem.gate.verdicts import Judgement
 from cumem.reader.machine import HOST_NAME
 from cumem.text.console import warn
+from cumem.text.units import listed
 
 _LONGEST_NIGHT = timedelta(hours=20)
 
@@ -110,6 +111,7 @@ class Tonight:
             health=health_of_night(self._runs, self._id, self._lineage),
         )
         if self._options.require_baseline and judgement.doubt:
+            judgement.fails_for_doubt = True
             judgement.problems.append(f"--require-baseline was given, and {judgement.doubt}")
         return judgement
 
@@ -126,6 +128,11 @@ class Tonight:
         host = self._night.machine.host_name
         if self._options.machine is None and host not in {None, self._series.machine}:
             notes.append(f"The host is {host}; the GPU's UUID is that of {self._series.machine}.")
+        if names := replay.fast_starters:
+            notes.append(
+                f"The first night of {listed(names, 3)} was faster than all since, with no known"
+                " change. It is taken for an outlier, and is no longer the baseline."
+            )
         if len(replay.ids) == 1:
             notes.append("This is the first night of this machine and GPU.")
         if self._id in self._lineage.nights:

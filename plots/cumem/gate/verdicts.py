@@ -3,10 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum
+from math import expm1
 
 from cumem.errors import ExitCode
 from cumem.gate.remedies import Remedies
-from cumem.gate.rule.limits import MIN_NIGHTS
+from cumem.gate.rule.limits import MIN_NIGHTS, NOTABLE_CHANGE
 from cumem.health import Check, Health, State
 from cumem.text.units import counted, listed
 
@@ -18,6 +19,7 @@ OTHER_METHOD = "by another method"
 """The detail of a case whose times cannot be compared."""
 TOO_EARLY = f"fewer than {MIN_NIGHTS} earlier nights"
 _LARGE_RISE = 0.2
+"""In a history. Two runs have no next night to settle a doubt, so there any notable rise is one."""
 
 
 class Verdict(Enum):
@@ -96,6 +98,8 @@ class Judgement:
     health: Health | None = None
     in_turns: bool = False
     """Both sides were measured in turns, by `cumem ab`."""
+    fails_for_doubt: bool = False
+    """`--require-baseline` is not met, and one of `problems` says so."""
 
     @property
     def judged(self) -> int:
@@ -112,16 +116,17 @@ class Judgement:
         timed = [case for case in cases if case.was_judged and case.change is not None]
         undecided = [case for case in timed if case.verdict is Verdict.INCONCLUSIVE]
         unproven = [case for case in undecided if case.detail.startswith(UNPROVEN)]
-        if self.in_turns:
-            return f"{listed([c.name for c in unproven], 3)} may be slower" if unproven else ""
         if not self.judged or 2 * self.judged < len(cases):
             unjudged = (case for case in cases if not case.was_judged)
             whys = (c.detail if c.detail == OTHER_METHOD else c.verdict.value for c in unjudged)
             return f"{self.judged:,} of {counted(len(cases), 'case')} could be judged" + "".join(
                 f"; {count:,} {why}" for why, count in Counter(whys).most_common(1)
             )
-        if large := [case.name for case in unproven if (case.change or 0) > _LARGE_RISE]:
-            return f"a rise of over {_LARGE_RISE:.0%} is unproven in {listed(large, 3)}"
+        if self.in_turns:
+            return f"{listed([c.name for c in unproven], 3)} may be slower" if unproven else ""
+        least = expm1(NOTABLE_CHANGE) if self.baseline_nights is None else _LARGE_RISE
+        if large := [case.name for case in unproven if (case.change or 0) > least]:
+            return f"a rise of over {least:.0%} is unproven in {listed(large, 3)}"
         if unsettled := [case.name for case in unproven if case.detail == UNDECIDED]:
             return f"{listed(unsettled, 3)} may be slower, and --time-budget ran out before proof"
         if 2 * len(undecided) > len(timed):
@@ -133,9 +138,12 @@ class Judgement:
         return self.health.having(State.SICK) if self.health else []
 
     @property
+    def is_broken(self) -> bool:
+        has_failed = any(case.verdict is Verdict.FAILED for case in self.cases)
+        return has_failed or len(self.problems) > self.fails_for_doubt
+
+    @property
     def exit_code(self) -> ExitCode:
         if self.regressions or self.sick_checks:
             return ExitCode.REGRESSION
-        if self.problems or any(case.verdict is Verdict.FAILED for case in self.cases):
-            return ExitCode.BROKEN
-        return ExitCode.OK
+        return ExitCode.BROKEN if self.is_broken or self.fails_for_doubt else ExitCode.OK

@@ -3,15 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf
+from math import expm1, inf
 
-from cumem.errors import ExitCode
 from cumem.gate.health import PREFIX
 from cumem.gate.rule.groups import cover, labels_of
+from cumem.gate.rule.limits import NOTABLE_CHANGE
 from cumem.gate.verdicts import UNPROVEN, CaseVerdict, Judgement, Origin, Verdict
 from cumem.text.units import counted, duration
 
-_NOTABLE_RISE = 0.1
 _MOST_NAMES_SPELT_OUT = 12
 
 
@@ -36,13 +35,15 @@ def headline(judgement: Judgement) -> str:
     cases = sorted(judgement.cases, key=lambda case: (case.skipped, case.verdict.rank))
     counts = Counter(map(verdict, cases))
     tally = ", ".join(f"{count} {word}" for word, count in counts.items()) or "no case"
-    calm = "Cannot tell" if doubt(judgement) else "No regression"
-    if judgement.across_machines:
-        calm = "Two machines"
-    alarm = "REGRESSION" if judgement.regressions else "SICK MACHINE"
-    words = {ExitCode.REGRESSION: alarm, ExitCode.BROKEN: "BROKEN RUN"}
-    word = words.get(judgement.exit_code, calm if judgement.judged else "Nothing judged")
-    return f"{word}: {tally}"
+    words = {
+        "REGRESSION": judgement.regressions,
+        "SICK MACHINE": judgement.sick_checks,
+        "BROKEN RUN": judgement.is_broken,
+        "Nothing judged": not judgement.judged,
+        "Two machines": judgement.across_machines,
+        "Cannot tell": judgement.doubt,
+    }
+    return f"{next((word for word in words if words[word]), 'No regression')}: {tally}"
 
 
 def doubt(judgement: Judgement) -> str:
@@ -52,7 +53,7 @@ def doubt(judgement: Judgement) -> str:
 
 
 def notes(judgement: Judgement) -> list[str]:
-    is_said = judgement.in_turns or judgement.doubt in "".join(judgement.problems)
+    is_said = judgement.in_turns or judgement.fails_for_doubt
     return judgement.notes if is_said else list(filter(None, [doubt(judgement), *judgement.notes]))
 
 
@@ -102,7 +103,7 @@ def groups(judgement: Judgement) -> list[Group]:
     if judgement.in_turns:
         return [Group("Every case", None, worst_first(judgement.cases))]
     grouped: dict[tuple[str, Origin | None], list[CaseVerdict]] = defaultdict(list)
-    notable = _NOTABLE_RISE if doubt(judgement) else inf
+    notable = expm1(NOTABLE_CHANGE) if doubt(judgement) else inf
     for case in worst_first(judgement.cases):
         if case.verdict.is_regression and not judgement.across_machines:
             grouped[cause_heading(case.origin), case.origin].append(case)

@@ -8,6 +8,8 @@ from cumem.gate.arrays import Floats
 
 MIN_CHANGE = log(1.04)
 """No smaller change is a regression."""
+NOTABLE_CHANGE = log(1.10)
+"""No larger change is called `same`, however noisy the case."""
 GROSS_CHANGE = log(1.30)
 OUTLIER_ERRORS = 3.0
 """Past this many standard errors a night is an outlier, and is not called `same`."""
@@ -20,9 +22,9 @@ MIN_NIGHTS = 5
 RECENT_NIGHTS = 60
 """The nights from which noise is estimated."""
 _GROSS_ERRORS = 8
-_ALWAYS_GROSS = log(3)
+ALWAYS_GROSS = log(3)
 
 
 def gross_limit(error: Floats) -> Floats:
     """A change beyond this counts without a test, however few cases or nights show it."""
-    return np.clip(_GROSS_ERRORS * error, GROSS_CHANGE, _ALWAYS_GROSS)
+    return np.clip(_GROSS_ERRORS * error, GROSS_CHANGE, ALWAYS_GROSS)

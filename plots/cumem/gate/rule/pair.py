@@ -15,6 +15,7 @@ from cumem.gate.rule.limits import (
     GROSS_CHANGE,
     MAX_ERROR,
     MIN_CHANGE,
+    NOTABLE_CHANGE,
     OUTLIER_ERRORS,
     gross_limit,
 )
@@ -85,16 +86,12 @@ def compare_times(
         return counts
 
     apart = ~tie & (np.abs(change) > np.maximum(min_change or MIN_CHANGE, OUTLIER_ERRORS * error))
-    is_large = corrected > np.maximum(GROSS_CHANGE, min_changes)
+    notable = max(NOTABLE_CHANGE, min_change or 0)
     reasons = (
         (is_significant(corrected), Verdict.SLOWER, ""),
         (is_significant(-corrected), Verdict.FASTER, ""),
-        (
-            (apart & (change > 0)) | is_large,
-            Verdict.INCONCLUSIVE,
-            UNPROVEN,
-        ),
-        (apart, Verdict.INCONCLUSIVE, ""),
+        ((apart & (change > 0)) | (corrected > notable), Verdict.INCONCLUSIVE, UNPROVEN),
+        (apart | (corrected < -notable), Verdict.INCONCLUSIVE, ""),
         (error > MAX_ERROR, Verdict.INCONCLUSIVE, "too noisy"),
         (np.ones_like(tie), Verdict.SAME, ""),
     )

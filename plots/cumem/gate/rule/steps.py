@@ -8,7 +8,14 @@ from scipy.special import stdtr
 
 from cumem.gate.arrays import Flags, Floats, Indices, count_of
 from cumem.gate.rule.levels import Levels, Span
-from cumem.gate.rule.limits import MIN_CHANGE, MIN_NIGHTS, RECENT_NIGHTS, gross_limit
+from cumem.gate.rule.limits import (
+    ALWAYS_GROSS,
+    GROSS_CHANGE,
+    MIN_CHANGE,
+    MIN_NIGHTS,
+    RECENT_NIGHTS,
+    gross_limit,
+)
 from cumem.gate.rule.significance import significant
 
 WINDOWS = (1, 2, 3, 5, 8, 13)
@@ -145,9 +152,11 @@ class _Tester:
         earlier = np.nan_to_num(
             excess if nights == 1 else np.minimum(excess[:, 1:], excess[:, :-1])
         )
-        limit: Floats = _OWN_SPIKE_MARGIN * earlier.max(axis=1, initial=0)
+        highest = earlier.max(axis=1, initial=0)
+        limit: Floats = np.minimum(_OWN_SPIKE_MARGIN * highest, highest + GROSS_CHANGE)
         if nights == 1 and earlier.shape[1] > 1:
             # Where spikes have come on several nights, any case may have the next.
             spikes = np.where(earlier > _SPIKE_DEVIATIONS * self._noise[:, None], earlier, 0)
-            limit = np.maximum(limit, _SHARED_SPIKE_MARGIN * np.sort(spikes.max(axis=0))[-2])
+            shared = _SHARED_SPIKE_MARGIN * np.sort(spikes.max(axis=0))[-2]
+            limit = np.maximum(limit, min(shared, ALWAYS_GROSS))
         return limit

@@ -15,6 +15,7 @@ from cumem.gate.rule.limits import (
     MAX_ERROR,
     MIN_CHANGE,
     MIN_NIGHTS,
+    NOTABLE_CHANGE,
     OUTLIER_ERRORS,
     RECENT_NIGHTS,
     gross_limit,
@@ -110,7 +111,7 @@ class Assessment:
             (outlier & (change > 0), Verdict.INCONCLUSIVE, UNPROVEN),
             (self._known < MIN_NIGHTS, Verdict.INCONCLUSIVE, TOO_EARLY),
             (self.error > MAX_ERROR, Verdict.INCONCLUSIVE, "too noisy"),
-            (outlier, Verdict.INCONCLUSIVE, "an outlier"),
+            (outlier | (np.abs(change) > NOTABLE_CHANGE), Verdict.INCONCLUSIVE, "an outlier"),
             (np.ones_like(outlier), Verdict.SAME, ""),
         )
         first_reason = np.argmax([cases for cases, _, _ in reasons], axis=0)

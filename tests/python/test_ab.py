@@ -11,11 +11,13 @@ from xml.etree import ElementTree as ET
 import pytest
 
 from bench_program import BENCH, FAULTY, NO_GPU, ROOT, built, is_gone, run_program, wait_until
+from cumem.ab.measure import Experiment
+from cumem.ab.verdicts import judgement_of
 from cumem.charts.changes import changes_chart
 from cumem.charts.render import Sheet, drawn
 from cumem.cli import main
 from cumem.gate.verdicts import CaseVerdict, Judgement, Verdict
-from cumem.turns import comparison
+from cumem.turns import NoTime, Pair, Program, Side, Unmeasured, comparison
 
 pytestmark = built
 PLAIN = shlex.quote(str(FAULTY))
@@ -130,6 +132,16 @@ def test_it_is_in_doubt_when_most_cases_are_on_one_side_only(capsys):
 def test_gpu_cases_without_a_gpu_do_not_pass(capsys):
     command = f"env CUDA_VISIBLE_DEVICES= {PLAIN}"
     assert ab(capsys, command, command, "--filter", "^(turn/steady|latency/device)/")[0] == 4
+
+
+@pytest.mark.parametrize("second", ["a", "b"])
+def test_a_gpu_that_admits_one_process_is_no_regression(second):
+    refusal = NoTime(failed=False, reason="no usable GPU: cudaFree: cudaErrorDevicesUnavailable")
+    a, b = Program(["a"]), Program(["b"])
+    pair = Pair(Side(a, "case"), Side(b, "case"))
+    results = {pair: Unmeasured(**{"a": None, "b": None, second: refusal})}
+    judgement = judgement_of(Experiment(a, b, 0.03, 60, pairs=[pair], results=results))
+    assert (judgement.exit_code, len(judgement.problems)) == (4, 1)
 
 
 def test_too_many_cases_for_the_budget_are_refused(capsys):

@@ -39,7 +39,7 @@ def test_a_replaced_gpu_is_judged_against_its_predecessor_until_it_is_accepted(q
     for _ in range(2):
         finished = quiet.track(quiet.runs(SLOW), "--json")
         assert judged(finished) == (1, {"a": "slower"})
-        assert "replaced" in case_of(finished)["cause"]
+        assert "GPU" in case_of(finished)["cause"]
     quiet.accept("a")
     assert len(list(quiet.history.glob("*/*/accepted/*"))) == 1
     assert quiet.night(SLOW) == (0, {"a": "same"})

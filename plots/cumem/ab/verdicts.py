@@ -10,6 +10,7 @@ from cumem.text.units import counted
 from cumem.turns import Answer, Change, Unmeasured
 
 _TOO_WIDE_TO_TELL = 1e-6
+_GPU_IS_TAKEN = "cudaErrorDevicesUnavailable"
 _VERDICTS = {
     Answer.SLOWER: Verdict.SLOWER,
     Answer.FASTER: Verdict.FASTER,
@@ -29,7 +30,12 @@ def judgement_of(experiment: Experiment) -> Judgement:
     ]
     problems = [experiment.problem] if experiment.problem else []
     skipped = [case.detail for case in cases if case.skipped]
-    if any("no usable GPU" in detail for detail in skipped):
+    if any(_GPU_IS_TAKEN in case.detail for case in cases):
+        problems.append(
+            "the GPU admits one process at a time, as in exclusive-process mode;"
+            " run each command by itself, and use `cumem compare`"
+        )
+    elif any("no usable GPU" in detail for detail in skipped):
         problems.append("GPU cases were selected, and neither command has a usable GPU")
     elif len(skipped) == len(experiment.pairs):
         problems.append("every case was skipped")
@@ -68,6 +74,8 @@ def _without_time(name: str, result: Unmeasured) -> CaseVerdict:
     letter, side = max(sides, key=lambda each: each[1].failed)
     where = "both" if result.a == result.b else letter
     detail = f"{'failed' if side.failed else 'skipped'} in {where}: {side.reason}"
+    if _GPU_IS_TAKEN in side.reason:
+        return CaseVerdict(name, Verdict.FAILED, detail=detail)
     if not result.a:
         return CaseVerdict(name, Verdict.LOST, detail=detail)
     if side.failed:

@@ -21,7 +21,7 @@ def describe_changes(before: Machine, after: Machine) -> str:
     elif GPU_NAME in differences:
         changes.insert(0, str(differences[GPU_NAME]))
     elif GPU_UUID in differences:
-        changes.insert(0, "the GPU was replaced by another of the same model")
+        changes.insert(0, "the GPU is another of the same model")
     return ", ".join(changes)
 
 

@@ -71,7 +71,7 @@ def migrated_summary(fields: _Document) -> _Document:
 
 def summary_with_tails(data: bytes) -> bytes:
     """The same summary as text, whose columns are parsed only on demand. 0.1.0 kept no p99."""
-    if b'"tail_seconds":[' in data:
+    if data.rfind(b'"tail_seconds":[') > 0:  # it stands near the end
         return data
     fields = json.loads(data)
     fields["tail_seconds"] = [None] * len(fields["names"])

@@ -53,9 +53,11 @@ void require(bool holds, const char* complaint) {
   if (!holds) refuse_argument(complaint);
 }
 
-void require_device_range(const void* device, std::size_t bytes) {
-  const Block block{nullptr, device, bytes};
-  require_device_ends({&block, 1}, cudaMemcpyDeviceToHost);
+void require_device_ranges(std::span<const DeviceRange> ranges) {
+  std::vector<Block> blocks;
+  blocks.reserve(ranges.size());
+  for (const DeviceRange& range : ranges) blocks.push_back({range.start, nullptr, range.bytes});
+  require_device_ends(blocks, cudaMemcpyHostToDevice);
 }
 
 // CUDA knows no bounds of pageable memory. But device and managed memory lie in aligned regions

@@ -9,7 +9,7 @@
 namespace cumem {
 
 void require(bool holds, const char* complaint);
-void require_device_range(const void* device, std::size_t bytes);
+void require_device_ranges(std::span<const DeviceRange> ranges);
 // Returns whether any is managed memory.
 bool require_host_ends(std::span<const Block> blocks, cudaMemcpyKind kind);
 // These two return whether kernels can use all of those ends.

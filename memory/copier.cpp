@@ -116,10 +116,10 @@ class Copier::Engine {
   }
 
   template <class Work>
-  void move_file(const void* device, std::size_t bytes, cudaStream_t stream, Work work) {
+  void move_file(std::span<const DeviceRange> on_device, cudaStream_t stream, Work work) {
     const OnStream on_stream = enter(stream);
     require(!on_stream.is_captured(), "a graph cannot capture the reading or writing of a file");
-    require_device_range(device, bytes);
+    require_device_ranges(on_device);
     transfer(stream, work);
   }
 
@@ -209,15 +209,28 @@ void Copier::to_host(const std::vector<Block>& blocks, HostMemory host, cudaStre
 
 std::size_t Copier::load(void* device, std::size_t capacity, const std::vector<FileRange>& ranges,
                          cudaStream_t stream, PageCache cache, DefaultStream zero) {
+  return load({{device, capacity}}, ranges, stream, cache, zero);
+}
+
+std::size_t Copier::load(const std::vector<DeviceRange>& targets,
+                         const std::vector<FileRange>& ranges, cudaStream_t stream, PageCache cache,
+                         DefaultStream zero) {
+  constexpr const char* kNoRoom = "the ranges are larger than the capacity";
   const std::vector<FileRange> known = with_lengths(ranges);
   std::size_t bytes = 0;
   for (const FileRange& range : known) {
-    require(range.bytes <= capacity - bytes, "the ranges are larger than the capacity");
+    require(range.bytes <= std::numeric_limits<std::size_t>::max() - bytes, kNoRoom);
     bytes += range.bytes.value();
   }
-  engine_->move_file(device, bytes, named(stream, zero), [&](Transfers& transfers) {
-    transfers.load(static_cast<std::byte*>(device), known, cache);
-  });
+  std::vector<DeviceRange> filled = targets;
+  std::size_t left = bytes;
+  for (DeviceRange& target : filled) {
+    target.bytes = std::min(target.bytes, left);
+    left -= target.bytes;
+  }
+  require(left == 0, kNoRoom);
+  engine_->move_file(filled, named(stream, zero),
+                     [&](Transfers& transfers) { transfers.load(filled, known, cache); });
   return bytes;
 }
 
@@ -225,7 +238,8 @@ void Copier::store(const std::filesystem::path& file, std::uint64_t offset, cons
                    std::size_t bytes, cudaStream_t stream, PageCache cache, DefaultStream zero) {
   constexpr std::uint64_t kLargestFile = std::numeric_limits<std::int64_t>::max();
   require(bytes <= kLargestFile && offset <= kLargestFile - bytes, "no file can be so long");
-  engine_->move_file(device, bytes, named(stream, zero), [&](Transfers& transfers) {
+  const DeviceRange source{const_cast<void*>(device), bytes};
+  engine_->move_file({&source, 1}, named(stream, zero), [&](Transfers& transfers) {
     transfers.store(file, {offset, bytes}, static_cast<const std::byte*>(device), cache);
   });
 }

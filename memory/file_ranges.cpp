@@ -65,6 +65,13 @@ std::vector<FileRange> with_lengths(std::vector<FileRange> ranges) {
   return ranges;
 }
 
+std::size_t extend_to_block_start(FileRange& range) {
+  const std::size_t added = range.offset % kDiskBlockBytes;
+  range.offset -= added;
+  range.bytes = range.bytes.value() + added;
+  return added;
+}
+
 RangeReader::RangeReader(std::span<const FileRange> ranges, PageCache cache)
     : ranges_(ranges), cache_(cache) {
   for (const FileRange& range : ranges) {

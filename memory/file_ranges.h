@@ -13,6 +13,10 @@ namespace cumem {
 // The same ranges, each with its length. Throws for one that its file does not have.
 std::vector<FileRange> with_lengths(std::vector<FileRange> ranges);
 
+// Lets a range, which has its length, start where its first block does, and returns the bytes that
+// this adds. O_DIRECT then reads it without shifting what it has read.
+std::size_t extend_to_block_start(FileRange& range);
+
 // Open files whose ranges, which have their lengths, read as one array from any threads.
 class RangeReader {
  public:

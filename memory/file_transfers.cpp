@@ -29,12 +29,25 @@ void read_streaming(const RangeReader& reader, std::byte* staged, Chunk piece) {
 
 }  // namespace
 
-void Transfers::load(std::byte* device, std::span<const FileRange> ranges, PageCache cache) {
+void Transfers::load(std::span<const DeviceRange> targets, std::vector<FileRange> ranges,
+                     PageCache cache) {
   const auto ring = context_.rings.take(stream_, kForEver);
   const bool direct = cache == PageCache::kBypass;
-  while (!ranges.empty()) {
-    const std::size_t count = std::min(ranges.size(), kMostOpenFiles);
-    const RangeReader reader(ranges.first(count), cache);
+  // The first item is read and goes nowhere. The targets follow it.
+  EndToEnd layout;
+  layout.add(direct && !ranges.empty() ? extend_to_block_start(ranges.front()) : 0);
+  for (const DeviceRange& target : targets) layout.add(target.bytes);
+  std::size_t done = 0;
+  const auto scatter = [&](std::byte* staged, Chunk chunk) {
+    layout.for_each_part({done + chunk.offset, chunk.bytes}, [&](const EndToEnd::Part& part) {
+      if (part.item == 0) return;
+      auto* target = static_cast<std::byte*>(targets[part.item - 1].start);
+      copy_to(target)(staged + part.in_range, {part.in_item, part.bytes});
+    });
+  };
+  for (std::span<const FileRange> left = ranges; !left.empty();) {
+    const std::size_t count = std::min(left.size(), kMostOpenFiles);
+    const RangeReader reader(left.first(count), cache);
     const std::size_t bytes = reader.bytes();
     const auto read = [&](std::byte* staged, Chunk piece) {
       if (direct || stores_to_fill(piece, bytes, shape_.threads) == Stores::kCached) {
@@ -43,11 +56,11 @@ void Transfers::load(std::byte* device, std::span<const FileRange> ranges, PageC
       read_streaming(reader, staged, piece);
     };
     run(*ring, cudaMemcpyHostToDevice,
-        {bytes, read, copy_to(device),
+        {bytes, read, scatter,
          direct ? division_for_disk(bytes, shape_.threads, shape_.chunk_bytes)
                 : division_to_read_cache(bytes, shape_.threads)});
-    device += bytes;
-    ranges = ranges.subspan(count);
+    done += bytes;
+    left = left.subspan(count);
   }
 }
 

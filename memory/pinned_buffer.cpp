@@ -34,10 +34,13 @@ void require_room(std::size_t bytes) {
                           "cumem::PinnedBuffer of " + std::to_string(bytes) + " bytes");
 }
 
-Mapping populated_for(std::size_t bytes, int cpus) {
+Mapping populated_for(std::size_t bytes, const PinnedOptions& options) {
   // Clearing a huge page would cost more than pinning the few small ones.
   const PageSize pages = bytes < kMiB ? PageSize::kSmall : pages_for_pinning();
-  Mapping mapping = Mapping::to_pin(bytes, pages);
+  Mapping mapping = options.shared
+                        ? Mapping(bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS)
+                        : Mapping::to_pin(bytes, pages);
+  int cpus = options.cpus;
   constexpr std::size_t kBytesWorthAThread = 4 * kMiB;
   const auto useful = static_cast<int>(std::min<std::size_t>(bytes / kBytesWorthAThread, 1024));
   if (useful > 1 && cpus == 0) cpus = populate_threads_for(usable_cpus());
@@ -56,7 +59,7 @@ class PinnedBuffer::Pages {
     // WSL2, for one, gives registered memory another address on the device.
     if (device_has(cudaDevAttrHostRegisterSupported) &&
         device_has(cudaDevAttrCanUseHostPointerForRegisteredMem)) {
-      bytes_ = mapping_.emplace(populated_for(bytes, options.cpus)).bytes();
+      bytes_ = mapping_.emplace(populated_for(bytes, options)).bytes();
       register_in_steps(options.step_bytes == 0 ? bytes : std::min(options.step_bytes, bytes));
     } else {
       allocated_ = allocate_pinned(bytes);
@@ -114,7 +117,7 @@ PinnedBuffer& PinnedBuffer::operator=(PinnedBuffer&& other) noexcept {
 }
 
 PinnedBuffer::~PinnedBuffer() {
-  // A forked child has neither the memory nor CUDA.
+  // A forked child has no CUDA to give the memory back to.
   if (pages_ && pages_->is_inherited()) std::ignore = pages_.release();
 }
 

@@ -22,8 +22,8 @@ class Transfers {
   void enqueue_blocks(std::span<const Block> blocks, cudaMemcpyKind kind, bool by_kernel);
   void stage_blocks(std::span<const Block> blocks, cudaMemcpyKind kind, bool by_kernel);
 
-  // The ranges have their lengths.
-  void load(std::byte* device, std::span<const FileRange> ranges, PageCache cache);
+  // The ranges have their lengths, which add up to those of the targets.
+  void load(std::span<const DeviceRange> targets, std::vector<FileRange> ranges, PageCache cache);
   void store(const std::filesystem::path& file, Chunk range, const std::byte* device,
              PageCache cache);
 

@@ -65,7 +65,10 @@ class RoundTrip {
     for (const Chunk part : parts(bytes_ / 100 + 1)) {
       ranges.push_back({file_->path(), offset_ + part.offset, part.bytes});
     }
-    EXPECT_EQ(copier_.load(device, bytes_, ranges, stream, cache()), bytes_);
+    std::vector<DeviceRange> targets;
+    for (const Chunk part : parts(bytes_ / 30 + 1))
+      targets.push_back({device + part.offset, part.bytes});
+    EXPECT_EQ(copier_.load(targets, ranges, stream, cache()), bytes_);
   }
 
   void to_host(const std::byte* device, cudaStream_t stream) const {
@@ -290,6 +293,25 @@ TEST_F(Library, BadInputIsATypedErrorAndLeavesTheCopierUsable) {
 
   copier.to_device(device.data(), data.data(), bytes, stream.get());
   EXPECT_TRUE(device.has(data.bytes()));
+}
+
+TEST_F(Library, ALoadFillsItsTargetsInTheirOrderAndNoFurtherThanItsRanges) {
+  const Stream stream;
+  const HostBytes data = random_bytes(3 * kMiB, 1);
+  const File file = File::scratch("/var/tmp", 0, {});
+  file.write(data.bytes(), 0);
+  constexpr std::size_t kHeader = 4104;
+  const ConstBytes first = data.bytes().subspan(kHeader, kMiB + 3);
+  const ConstBytes second = data.bytes().subspan(kHeader + first.size());
+  Copier copier;
+  for (const PageCache cache : {PageCache::kUse, PageCache::kBypass}) {
+    const DeviceBytes late(second.size(), 1, stream);
+    const DeviceBytes early(first.size(), 0, stream);
+    copier.load({{early.data(), first.size()}, {nullptr, 0}, {late.data(), second.size() + 9}},
+                {{file.path(), kHeader}}, stream.get(), cache);
+    EXPECT_TRUE(early.has(first));
+    EXPECT_TRUE(late.has(second));
+  }
 }
 
 TEST_F(Library, TheDefaultStreamsServeAndAMovedCopierMayEndWithWorkInFlight) {

@@ -41,6 +41,11 @@ struct FileRange {
   std::optional<std::uint64_t> bytes = std::nullopt;
 };
 
+struct DeviceRange {
+  void* start;
+  std::size_t bytes;
+};
+
 // kBypass uses O_DIRECT, which suits a file that is not cached and is read or written once.
 enum class PageCache { kUse, kBypass };
 
@@ -85,6 +90,10 @@ class Copier {
   // refuses a file that is missing or too short, and more than `capacity` bytes. It and store()
   // refuse a stream that is being captured.
   std::size_t load(void* device, std::size_t capacity, const std::vector<FileRange>& ranges,
+                   cudaStream_t stream, PageCache cache = PageCache::kUse,
+                   DefaultStream zero = kCallersDefaultStream);
+  // The same, but it fills `targets` one after another, as readv does. They must not overlap.
+  std::size_t load(const std::vector<DeviceRange>& targets, const std::vector<FileRange>& ranges,
                    cudaStream_t stream, PageCache cache = PageCache::kUse,
                    DefaultStream zero = kCallersDefaultStream);
   // Writes at `offset`, as pwrite does: it creates the file, and neither truncates nor syncs it.

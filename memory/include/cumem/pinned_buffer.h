@@ -17,6 +17,9 @@ struct PinnedOptions {
   // rounded up to whole pages, shorten their stall. But CUDA refuses a cudaMemcpy that crosses from
   // one step into the next: copy such a buffer with to_device() and to_host(), or a Copier.
   std::size_t step_bytes = 0;
+  // Whether a forked child shares the memory. Otherwise it is absent there. Linux seldom gives
+  // shared memory huge pages, so it is slower to pin.
+  bool shared = false;
 };
 
 // Zeroed, pinned host memory for kernels and every CUDA call, on huge pages where Linux gives them.

@@ -104,6 +104,16 @@ find_pytest() {
   ! python_suits xdist "$python" || pytest+=(--numprocesses=auto --maxprocesses=4 --dist=loadfile)
 }
 
+# Sets $python to one that can build memory/python, and $python_headers to the folder of Python.h.
+find_wheel_builder() {
+  find_python "build nanobind numpy pip pytest scikit_build_core" '.[test]' ||
+    die "cannot install the Python packages that pyproject.toml names"
+  python_headers=$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')
+  local version=${python_headers##*/}
+  [ -f "$python_headers/Python.h" ] || system_install "$version-dev" "$version-devel" ||
+    die "Python.h is needed: install $version-dev (RHEL: $version-devel)"
+}
+
 version_of() { "$1" --version 2>/dev/null | sed -nE 's/.*(version|release) ([0-9.]+).*/\2/p'; }
 # at_least VERSION PROGRAM
 at_least() { printf '%s\n' "$1" "$(version_of "$2")" | sort -CV; }

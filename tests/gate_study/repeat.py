@@ -16,7 +16,7 @@ from cumem.reader import read_run
 
 
 def swaps(cases, one, other):
-    """For each two strategies that `one` separates, whether `other` has them the other way round."""
+    """For each pair of strategies that `one` separates, whether `other` reverses it."""
     groups = defaultdict(list)
     for case in cases:
         groups[case.name.family, tuple(case.name.parameters.items())].append(case.identity)

@@ -42,6 +42,7 @@ WORKLOADS = [
     for pace in ("", "--in-flight 2", "--source pageable", "--buffers new --in-flight 2")
 ]
 WORKLOADS += ["--in 1KiB --out 1KiB --source pageable --in-flight 2"]
+WORKLOADS += [f"{BOTH} --source file --cache cold"]
 WORKLOADS += [f"--size 1MiB --batches 9 --source {s}" for s in ("any", "pageable", "file")]
 
 

@@ -53,6 +53,8 @@ class Framework:
     on_side_stream: str
     wait: str
     """Makes stream `{0}` wait for stream `{1}`."""
+    on_main_stream: str
+    """A block that makes `main` current again, where leaving the side stream's block may not."""
     own_stream: str
     """Gives the calling thread a stream of its own."""
     record_stream: str
@@ -70,6 +72,17 @@ class Framework:
 
 def _library_idioms(pinned: Idiom, pageable: str, argument: str) -> tuple[Idiom, ...]:
     """`argument` names the framework, for one that is not the library's default."""
+    load = replace(
+        pinned,
+        strategy="file/pread_staged",
+        title="cumem_memory's load_safetensors()",
+        sources=("file",),
+        buffers=("reused", "new"),
+        upload=f"x = cm.load_safetensors({{host}}{argument})",
+        rounds_up=False,
+        output="host_alloc",
+        imports=(*pinned.imports, _LIBRARY),
+    )
     return (
         Idiom(
             "pageable/staged",
@@ -89,16 +102,12 @@ def _library_idioms(pinned: Idiom, pageable: str, argument: str) -> tuple[Idiom,
             rounds_up=False,
             imports=(_LIBRARY,),
         ),
+        load,
         replace(
-            pinned,
-            strategy="file/pread_staged",
-            title="cumem_memory's load_safetensors()",
-            sources=("file",),
-            buffers=("reused", "new"),
-            upload=f"x = cm.load_safetensors({{host}}{argument})",
-            rounds_up=False,
-            output="host_alloc",
-            imports=(*pinned.imports, _LIBRARY),
+            load,
+            strategy="file/direct_staged",
+            title="cumem_memory's load_safetensors(direct=True)",
+            upload=f"x = cm.load_safetensors({{host}}, direct=True{argument})",
         ),
     )
 
@@ -192,6 +201,7 @@ def _torch() -> Framework:
         current_stream="torch.cuda.current_stream()",
         new_stream="torch.cuda.Stream()",
         on_side_stream="with torch.cuda.stream(side):",
+        on_main_stream="",
         wait="{0}.wait_stream({1})",
         own_stream="torch.cuda.synchronize()\ntorch.cuda.set_stream(torch.cuda.Stream())",
         record_stream="{0}.record_stream(main)",
@@ -296,6 +306,7 @@ def _cupy() -> Framework:
         current_stream="cp.cuda.get_current_stream()",
         new_stream="cp.cuda.Stream(non_blocking=True)",
         on_side_stream="with side:",
+        on_main_stream="with main:",  # CuPy forgets a stream that use() made current
         wait="{0}.wait_event({1}.record())",
         own_stream="cp.cuda.Device().synchronize()\nstream = cp.cuda.Stream(non_blocking=True)"
         "\nstream.use()",

@@ -146,7 +146,7 @@ class Recipe:
         """Only the copies run on side streams, so a model with a state is still safe."""
         framework, workload = self.framework, self.workload
         kept = {"side": framework.new_stream, **({} if self._renews else self._arrays)}
-        held = f"side, {self._held}"
+        held, on_main = f"side, {self._held}", framework.on_main_stream
 
         def on_side(lines: str) -> str:
             return lines and _block(framework.on_side_stream, lines)
@@ -158,7 +158,7 @@ class Recipe:
             self._fill(),
             on_side(self._upload()),
             _lines(framework.wait.format("main", "side"), record) * bool(workload.in_bytes),
-            self._compute(),
+            _block(on_main, self._compute()) if on_main else self._compute(),
             framework.wait.format("side", "main"),
             on_side(self._download(waits=False)),
         )

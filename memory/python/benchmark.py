@@ -29,6 +29,7 @@ torch = importlib.import_module("torch")  # The type checker need not have it.
 
 KIB, MIB = 1 << 10, 1 << 20
 OURS = "cumem_memory"
+OURS_DIRECT = "cumem_memory, direct=True"
 PACKAGES = ("cumem-memory", "torch", "safetensors", "kvikio", "instanttensor", "fastsafetensors")
 FORK = multiprocessing.get_context("fork")
 
@@ -45,24 +46,26 @@ def in_turns(turns: dict[str, Callable[[], float]], rounds: int, failures: dict[
             try:
                 times[name].append(turns[name]())
             except Exception as error:  # noqa: PERF203
-                if name == OURS:
+                if name.startswith(OURS):
                     raise
                 failures[name] = f"{type(error).__name__}: {error}"
                 del times[name]
     return times
 
 
-def rows_against_best(case: str, size: int, times: Times, others: list[str]) -> list[Row]:
+def rows_against_best(
+    case: str, size: int, times: Times, others: list[str], ours: str = OURS
+) -> list[Row]:
     """None if no other ran. A ratio is of two times in one round."""
     medians = {name: statistics.median(seconds) for name, seconds in times.items()}
     if not (ran := [name for name in others if name in times]):
         return []
     best = min(ran, key=medians.__getitem__)
-    ratios = [theirs / ours for theirs, ours in zip(times[best], times[OURS], strict=True)]
+    ratios = [their / our for their, our in zip(times[best], times[ours], strict=True)]
     row = {"case": case, "bytes": size, "against": best, "speedup": statistics.median(ratios)}
-    row |= {"speedups": ratios, "seconds": {name: medians[name] for name in (OURS, *ran)}}
+    row |= {"speedups": ratios, "seconds": {name: medians[name] for name in (ours, *ran)}}
     print(
-        f"{case:32}{size / MIB:10.3f} MiB {medians[OURS] * 1e3:10.3f} ms {row['speedup']:6.2f}x "
+        f"{case:36}{size / MIB:9.3f} MiB {medians[ours] * 1e3:10.3f} ms {row['speedup']:6.2f}x "
         f"({min(ratios):.2f} to {max(ratios):.2f}) against {best}, {medians[best] * 1e3:.3f} ms",
         flush=True,
     )
@@ -230,8 +233,8 @@ def peers(cached: bool) -> dict[str, Callable[[], Loader]]:
     }
 
 
-def our_loader() -> Loader:
-    return cm.load_safetensors
+def our_loader(direct: bool = False) -> Loader:
+    return functools.partial(cm.load_safetensors, direct=direct)
 
 
 def first_load(make: Callable[[], Loader]) -> float:
@@ -256,13 +259,22 @@ def load_turn(make: Callable[[], Loader], cached: bool) -> float:
 
 def measure_loads(cached: bool, rounds: int, failures: dict[str, str]) -> list[Row]:
     others = peers(cached)
-    loaders = {OURS: our_loader, **others} | ({"safetensors": safetensors_loader} if cached else {})
+    # Each row's case, our loader, and those that it is compared with.
+    if cached:
+        loaders = {**others, "safetensors": safetensors_loader}
+        rows = [("cached", OURS, ["safetensors"]), ("cached", OURS, [*others])]
+    else:
+        loaders = {**others, OURS_DIRECT: functools.partial(our_loader, direct=True)}
+        rows = [("disk", OURS, [*others]), ("disk, direct=True", OURS_DIRECT, [*others])]
+    loaders[OURS] = our_loader
     turns = {name: functools.partial(load_turn, make, cached) for name, make in loaders.items()}
     times = in_turns(dict(turns), rounds, failures)
-    case = f"load_safetensors, {'cached' if cached else 'from the disk'}"
     size = sum(checkpoint.sizes)
-    groups = (["safetensors"], [*others])
-    return [row for group in groups for row in rows_against_best(case, size, times, group)]
+    return [
+        row
+        for case, ours, group in rows
+        for row in rows_against_best(f"load_safetensors, {case}", size, times, group, ours)
+    ]
 
 
 def versions() -> dict[str, str]:
@@ -290,7 +302,9 @@ if __name__ == "__main__":
         results += measure_copies(options.rounds)
     for peer, reason in failed.items():
         print(f"{peer} did not run: {reason}")
+    gpu, cpus = torch.cuda.get_device_name(), len(os.sched_getaffinity(0))
+    print(f"{gpu}, {cpus} CPUs; " + ", ".join(map(" ".join, sorted(versions().items()))))
     if options.json:
-        machine = {"gpu": torch.cuda.get_device_name(), "cpus": len(os.sched_getaffinity(0))}
-        document = {**machine, "versions": versions(), "did_not_run": list(failed), "rows": results}
+        document = {"gpu": gpu, "cpus": cpus, "versions": versions()}
+        document |= {"did_not_run": list(failed), "rows": results}
         options.json.write_text(json.dumps(document, indent=1) + "\n")

@@ -86,6 +86,19 @@ def test_the_default_streams_can_be_named(gpu, handle):
     assert same(np.asarray(back), data)
 
 
+def test_the_current_stream_stays_what_it_was(cupy):
+    mine, other = cupy.cuda.Stream(), cupy.cuda.Stream()
+    with mine:
+        cm.to_device(b"1", stream=other, framework="cupy")
+        assert cupy.cuda.get_current_stream() is mine
+    before = cupy.cuda.get_current_stream()
+    mine.use()
+    cm.to_device(b"1", stream=other, framework="cupy")
+    after = cupy.cuda.get_current_stream()
+    before.use()
+    assert after is mine
+
+
 def test_a_side_streams_result_is_not_reused_while_the_current_one_reads_it(torch):
     data, side = random(3 * MIB), torch.cuda.Stream()
     copy = torch.from_numpy(data).cuda().clone().zero_()

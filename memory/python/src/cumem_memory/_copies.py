@@ -2,11 +2,18 @@
 
 import itertools
 import math
-from typing import Any
+from typing import Any, cast
 
 from cumem_memory import _core
 from cumem_memory._arrays import dense_order, may_overlap_itself, view_of
-from cumem_memory._libraries import NUMPY, Framework, FrameworkName, View, choose_framework
+from cumem_memory._libraries import (
+    NUMPY,
+    Framework,
+    FrameworkName,
+    View,
+    choose_framework,
+    library_of,
+)
 from cumem_memory._nesting import Result, is_container, walk
 from cumem_memory._streams import Placement, Queue, device_for
 
@@ -32,6 +39,9 @@ def to_device(  # noqa: PLR0913
         device: Such as 1 or "cuda:1". The default is that of `out` or `stream`, or the current one.
         framework: Whose arrays to make. The default is the one that is imported, PyTorch first.
     """
+    if out is stream is device is None and (source := _plain(data)) and source.device is None:
+        chosen = choose_framework(framework)
+        return _copy_one(source, chosen, chosen.current_device())
     return _Call(True, stack, Placement(stream, device), framework).run(data, out)
 
 
@@ -45,7 +55,26 @@ def to_host(data: Any, *, out: Any = None, stream: Any = None) -> Any:
         out: NumPy arrays, CPU tensors or buffers to fill, in the structure of `data`.
         stream: An object with `__cuda_stream__`. The default is the framework's current stream.
     """
+    if out is stream is None and (source := _plain(data)) and source.device is not None:
+        return _copy_one(source, cast("Framework", source.library), source.device)
     return _Call(False, False, Placement(stream, None), None).run(data, out)
+
+
+def _plain(data: Any) -> View | None:
+    library = library_of(data.__class__)
+    view = library and library.view(data)
+    return view if view and view.is_plain else None
+
+
+def _copy_one(source: View, framework: Framework, device: int) -> Any:
+    """The usual call, for which a _Call's planning would take longer than a small copy."""
+    array, source_library, source_device, shape, dtype, _ = source
+    to_gpu = source_device is None
+    copy, library = (_core.to_device, framework) if to_gpu else (_core.to_host, framework.on_host)
+    result = library.empty(shape, dtype, device if to_gpu else None)
+    block = library.address(result), source_library.address(array), array.nbytes
+    copy([block], device, framework.current_stream(device))
+    return result
 
 
 class _Move:
@@ -145,11 +174,9 @@ class _Call:
         return framework, device_for(framework, self.placement)
 
     def _place_of(self, view: View) -> tuple[Framework, int]:
-        assert isinstance(view.library, Framework)
-        assert view.device is not None
         if (asked := self.placement.device) not in (None, view.device):
             raise ValueError(f"an array is on GPU {view.device}, but the call names GPU {asked}")
-        return view.library, view.device
+        return cast("Framework", view.library), cast("int", view.device)
 
 
 def _require_alike(name: str, one: View, other_name: str, other: View | _Move) -> None:

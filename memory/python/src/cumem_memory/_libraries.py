@@ -132,9 +132,9 @@ class Torch(Framework):
     def view(self, array: Any) -> View:
         if array.layout is not self._torch.strided or array.is_nested:
             raise TypeError("a sparse or nested tensor is not one array: make it dense first")
-        if not (array.is_cpu or array.is_cuda):
-            raise ValueError(f"a tensor is on {array.device}, which is neither the CPU nor a GPU")
         device = array.get_device() if array.is_cuda else None
+        if device is None and not array.is_cpu:
+            raise ValueError(f"a tensor is on {array.device}, which is neither the CPU nor a GPU")
         is_plain = array.is_contiguous() and not (array.is_conj() or array.is_neg())
         return View(array, self, device, tuple(array.shape), dtype_of(array.dtype), is_plain)
 
@@ -144,7 +144,7 @@ class Torch(Framework):
 
     def empty(self, shape: Shape, dtype: DType, device: int | None) -> Any:
         place = "cpu" if device is None else device
-        return self._torch.empty(shape, dtype=self.dtype(dtype), device=place)
+        return self._torch.empty(size=shape, dtype=self.dtype(dtype), device=place)
 
     def dtype(self, dtype: DType) -> Any:
         try:
@@ -235,13 +235,14 @@ class CuPy(Framework):
         else:
             wrapped = cuda.ExternalStream(stream)
         with cuda.Device(device):
-            # Leaving a `with` would forget a stream that was made current by its use().
             before = cuda.get_current_stream()
-            wrapped.use()
             try:
-                yield
+                with wrapped:
+                    yield
             finally:
-                before.use()
+                # Leaving a `with` forgets a stream that was made current by its use().
+                if cuda.get_current_stream() is not before:
+                    before.use()
 
     def from_dlpack(self, array: object) -> Any:
         return self._cupy.from_dlpack(array)

@@ -24,16 +24,13 @@ def render(profile: Profile, diagnoses: Sequence[Diagnosis], cautions: Sequence[
         worth = diagnosis.findings if diagnosis.is_worth_changing else []
         for place, finding in enumerate(worth, 1):
             lines = labelled(f"{place}. ", _verdict(finding, diagnosis))
-            lines += paragraph(
-                f"{words.unit(diagnosis).capitalize()} has {words.extent(finding)}.", "   "
-            )
+            has = f"{words.unit(diagnosis).capitalize()} has {words.extent(finding)}."
+            lines += paragraph(f"{has} The fix assumes that {words.ASSUMED[finding.kind]}.", "   ")
             code = words.lines_to_write(finding, profile.uses_torch)
             sections.append([*lines, *(f"     {line}" for line in code)])
         closing = [] if worth else [_verdict(each, diagnosis) for each in diagnosis.findings]
         if dismissed := [words.FINDINGS[kind] for kind in diagnosis.dismissed]:
             closing.append(f"These would each save under 1%: {'; '.join(dismissed)}.")
-        if worth:
-            closing.append(f"This assumes that {'; that '.join(words.assumptions(diagnosis))}.")
         sections.append([line for text in closing for line in paragraph(text)])
     return page([*sections, [line for text in cautions for line in paragraph(text)]])
 
@@ -92,12 +89,10 @@ def _process(profile: Profile, diagnosis: Diagnosis) -> dict[str, object]:
                 "mean_bytes": round(mean(finding.sizes)) if finding.sizes else None,
                 "operator": finding.operator,
                 "source": finding.source,
-                "assumption": assumption,
+                "assumption": words.ASSUMED[finding.kind],
                 "lines": list(words.lines_to_write(finding, profile.uses_torch)),
             }
-            for finding, assumption in zip(
-                diagnosis.findings, words.assumptions(diagnosis), strict=True
-            )
+            for finding in diagnosis.findings
         ],
         "dismissed": list(diagnosis.dismissed),
     }

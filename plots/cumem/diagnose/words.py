@@ -34,7 +34,7 @@ FIXES = {
     "blocking_free": "Free once, after the loop",
     "managed_faults": "Prefetch the managed memory",
 }
-_ASSUMED = {
+ASSUMED = {
     "pageable_h2d": "the input can be produced in a pinned buffer that is kept, with no further"
     " copy on the CPU (if not, see `cumem advise --source pageable`)",
     "pageable_d2h": "the result can be used in a pinned buffer that is kept",
@@ -46,18 +46,32 @@ _ASSUMED = {
 }
 _TORCH_BUFFER = "host = torch.empty(shape, dtype=dtype, pin_memory=True)  # once"
 _CUDA_BUFFER = "cudaMallocHost(&host, bytes);  // once, in place of malloc or new"
-_TORCH_UPLOAD = [_TORCH_BUFFER, "fill(host)  # or host.numpy()", "x = host.to('cuda')  # as before"]
+_TORCH_UPLOAD = [
+    _TORCH_BUFFER,
+    "fill(host)  # host.numpy() is the same memory",
+    "x = host.to('cuda')  # if you had non_blocking=True, keep it and use two buffers in turn",
+]
 _TORCH_KEEP = ["# Remove torch.cuda.empty_cache() from the loop, so that PyTorch keeps its memory."]
 _CUDA_KEEP = ["cudaMalloc(&device, bytes);  // before the loop", "cudaFree(device);  // after it"]
 _CUDA_KEEP_PINNED = [_CUDA_BUFFER, "cudaFreeHost(host);  // after the loop"]
 _LINES = {  # for PyTorch, and for CUDA
-    "pageable_h2d": (_TORCH_UPLOAD, [_CUDA_BUFFER, "fill(host);  // then copy from it as before"]),
+    "pageable_h2d": (
+        _TORCH_UPLOAD,
+        [
+            _CUDA_BUFFER,
+            "fill(host);  // when its last copy has finished; then copy from it as before",
+        ],
+    ),
     "pageable_d2h": (
         [_TORCH_BUFFER, "host.copy_(y)  # in place of y.cpu()"],
         [_CUDA_BUFFER, "// Copy into it as before, and synchronize before reading it."],
     ),
     "small_h2d": (
-        [_TORCH_BUFFER, "fill(host[i])  # for each block", "blocks = host.to('cuda')  # blocks[i]"],
+        [
+            _TORCH_BUFFER,
+            "fill(host[i])  # for each block",
+            "blocks = host.to('cuda')  # then use blocks[i]",
+        ],
         [
             _CUDA_BUFFER,
             "fill(host + offset[i]);  // for each block",
@@ -114,8 +128,7 @@ def headline(diagnosis: Diagnosis) -> str:
     after = diagnosis.seconds / diagnosis.speedup.value
     return (
         f"{counted(len(priced), 'fix', 'fixes')} would take {unit(diagnosis)} from"
-        f" {duration(diagnosis.seconds)} to {duration(after)}, a speed-up of"
-        f" {gain(diagnosis.speedup)}"
+        f" {duration(diagnosis.seconds)} to {duration(after)}: {gain(diagnosis.speedup)}"
     )
 
 
@@ -144,10 +157,6 @@ def extent(finding: Finding) -> str:
         text += f" of {span(amount(min(finding.sizes)), amount(max(finding.sizes)))}"
     places = {"in": finding.operator, "at": finding.source}
     return text + "".join(f", {word} {shorten(at, 120)}" for word, at in places.items() if at)
-
-
-def assumptions(diagnosis: Diagnosis) -> list[str]:
-    return [_ASSUMED[finding.kind] for finding in diagnosis.findings]
 
 
 def cautions(

@@ -2,6 +2,7 @@
 
 import json
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -114,6 +115,21 @@ def loading_thread(p, cured, kernel=8):
     p.sync(7)
 
 
+def locked_out(p, cured):
+    """As on real drivers, a launch waits for another thread's pageable copy."""
+    p.switch(1, after=p.clocks[2])
+    p.switch(2, after=p.now)
+    p.copy(10, memory="Pinned" if cured else "Pageable", stream=9)
+    released = p.now
+    p.sync(9)
+    p.switch(1)
+    p.cpu(0.5)
+    p.streams[7] = max(p.streams[7], released)
+    p.issue("kernel", 8)
+    p.call("cudaLaunchKernel", until=released)
+    p.sync(7)
+
+
 def cuda_graph(p, cured):
     p.copy(10, memory="Pinned" if cured else "Pageable")
     for name in "abc":
@@ -151,6 +167,7 @@ def blocking_free(p, cured):
 CURABLE = [
     *((step, "pageable_h2d") for step in (upload, driver_calls, running_ahead, prefetching)),
     *((step, "pageable_h2d") for step in (joined_streams, backward_thread, loading_thread)),
+    (locked_out, "pageable_h2d"),
     (cuda_graph, "pageable_h2d"),
     (download_behind_kernels, "pageable_d2h"),
     (small_copies, "small_copies"),
@@ -236,6 +253,15 @@ def test_a_full_launch_queue_is_not_the_cpus_work(diagnose):
     assert diagnose(Program().loop(step))["speedup"] == near(41 / 26)
 
 
+def test_a_kept_buffer_also_saves_freeing_a_new_array(diagnose):
+    def step(p):
+        p.kernel(4)
+        p.copy(10, "DtoH", by="cudaMemcpy")
+        p.cpu(1)
+
+    assert diagnose(Program().loop(step, "step"))["speedup"] == near(25 / 9)
+
+
 def test_where_the_time_goes(diagnose):
     answer = diagnose(Program().loop(partial(upload, cured=False)))
     times = {part["name"]: part["seconds"] * 1e3 for part in answer["time"]}
@@ -314,6 +340,7 @@ class TestPyTorch:
                 p.range("train.py(3): main", "python_function"),
                 p.range("train.py(12): load", "python_function"),
                 p.range("torch/nn/modules/module.py(99): to", "python_function"),
+                p.range("typing.py(9): inner", "python_function"),
                 p.range("aten::to", "cpu_op"),
                 p.range("aten::copy_", "cpu_op"),
             ):
@@ -354,3 +381,21 @@ def test_an_unchanged_replay_gives_the_measured_times(tmp_path_factory, actions)
     graph = Graph(process, calls, find_steps(process, calls))
     measured = np.diff([graph.times[moment] for moment in graph.step_ends])
     assert graph.replay(np.array(graph.weights)) == pytest.approx(measured, abs=1e-9)
+
+
+# PyTorch 2.11 on an H100: a step's milliseconds without the profiler, as it is and once pinned.
+RECORDED = {
+    "round_trip": (12.59, 5.30),
+    "loading_thread": (18.89, 4.81),
+    "new_array": (39.25, 2.83),
+    "side_stream": (15.24, 5.71),
+}
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_recorded_programs_gain_what_is_predicted(cumem, name):
+    pytest.importorskip("ijson")
+    data, (now, cured) = Path(__file__).parent / "data", RECORDED[name]
+    trace, run = data / f"traces/{name}.json.gz", data / "released/0.2.0/run.json.gz"
+    answer = json.loads(cumem("diagnose", trace, run, "--json").out)
+    assert answer["speedup"] == pytest.approx(now / cured, rel=0.2)

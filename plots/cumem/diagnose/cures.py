@@ -20,6 +20,8 @@ _SAME_BURST = 1e-3  # the longest pause between small copies that could be one
 _LOOP_WORK = 60e-6  # of the CPU's time before a small copy, the most that goes with it
 SAME_STALL = 250e-6  # the longest pause between migrations in which a fault is still being served
 _WAITED = 50e-6
+# A copy to the host that is this slow is faulting in a new array. Freeing that takes this share.
+_FAULTING_RATE, _FREEING_SHARE, _CALLS_UNTIL_FREED = 3e9, 0.05, 200
 _PREFETCH = {
     Work.FAULT_H2D: "stream_read/managed_global/prefetch",
     Work.FAULT_D2H: "stream_write/managed_global/prefetch",
@@ -133,8 +135,21 @@ class _Finder:
                 cure.weights[edge] = min(graph.weights[edge], graph.usual[edge])
             if "Async" in caller.call.name:
                 cure.weights |= dict.fromkeys(graph.edges(caller.end)[1:], -inf)
+            seconds = operation.end - operation.start
+            if operation.work in D2H and _size(operation) < _FAULTING_RATE * seconds:
+                self._spare_free(cure, caller, _FREEING_SHARE * seconds)
         if task.engine_edge is not None:  # pageable copies can overlap; pinned ones fill the link
             cure.weights[task.engine_edge] = 0
+
+    def _spare_free(self, cure: Cure, copy: CpuTask, seconds: float) -> None:
+        """No profile shows the free, so it is the thread's next pause that is long enough."""
+        tasks = self._graph.threads[copy.call.thread]
+        first = bisect_left(tasks, copy.end, key=lambda task: task.start)
+        for task in tasks[first : first + _CALLS_UNTIL_FREED]:
+            edge = self._graph.edges(task.start)[0]
+            if (pause := cure.weights.get(edge, self._graph.weights[edge])) > seconds / 2:
+                cure.weights[edge] = max(0.0, pause - seconds)
+                return
 
     def _bursts(self, tasks: Sequence[CpuTask]) -> Iterator[list[list[CpuTask]]]:
         """Small copies that go one way in quick succession, each with the call that awaits it."""

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import merge, nlargest
+from itertools import chain
 from math import inf
 from operator import attrgetter
 
@@ -31,7 +32,10 @@ _PROMPT = 50e-6  # what follows this soon is a reaction
 _SKEW = 100e-6  # between the CPU's clock and the GPU's
 _IDLE, _HANDOVER = 200e-6, 1e-3  # the shortest wait of a thread, and the longest to wake it
 _STARVED = 3e-3  # a loader hands over a batch that is ready in less
-_PROFILER_SECONDS, _PROFILER_SHARE = 2e-6, 0.5  # for each event, and at most of a thread's work
+# What a profiler adds for each range that it records, each launch and each step, and the most that
+# this makes up of a thread's work. They come from timing PyTorch programs with and without it.
+_PER_RANGE, _PER_LAUNCH, _PER_STEP, _PROFILER_SHARE = 2.2e-6, 4e-6, 100e-6, 0.5
+_HOLDS_THE_DRIVER = {Role.COPY, Role.PIN, Role.UNPIN, Role.ALLOCATE, Role.FREE}
 
 
 @dataclass(slots=True)
@@ -86,7 +90,7 @@ class Graph:
             if action.call:
                 self._add_call(action.call, action)
             else:
-                self._add_operation(action.operations[0], None, _ORIGIN)
+                self._add_operation(action.operations[0], None, [])
         self.profiler_shares = self._profiler_shares(process)
         """For each edge, how much of it is the profiler's own work."""
 
@@ -119,9 +123,10 @@ class Graph:
     def _add_call(self, call: Call, action: Action) -> None:
         start = self._moment(call.start, self._before_call(call))
         self._work_edges[call.thread].extend(self.edges(start))
-        issued = tuple([self._add_operation(each, call, start) for each in action.operations])
+        entered = [(start, _CALL), *((task.end, _CALL) for task in self._holders(call))]
+        issued = tuple([self._add_operation(each, call, entered) for each in action.operations])
         awaited = self._awaited(call, action.role, issued)
-        end = self._moment(call.end, [(start, _CALL), *((task.end, _CALL) for task in awaited)])
+        end = self._moment(call.end, [*entered, *((task.end, _CALL) for task in awaited)])
         task = CpuTask(call, action.role, start, end, issued)
         self.threads[call.thread].append(task)
         if action.role in RELEASES:
@@ -154,10 +159,20 @@ class Graph:
                 return [(last, delay), (other.end, delay)]
         return [(last, gap)]
 
-    def _add_operation(self, operation: Operation, call: Call | None, launch: int) -> GpuTask:
+    def _holders(self, call: Call) -> list[CpuTask]:
+        """Another thread's pageable copy or allocation can keep a call out of the driver."""
+        since = max(call.start + _PROMPT, call.end - _HANDOVER)
+        return [
+            task
+            for tasks in self.threads.values()
+            for task in tasks[-1:]
+            if task.role in _HOLDS_THE_DRIVER and since < task.call.end <= call.end
+        ]
+
+    def _add_operation(self, operation: Operation, call: Call | None, launch: _After) -> GpuTask:
         key = operation.device, operation.stream
         stream = self.streams[key]
-        after, ready = ([(launch, _CALL)], call.end) if call else ([], -inf)
+        after, ready = list(launch), call.end if call else -inf
         if stream:
             after.append((stream[-1].end, _QUEUED))
             ready = max(ready, stream[-1].operation.end)
@@ -234,5 +249,12 @@ class Graph:
             ends = np.asarray(self.times)[np.asarray(self._targets)[edges]]
             starts = np.sort(process.ranges[thread].starts if thread in process.ranges else [])
             events = np.searchsorted(starts, ends) - np.searchsorted(starts, ends - weights[edges])
-            shares[edges] = np.minimum(events * _PROFILER_SECONDS / weights[edges], _PROFILER_SHARE)
+            shares[edges] = np.minimum(events * _PER_RANGE / weights[edges], _PROFILER_SHARE)
+        for task in chain.from_iterable(self.threads.values()):
+            if task.role is Role.OTHER:
+                edge = self._first_edges[task.end]
+                shares[edge] = _PER_LAUNCH / max(self.weights[edge], _PER_LAUNCH / _PROFILER_SHARE)
+            elif task.role is Role.BOUNDARY and self._steps.is_profilers:
+                for edge in self.edges(task.start):
+                    shares[edge] += _PER_STEP / max(self.weights[edge], _PER_STEP)
         return shares

@@ -22,6 +22,8 @@ class Steps:
     boundaries: Sequence[float]
     thread: str
     marked_by: str | None = None
+    is_profilers: bool = False
+    """The marks are the profiler's own, which take time."""
     is_loop: bool = True
     """If not, the one step is all from the first GPU operation on."""
 
@@ -65,18 +67,21 @@ def _marked(process: Process, first: float, last: float) -> Steps | None:
     # A range that covers only a part of its step does not show where the last step ends.
     if weights[key_of_best][1] >= _CONTIGUOUS * (spans[-1][1] - spans[0][0]):
         boundaries.append(spans[-1][1])
-    return Steps(boundaries, thread, label.name)
+    return Steps(boundaries, thread, label.name, label.tag is Tag.STEP)
 
 
 def _repeated(issuing: Sequence[Action]) -> Steps | None:
-    """By the operation that recurs, every so many kernels, over the most kernels."""
+    """By the pair of operations that recurs, every so many kernels, over the most kernels."""
     counts_copies = not any(each.operations[0].work is Work.KERNEL for each in issuing)
-    places: dict[tuple[str, str, int], list[tuple[int, float]]] = defaultdict(list)
+    places: dict[tuple[str, object, object], list[tuple[int, float]]] = defaultdict(list)
+    previous: dict[str, object] = {}
     total = 0
     for action in issuing:
         operation = action.operations[0]
         thread = action.call.thread if action.call else ""
-        places[thread, operation.name, operation.size].append((total, action.time))
+        signature = operation.name, operation.size
+        places[thread, previous.get(thread), signature].append((total, action.time))
+        previous[thread] = signature
         total += counts_copies or operation.work is Work.KERNEL
     best, most = None, total / 2 - 0.5
     for (thread, _, _), seen in places.items():

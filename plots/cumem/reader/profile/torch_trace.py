@@ -4,6 +4,7 @@ import gzip
 import io
 import os
 import re
+import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -26,9 +27,8 @@ _COPIES = {
     r"[DA]toH.*Pageable": Work.PAGEABLE_D2H,
     r"[DA]toH.*Pinned": Work.PINNED_D2H,
 }
-_LIBRARY = re.compile(
-    r"^(<(?!ipython)|nn\.Module|torch\w*/|(threading|runpy)\.py)|-packages/|/lib/"
-)
+_PACKAGES = "|".join(["torch", "torchvision", "numpy", *sys.stdlib_module_names])
+_LIBRARY = re.compile(rf"^(<(?!ipython)|nn\.Module|({_PACKAGES})(/|\.py))|-packages/|/lib/python")
 
 
 def read_trace(file: io.BufferedReader, events: Events, progress: Callable[[float], None]) -> None:

@@ -6,6 +6,11 @@ set(source ${CMAKE_CURRENT_SOURCE_DIR}/cumem)
 if(NOT EXISTS ${source})
   get_filename_component(source ${CMAKE_CURRENT_SOURCE_DIR}/../.. ABSOLUTE)
 endif()
+# NVIDIA's installer does not put nvcc on the PATH.
+if(NOT DEFINED ENV{CUDACXX})
+  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin
+               REQUIRED)
+endif()
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)

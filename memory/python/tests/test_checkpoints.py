@@ -152,6 +152,22 @@ def test_an_inconsistent_index_is_refused(sharded):
             cm.load_safetensors(write_index(place, wrong))
 
 
+def test_shards_may_be_numbered_from_zero(sharded):
+    folder, homes = sharded
+    (folder / homes["b"]).rename(folder / "model-00000-of-00002.safetensors")
+    assert names(os.fsencode(folder)) == ["a", "b"]
+
+
+def test_a_whole_file_beside_an_index_must_be_in_it(sharded):
+    folder, homes = sharded
+    write(folder / "model.safetensors", {"a": random(4)})
+    write_index(folder, homes)
+    with pytest.raises(ValueError, match=r"index\.json"):
+        cm.load_safetensors(folder)
+    write_index(folder, {"a": "model.safetensors"})
+    assert names(folder) == ["a"]
+
+
 def test_of_two_indexes_one_must_be_named(sharded):
     folder, homes = sharded
     write_index(folder, homes)

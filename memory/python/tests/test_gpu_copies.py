@@ -1,6 +1,7 @@
 """to_device and to_host, byte for byte."""
 
 import collections
+import types
 
 import numpy as np
 import pytest
@@ -130,7 +131,8 @@ def test_a_wrong_out_is_refused_before_anything_moves(gpu):
     with pytest.raises(ValueError, match="GPU 99"):
         gpu.to_device(data, out=good[:8], device=99)
     assert not gpu.get(good).any()
-    for error, wrong in ((ValueError, bytes(12)), (ValueError, good), (TypeError, "text")):
+    copying = types.SimpleNamespace(__array__=lambda *_, **__: random(12))
+    for error, wrong in ((ValueError, bytes(12)), (ValueError, good), (TypeError, copying)):
         with pytest.raises(error):
             cm.to_host(good, out=wrong)
 
@@ -151,14 +153,24 @@ def test_tensors_with_lazy_bits_or_gradients(torch):
 def test_autograd_notices_that_out_was_written(torch):
     parameter = torch.ones(3).cuda().requires_grad_()
     loss = (parameter * parameter).sum()
+    with pytest.raises(ValueError, match="shape"):
+        cm.to_device([np.zeros(3, "float32"), WHOLE], out=[parameter, parameter])
+    loss.backward(retain_graph=True)
     cm.to_device(np.zeros(3, "float32"), out=parameter)
     with pytest.raises(RuntimeError, match="modified"):
         loss.backward()
 
 
 def test_tensors_without_plain_memory_are_refused(torch):
-    with pytest.raises(TypeError):
-        cm.to_device(torch.eye(2).to_sparse())
+    class Wrapper(torch.Tensor):
+        @classmethod
+        def __torch_dispatch__(cls, *_):
+            return NotImplemented
+
+    for tensor in (torch.eye(2).to_sparse(), torch.Tensor._make_wrapper_subclass(Wrapper, (2,))):  # noqa: SLF001
+        with pytest.raises(TypeError):
+            cm.to_device(tensor)
+    assert cm.to_device(torch.nn.Parameter(torch.ones(1))).cpu().item() == 1
     with pytest.raises(ValueError, match="meta"):
         cm.to_device(torch.empty(2, device="meta"))
 
@@ -166,6 +178,8 @@ def test_tensors_without_plain_memory_are_refused(torch):
 def test_with_both_frameworks_imported_pytorch_comes_first(torch, cupy):
     assert isinstance(cm.to_device(WHOLE), torch.Tensor)
     assert isinstance(cm.to_device(WHOLE, framework="cupy"), cupy.ndarray)
+    with pytest.raises(ValueError, match="cupy"):
+        cm.to_device(torch.ones(2).cuda(), framework="cupy")
     back = cm.to_host([torch.ones(2).cuda(), cupy.asarray(WHOLE)])
     assert [type(array) for array in back] == [torch.Tensor, np.ndarray]
 

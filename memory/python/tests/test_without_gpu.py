@@ -60,6 +60,7 @@ def nested(leaf):
         3: Pair(leaf, Record([leaf])),
         "default": collections.defaultdict(list, a=leaf),
         "ordered": collections.OrderedDict(b=leaf, a=[]),
+        "deque": collections.deque([leaf], maxlen=4),
         "user": collections.UserDict(a=leaf),
     }
 
@@ -118,14 +119,21 @@ def test_layouts_are_told_apart():
     ],
 )
 def test_what_a_gpu_array_cannot_hold_is_refused(data):
-    with pytest.raises(TypeError):
+    with pytest.raises(TypeError, match=r"\['a'\]\[0\]"):
         cm.to_device({"a": [data]})
+
+
+def test_to_host_leaves_what_is_on_the_host_alone():
+    names = np.array(["text"])
+    assert cm.to_host(names) is cm.to_host({"names": names})["names"] is names
 
 
 @pytest.mark.parametrize(
     ("error", "data", "options"),
     [
         (TypeError, "text", {}),
+        (TypeError, [1, 2, 3], {}),
+        (TypeError, [random(2), None], {"stack": True}),
         (ValueError, [random(2), random(3)], {"stack": True}),
         (TypeError, [random(2), random(2, "int8")], {"stack": True}),
         (ValueError, random(2), {"out": random(2)}),
@@ -133,6 +141,7 @@ def test_what_a_gpu_array_cannot_hold_is_refused(data):
         (ValueError, {"a": random(2)}, {"out": {"b": None}}),
         (ValueError, random(2), {"device": "cpu"}),
         (ValueError, random(2), {"framework": "jax"}),
+        (ValueError, [], {"framework": "jax"}),
         (TypeError, random(2), {"stream": 12345}),
         (TypeError, random(2), {"stream": OnlyCudaStream(0, version=1)}),
     ],

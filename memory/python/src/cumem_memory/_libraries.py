@@ -58,8 +58,8 @@ class Library(ABC):
     def assign(self, target: Any, source: Any) -> None:
         target[...] = source
 
-    def prepare_to_write(self, array: Any) -> None:  # noqa: B027
-        """Raises if the array must not be written."""
+    def will_be_written(self, array: Any) -> None:  # noqa: B027
+        """Tells the library so, which cannot see the copy."""
 
 
 class Framework(Library):
@@ -119,10 +119,6 @@ class NumPy(Library):
     def empty(self, shape: Shape, dtype: DType, device: int | None) -> Any:  # noqa: ARG002
         return np.empty(shape, self.dtype(dtype))
 
-    def prepare_to_write(self, array: Any) -> None:
-        if not array.flags.writeable:
-            raise ValueError("out is read-only")
-
 
 class Torch(Framework):
     def __init__(self) -> None:
@@ -132,6 +128,8 @@ class Torch(Framework):
     def view(self, array: Any) -> View:
         if array.layout is not self._torch.strided or array.is_nested:
             raise TypeError("a sparse or nested tensor is not one array: make it dense first")
+        if array.__torch_dispatch__ is not self._torch.Tensor.__torch_dispatch__:
+            raise TypeError(f"a {type(array).__name__} is not one array: pass the tensor inside it")
         device = array.get_device() if array.is_cuda else None
         if device is None and not array.is_cpu:
             raise ValueError(f"a tensor is on {array.device}, which is neither the CPU nor a GPU")
@@ -162,7 +160,7 @@ class Torch(Framework):
         with self._torch.inference_mode():
             target.copy_(source)
 
-    def prepare_to_write(self, array: Any) -> None:
+    def will_be_written(self, array: Any) -> None:
         # So that autograd refuses a backward pass that needs the old values.
         if not array.is_inference():
             self._torch.autograd.graph.increment_version(array)

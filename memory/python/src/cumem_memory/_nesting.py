@@ -2,10 +2,11 @@
 
 import copy
 import dataclasses
-from collections import UserDict
+from collections import UserDict, deque
 from collections.abc import Callable, Mapping
 from typing import Any
 
+SEQUENCES = (list, tuple, deque)
 # Gives a node's result, once the copies are made.
 Result = Callable[[], Any]
 # Is given a node, its part of `out` and its path. It returns None for a node that is no array.
@@ -17,8 +18,6 @@ def walk(node: Any, out: Any, path: str, visit: Visit) -> Result:
         return result
     children = _children(node)
     if children is None:
-        if not path:
-            raise TypeError(f"a {type(node).__name__} is neither an array nor a container of them")
         return lambda: node
     outs = dict.fromkeys(children) if out is None else _children(out)
     if outs is None or outs.keys() != children.keys():
@@ -30,7 +29,7 @@ def walk(node: Any, out: Any, path: str, visit: Visit) -> Result:
 
 
 def is_container(node: Any) -> bool:
-    return isinstance(node, (list, tuple, Mapping)) or dataclasses.is_dataclass(type(node))
+    return isinstance(node, (*SEQUENCES, Mapping)) or dataclasses.is_dataclass(type(node))
 
 
 def _children(node: Any) -> dict[Any, Any] | None:
@@ -38,17 +37,18 @@ def _children(node: Any) -> dict[Any, Any] | None:
         return None
     if isinstance(node, Mapping):
         return dict(node.items())
-    if isinstance(node, (list, tuple)):
+    if isinstance(node, SEQUENCES):
         return dict(enumerate(node))
     return {field.name: getattr(node, field.name) for field in dataclasses.fields(node)}
 
 
 def _rebuild(node: Any, children: dict[Any, Any]) -> Any:
     if isinstance(node, tuple):
-        return getattr(node, "_make", type(node))(children.values())
+        values = children.values()
+        return type(node)(*values) if hasattr(node, "_fields") else type(node)(values)
     # A copy keeps the class and what else it holds. But that of another mapping could share its
     # items with the original.
-    if isinstance(node, (list, dict, UserDict)):
+    if isinstance(node, (list, deque, dict, UserDict)):
         rebuilt: Any = copy.copy(node)
         for key, child in children.items():
             rebuilt[key] = child

@@ -37,15 +37,17 @@ class Shard(NamedTuple):
 
 
 def read_checkpoint(path: StrPath | Iterable[StrPath]) -> list[Shard]:
-    paths = [path] if isinstance(path, (str, os.PathLike)) else list(path)
+    paths = [path] if isinstance(path, (str, bytes, os.PathLike)) else list(path)
     if not paths:
         raise ValueError("no file is named")
-    shards = [shard for one in paths for shard in _read(Path(one))]
+    shards = [shard for one in paths for shard in _read(Path(os.fsdecode(one)))]
     homes: dict[str, Shard] = {}
     for shard in shards:
         for tensor in shard.tensors:
             if (home := homes.setdefault(tensor.name, shard)) is not shard:
-                raise ValueError(f"{tensor.name!r} is in both {home.file} and {shard.file}")
+                raise ValueError(
+                    f"{tensor.name!r} is in both {home.file} and {shard.file}: name one of them"
+                )
     return shards
 
 
@@ -61,15 +63,20 @@ def _read_folder(folder: Path) -> list[Shard]:
     if len(indexes) > 1:
         raise ValueError(f"{folder} has several indexes: name one, such as {indexes[0]}")
     if indexes:
-        return _read_index(indexes[0])
+        indexed = _read_index(indexes[0])
+        whole = indexes[0].with_suffix("").with_suffix("")
+        # One of the two is left over from an earlier save.
+        if whole in files and all(shard.file != whole for shard in indexed):
+            raise ValueError(f"{folder} has both {whole.name} and {indexes[0].name}: name one")
+        return indexed
     shards = {file for file in files if file.suffix == ".safetensors"}
     if not shards:
         raise FileNotFoundError(errno.ENOENT, "No safetensors file is in the folder", str(folder))
     # Without an index, only the names show that a shard is missing.
-    for file in sorted(shards):
-        if match := _SHARD_NAME.fullmatch(file.name):
-            numbers = (f"{n:0{len(match[2])}}" for n in range(1, int(match[4]) + 1))
-            shards.update(folder / f"{match[1]}{number}{match[3]}" for number in numbers)
+    for match in filter(None, [_SHARD_NAME.fullmatch(file.name) for file in shards]):
+        start, number, end, count = match.groups()
+        siblings = [folder / f"{start}{n:0{len(number)}}{end}" for n in range(int(count) + 1)]
+        shards.update(siblings[:-1] if siblings[0] in shards else siblings[1:])
     return [_read_shard(file) for file in sorted(shards)]
 
 

@@ -27,6 +27,9 @@ class RankingTest : public testing::Test {
   }
   [[nodiscard]] std::string text() const { return rank_strategies(cases_, rows_); }
   void widen_last() { rows_.back()[0].counters["low_seconds"] /= 10; }
+  void set_counter(const char* name, double value) {
+    for (Rows& rows : rows_) rows[0].counters[name] = value;
+  }
   void add_blocks(const std::string& strategy, int count, double rate) {
     add(strategy, 0, {rate}, count);
     cases_.back().conditions = "/count:" + std::to_string(count);
@@ -80,6 +83,16 @@ TEST_F(RankingTest, NoiseLiftsNoCaseAboveAFasterOne) {
   for (const char* line : {" 1   fast ", " 2   steady ", " 3   noisy "}) {
     EXPECT_PRED_FORMAT2(testing::IsSubstring, line, text());
   }
+}
+
+TEST_F(RankingTest, AWorkloadWithADeadlineIsLeftToTheAdvice) {
+  add("often_late", kMiB, {100});
+  add("on_time", kMiB, {90});
+  set_counter("batches", 8);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, " 1   often_late ", text());
+  set_counter("missed_deadline_share", 0);
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "often_late", text());
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "cumem advise", text());
 }
 
 }  // namespace

@@ -27,6 +27,9 @@ double counter_of(const Rows& rows, const char* name) {
 
 bool runs_batches(const Rows& rows) { return counter_of(rows, "batches") > 0; }
 
+// The fastest on average may often be late, so a place would mislead.
+bool has_deadline(const Rows& rows) { return rows[0].counters.contains("missed_deadline_share"); }
+
 double payload_of(const Rows& rows) {
   return counter_of(rows, "bytes_to_device") + counter_of(rows, "bytes_to_host");
 }
@@ -96,6 +99,7 @@ std::string rank_strategies(const Cases& cases, const std::vector<Rows>& rows) {
   for (std::size_t index = 0; index < cases.size(); ++index) {
     const Case& one = cases[index];
     if (!crosses_link(rows[index]) && !runs_batches(rows[index])) continue;
+    if (has_deadline(rows[index])) continue;
     by_family_and_size[one.family][size_of(one, rows[index])][one.conditions].push_back(
         entry_of(one, rows[index]));
   }
@@ -105,11 +109,16 @@ std::string rank_strategies(const Cases& cases, const std::vector<Rows>& rows) {
       if (entries.size() > 1) text += "\n" + wrapped(family->name + conditions) + ranked(entries);
     }
   }
-  if (text.empty()) return text;
-  return fmt::format(
-      "{}\nTimes within {:g}% share a place. A ? marks one that cannot yet be told from the "
-      "first.\n",
-      text, 100 * kTieMargin);
+  if (!text.empty()) {
+    text += fmt::format(
+        "\nTimes within {:g}% share a place. A ? marks one that cannot yet be told from the "
+        "first.\n",
+        100 * kTieMargin);
+  }
+  if (std::ranges::any_of(rows, runs_batches)) {
+    text += "\nTo choose a strategy for a workload, give its results to `cumem advise`.\n";
+  }
+  return text;
 }
 
 }  // namespace cumem

@@ -47,7 +47,7 @@ def _rate_check(direction: _Direction, path: PciePath, suspect: Check | None) ->
     if (measured := evidence.pinned_rate(direction.family)) is None:
         return check(
             State.UNKNOWN,
-            f"No sound {direction.family} case moved {size_label(SATURATING_BYTES)} or more of"
+            f"No usable {direction.family} case moved {size_label(SATURATING_BYTES)} or more of"
             " pinned memory.",
             remedy="measure it with `cumem health --bench PATH`",
         )
@@ -56,20 +56,22 @@ def _rate_check(direction: _Direction, path: PciePath, suspect: Check | None) ->
     elif evidence.is_grace_hopper:
         name, limit, least = _C2C, count * _C2C_RATE, direction.least_share * _C2C_LENIENCE
     else:
-        return check(State.UNKNOWN, f"{path.why_unknown}, so nothing judges {rate(measured)}.")
+        return check(State.UNKNOWN, f"{path.why_unknown}, so {rate(measured)} cannot be judged.")
     seen = f"{direction.title} gets {rate(measured)}"
-    share = f"{measured / limit:.0%} of the {rate(limit)} that {name} signals"
+    share = f"{measured / limit:.0%} of the {rate(limit)} limit of {name}"
     cause, remedy = _blame(direction, evidence, suspect)
     if measured < least * limit:
         if evidence.fact("confidential_computing") == "on" and measured >= least * _ENCRYPTED_RATE:
-            return check(State.NOTE, f"{seen}, which is sound with confidential computing.", cause)
+            return check(State.NOTE, f"{seen}, which is normal with confidential computing.", cause)
         return check(State.SICK, f"{seen}, only {share}.", cause, remedy)
     floor = min(least * limit, measured / _FAR_BEHIND)
     if found := _far_slower(evidence, direction.family, floor):
         cause = suspect.cause if suspect else "a disturbance, or a fault in what those cases share"
         return check(found[0], f"{seen} at best, but {found[1]}.", cause, "measure them again")
     is_usual = measured >= direction.usual_share * limit
-    slowish = check(State.NOTE, f"{seen}, {share}: slower than most, but sound.", cause)
+    slowish = check(
+        State.NOTE, f"{seen}, {share}: slower than most machines, but not faulty.", cause
+    )
     return check(State.OK, f"{seen}, {share}.") if is_usual else slowish
 
 

@@ -144,8 +144,8 @@ def write_database(path, *programs):
 def _kinds(name):
     host, to_host = int("Pinned" in name), "DtoH" in name
     return {
-        "copyKind": 1 + to_host + 10 * name.startswith(("Fault", "Prefetch")),
+        "copyKind": 1 + to_host + 10 * name.startswith(("Fault", "Prefetch", "Evict")),
         "srcKind": 2 if to_host else host,
         "dstKind": host if to_host else 2,
-        "migrationCause": {"Fault": 2, "Prefetch": 1}.get(name.split()[0]),
+        "migrationCause": {"Fault": 2, "Prefetch": 1, "Evict": 4}.get(name.split()[0]),
     }

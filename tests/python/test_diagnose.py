@@ -2,6 +2,7 @@
 
 import json
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from advice_machine import Machine
+from cumem.advice import Workload
+from cumem.cli import build_parser
+from cumem.commands._workload import workloads_from
+from cumem.diagnose.diagnosis import Analysis
 from cumem.diagnose.graph import Graph
+from cumem.diagnose.prices import Prices
 from cumem.diagnose.steps import find_steps
 from cumem.diagnose.timeline import actions_of
 from cumem.reader.profile import read_profile
@@ -144,7 +150,7 @@ def small_copies(p, cured, way="HtoD"):
     for _ in range(1 if cured else 256):
         p.copy(1 if cured else 1 / 256, way, "Pinned" if cured else "Pageable")
         p.sync(7)
-        p.cpu(0.02)
+        p.cpu(0.004)
 
 
 def pinning(p, cured):
@@ -262,6 +268,72 @@ def test_a_kept_buffer_also_saves_freeing_a_new_array(diagnose):
     assert diagnose(Program().loop(step, "step"))["speedup"] == near(25 / 9)
 
 
+def test_loading_weights_is_not_the_loop(diagnose):
+    program = Program().loop(lambda p: (p.copy(4), p.kernel(0.01, name="cast")), None, count=50)
+    answer = diagnose(program.loop(lambda p: (p.kernel(10), p.sync()), None))
+    assert (kinds(answer), answer["seconds"]) == ([], near(0.01))
+
+
+def test_steps_may_differ_in_their_kernels_and_their_sizes(diagnose):
+    shapes = cycle([(8, 1), (10, 1), (12, 28)])
+
+    def step(p):
+        kernels, size = next(shapes)
+        p.copy(size, by="cudaMemcpy")
+        p.loop(lambda p: p.kernel(0.5), "batch_norm_block", kernels).sync()
+
+    answer = diagnose(Program().loop(step, None, count=12))
+    assert (answer["steps"], answer["speedup"]) == (9, near(25 / 10))
+
+
+def test_a_step_that_was_cut_short_is_left_out(diagnose):
+    program = Program().loop(partial(upload, cured=False), "step", count=3)
+    answer = diagnose(program.loop(lambda p: p.kernel(0.01), "step", count=1))
+    assert answer["seconds"] == near(0.027)
+
+
+@pytest.mark.parametrize(
+    "work", [lambda p: p.call("cudaHostAlloc", 19.8), lambda p: p.copy(9.5, stream=9)]
+)
+def test_a_background_thread_that_nothing_waits_for_saves_nothing(diagnose, work):
+    def step(p):
+        p.switch(2, after=p.now)
+        work(p)
+        p.switch(1)
+        p.cpu(20)
+        p.kernel(1)
+        p.sync(7)
+
+    assert kinds(diagnose(Program().loop(step))) == []
+
+
+def test_the_work_between_small_copies_stays(diagnose):
+    def step(p):
+        for _ in range(100):
+            p.cpu(0.055)
+            p.copy(1 / 1024, memory="Pinned")
+        p.sync()
+
+    assert diagnose(Program().loop(step, "step"))["speedup"] == near(65 / 45)
+
+
+@pytest.mark.parametrize(("step", "goes_on"), [(upload, False), (running_ahead, True)])
+def test_the_lines_guard_a_buffer_whose_copy_is_not_awaited(diagnose, step, goes_on):
+    (finding,) = diagnose(Program().loop(partial(step, cured=False)))["findings"]
+    assert any("copied" in line for line in finding["lines"]) == goes_on
+
+
+def test_an_allocation_and_its_free_are_one_fix(diagnose):
+    answer = diagnose(Program().loop(lambda p: (p.call("cudaMalloc", 2), blocking_free(p, False))))
+    assert (kinds(answer), answer["speedup"]) == (["blocking_free"], near(18 / 10))
+
+
+def test_the_advise_command_states_a_steady_step(diagnose):
+    command = diagnose(Program().loop(partial(upload, cured=False)))["advise_command"]
+    (workload,) = workloads_from(build_parser().parse_args(command.split()[1:]))
+    assert workload == Workload(10 * MIB, source="pageable", kernel_seconds=0.004)
+
+
 def test_where_the_time_goes(diagnose):
     answer = diagnose(Program().loop(partial(upload, cured=False)))
     times = {part["name"]: part["seconds"] * 1e3 for part in answer["time"]}
@@ -286,7 +358,7 @@ def test_operations_without_their_calls_are_still_priced(diagnose):
 
 
 @pytest.mark.parametrize("diagnose", ["database"], indirect=True)
-@pytest.mark.parametrize(("cause", "speedup"), [("Fault", 30 / 14), ("Prefetch", 1)])
+@pytest.mark.parametrize(("cause", "speedup"), [("Fault", 30 / 14), ("Prefetch", 1), ("Evict", 1)])
 def test_managed_memory_stalls_kernels_and_threads(diagnose, cause, speedup):
     def migrate(p, way, start):
         for piece in range(100):
@@ -367,20 +439,24 @@ ACTIONS = st.one_of(
 )
 
 
-@given(st.lists(ACTIONS, max_size=20))
-def test_an_unchanged_replay_gives_the_measured_times(tmp_path_factory, actions):
+@given(st.lists(ACTIONS, max_size=20), st.sampled_from(["step", None]), st.integers(1, 4))
+def test_any_program_replays_to_its_measured_times(tmp_path_factory, actions, mark, count):
     def step(p):
         p.kernel(1)
         for name, *arguments in actions:
             getattr(p, name)(*arguments)
         p.switch(1)
 
-    path = write_database(tmp_path_factory.mktemp("replay") / "p", Program().loop(step, "step", 3))
+    path = write_database(
+        tmp_path_factory.mktemp("replay") / "p", Program().loop(step, mark, count)
+    )
     (process,) = read_profile(path).processes.values()
     calls = actions_of(process)
     graph = Graph(process, calls, find_steps(process, calls))
     measured = np.diff([graph.times[moment] for moment in graph.step_ends])
     assert graph.replay(np.array(graph.weights)) == pytest.approx(measured, abs=1e-9)
+    diagnosis = Analysis("", process).diagnose(Prices(None))
+    assert sum(finding.saved for finding in diagnosis.findings) <= diagnosis.seconds
 
 
 # PyTorch 2.11 on an H100: a step's milliseconds without the profiler, as it is and once pinned.

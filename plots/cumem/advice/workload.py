@@ -23,7 +23,7 @@ _LIMITS = {
     "in_flight": (1, 16),
     "rate": (0.001, 1e6),
 }
-_LONGEST_KERNEL_SECONDS = 10
+LONGEST_KERNEL_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,8 @@ class Workload:
             if (value := getattr(self, key)) is not None and not least <= value <= most:
                 name = key.replace("_", "-")
                 raise InputError(f"{name} must be from {least:g} to {most:,.0f}, not {value:g}")
-        if self.kernel_seconds > _LONGEST_KERNEL_SECONDS:
-            raise InputError(f"the kernel may take {_LONGEST_KERNEL_SECONDS} s at most")
+        if self.kernel_seconds > LONGEST_KERNEL_SECONDS:
+            raise InputError(f"the kernel may take {LONGEST_KERNEL_SECONDS} s at most")
 
     @classmethod
     def vector_add(

@@ -22,8 +22,8 @@ def fixes_chart(diagnosis: Diagnosis, subject: str) -> Chart:
             reading = Interval(left, now / total.high, now / total.low)
             bars[finding.kind] = Bar(reading, duration(left), look_of("zero_copy").colour, True)
     body = bars_body(rows, [Panel(time_scale(f"Time of {words.unit(diagnosis)}"), bars)])
-    footer = f"Predicted by replaying the profile: {words.basis(diagnosis)}."
-    footer += " Each bar includes the fixes above it." * (len(rows) > 2)
+    footer = f"Predicted from the profile, less the profiler's own cost: {words.basis(diagnosis)}."
+    footer += " The fixes assume that buffers can be kept." * (len(rows) > 1)
     return Chart(
         "diagnose", "", subject, Conclusion(words.headline(diagnosis)), body, footer=footer
     )

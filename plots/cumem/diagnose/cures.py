@@ -17,9 +17,9 @@ from cumem.model.profile import D2H, FAULTS, H2D, PAGEABLE, Call, Operation, Pro
 ASSUMED_RATE = 10e9  # bytes a second, of a copy whose size the profile does not give
 _WORTH_PINNING, _SMALL, _MANY = 2**16, 2**18, 8
 _SAME_BURST = 1e-3  # the longest pause between small copies that could be one
-_LOOP_WORK = 60e-6  # of the CPU's time before a small copy, the most that goes with it
+# Before a small copy, its operators' time goes with it, up to a limit, and so does the loop's own.
+_COPY_OPERATORS, _LOOP_WORK = 60e-6, 15e-6
 SAME_STALL = 250e-6  # the longest pause between migrations in which a fault is still being served
-_WAITED = 50e-6
 # A copy to the host that is this slow is faulting in a new array. Freeing that takes this share.
 _FAULTING_RATE, _FREEING_SHARE, _CALLS_UNTIL_FREED = 3e9, 0.05, 200
 _PREFETCH = {
@@ -45,6 +45,8 @@ class Cure:
     weights: dict[int, float] = field(default_factory=dict)
     """The new weight of each edge that changes, without its priced part."""
     priced: list[Priced] = field(default_factory=list)
+    is_asynchronous: bool = False
+    """The thread goes on while a cured copy runs."""
 
 
 def find_cures(process: Process, graph: Graph, steps: Steps) -> list[Cure]:
@@ -86,8 +88,12 @@ class _Finder:
 
     def allocations(self) -> None:
         for release, acquire in RELEASES.items():
-            for task in self._in_the_loop(self._calls(acquire, release)):
-                cure = self._cure("blocking_free" if task.waited > _WAITED else "pinning")
+            # A buffer that is kept loses both its allocation and its release.
+            tasks = list(self._in_the_loop(self._calls(acquire, release)))
+            seconds = sum(task.call.end - task.call.start for task in tasks)
+            waits = sum(task.waited for task in tasks) > seconds / 2
+            for task in tasks:
+                cure = self._cure("blocking_free" if waits else "pinning")
                 cure.events.append((task.call, None))
                 self._drop_call(cure, task)
 
@@ -96,7 +102,7 @@ class _Finder:
         graph = self._graph
         if not (migrations := sorted(migrations, key=lambda each: each.start)):
             return
-        stalls = Cover(((each.start, each.end) for each in migrations), SAME_STALL)
+        stalls = Cover([(each.start, each.end) for each in migrations], SAME_STALL)
         starts = [each.start for each in migrations]
         sums = [0, *accumulate(map(_size, migrations))]
         cure, direction = self._cure("managed_faults"), migrations[0].work
@@ -133,6 +139,7 @@ class _Finder:
         if caller:
             for edge in (*graph.edges(task.start), *graph.edges(caller.end)):
                 cure.weights[edge] = min(graph.weights[edge], graph.usual[edge])
+            cure.is_asynchronous |= self._goes_on(caller)
             if "Async" in caller.call.name:
                 cure.weights |= dict.fromkeys(graph.edges(caller.end)[1:], -inf)
             seconds = operation.end - operation.start
@@ -141,11 +148,18 @@ class _Finder:
         if task.engine_edge is not None:  # pageable copies can overlap; pinned ones fill the link
             cure.weights[task.engine_edge] = 0
 
+    def _following(self, task: CpuTask, count: int) -> list[CpuTask]:
+        tasks = self._graph.threads[task.call.thread]
+        first = bisect_left(tasks, task.end, key=lambda each: each.start)
+        return tasks[first : first + count]
+
+    def _goes_on(self, copy: CpuTask) -> bool:
+        roles = [task.role for task in self._following(copy, 1)]
+        return "Async" in copy.call.name and roles != [Role.STREAM_SYNC]
+
     def _spare_free(self, cure: Cure, copy: CpuTask, seconds: float) -> None:
         """No profile shows the free, so it is the thread's next pause that is long enough."""
-        tasks = self._graph.threads[copy.call.thread]
-        first = bisect_left(tasks, copy.end, key=lambda task: task.start)
-        for task in tasks[first : first + _CALLS_UNTIL_FREED]:
+        for task in self._following(copy, _CALLS_UNTIL_FREED):
             edge = self._graph.edges(task.start)[0]
             if (pause := cure.weights.get(edge, self._graph.weights[edge])) > seconds / 2:
                 cure.weights[edge] = max(0.0, pause - seconds)
@@ -178,12 +192,15 @@ class _Finder:
         copies = [calls[0].issued[0] for calls in burst]
         total = sum(_size(copy.operation) for copy in copies)
         kept = burst[0] if copies[0].operation.work in H2D else burst[-1]
+        cure.is_asynchronous |= self._goes_on(kept[0])
         for calls, copy in zip(burst, copies, strict=True):
             cure.events.append((calls[0].call, copy.operation))
             self._reprice(cure, copy, total, 1 / len(burst))
             for call in calls if calls is not burst[0] else ():
                 edge = graph.edges(call.start)[0]
-                cure.weights[edge] = max(0.0, graph.weights[edge] - _LOOP_WORK)
+                pause, end = graph.weights[edge], call.call.start
+                inside = graph.operators(call.call.thread).within(end - pause, end)
+                cure.weights[edge] = max(0.0, pause - min(inside, _COPY_OPERATORS) - _LOOP_WORK)
             if calls is not kept:
                 cure.weights |= {e: min(graph.weights[e], 0) for e in graph.edges(copy.start)}
                 for call in calls:

@@ -1,14 +1,16 @@
 """One process's findings, each priced by replaying the profile with its cure."""
 
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate
 from math import hypot
 
 import numpy as np
 
+from cumem.advice.workload import LONGEST_KERNEL_SECONDS, Workload
 from cumem.analysis.intervals import Interval
 from cumem.analysis.ranking import TIE_MARGIN
 from cumem.diagnose.breakdown import Part, breakdown
@@ -17,7 +19,7 @@ from cumem.diagnose.graph import Floats, Graph
 from cumem.diagnose.prices import Prices
 from cumem.diagnose.steps import Steps, find_steps, steady_steps
 from cumem.diagnose.timeline import actions_of
-from cumem.model.profile import D2H, Call, Process, Tag
+from cumem.model.profile import D2H, H2D, PAGEABLE, Call, Operation, Process, Tag, Work
 
 _NEGLIGIBLE = 0.01  # of a step
 _DRIFT = 0.2  # by how much the CPU's work that a cure removes differs from run to run
@@ -25,23 +27,26 @@ _SHORTEST_STEP = 1e-9
 _CALLS_LOCATED = 32
 # Which end of the prices' intervals, and how many times the profiler's usual cost.
 _LIKELY = ("value", 1.0)
-_EXTREMES = [(end, overhead) for end in ("low", "high") for overhead in (0.0, 2.0)]
+_EXTREMES = [("low", 2.0), ("high", 0.0)]
 
 
 @dataclass(frozen=True)
 class Finding:
     kind: str
-    count: float
-    """Like all else here, in one steady step."""
+    count: int
+    """In all the steady steps."""
     sizes: Sequence[int]
-    """Of each copy, over all the steady steps."""
+    """Of each copy."""
     calls: Sequence[str]
     """The longest first."""
     to_host: bool
+    is_asynchronous: bool
+    is_in_background: bool
+    """Its calls are not in the thread that runs the steps."""
     operator: str | None
     source: str | None
     saved: float
-    """Beyond what the findings before it save. Without a price, the most that it can be."""
+    """In a step, beyond the findings before it. Without a price, the most that it can be."""
     speedup: Interval | None
     """None without a price."""
     total_speedup: Interval | None
@@ -64,6 +69,8 @@ class Diagnosis:
     """The kinds that are present, but that the program hardly waits for."""
     speedup: Interval | None
     """With every priced cure; None if there are findings and none has a price."""
+    workload: Workload
+    """A steady step, as the advice would take it."""
     is_starved: bool
     lacks_sizes: bool
 
@@ -83,15 +90,21 @@ class Analysis:
         self._steps = find_steps(process, actions)
         self._graph = graph = Graph(process, actions, self._steps)
         self.cures = find_cures(process, graph, self._steps)
-        self._ends = [graph.times[moment] for moment in graph.step_ends]
-        issued = Counter(self._step_at(action.time) for action in actions if action.operations)
-        # A step that waited for the loader is like no other, and so is never an outlier.
+        self._ends = list(accumulate((graph.times[moment] for moment in graph.step_ends), max))
+        self._issued: dict[int, list[Operation]] = defaultdict(list)
+        for action in actions:
+            self._issued[self._step_at(action.time)] += action.operations
+        # What makes two steps alike: their operations, their bytes and their wait for a loader.
         work = [
-            (issued[step], graph.starved.within(*self._steps.boundaries[step : step + 2]))
+            (
+                len(self._issued[step]),
+                sum(operation.size for operation in self._issued[step]).bit_length(),
+                graph.starved.within(*self._steps.boundaries[step : step + 2]),
+            )
             for step in range(len(self._ends) - 1)
         ]
         self._steady = steady_steps(np.diff(self._ends).tolist(), work)
-        self._is_starved = any(work[step][1] for step in self._steady)
+        self._is_starved = any(work[step][2] for step in self._steady)
 
     def diagnose(self, prices: Prices) -> Diagnosis:
         @cache
@@ -149,8 +162,23 @@ class Analysis:
             findings=findings,
             dismissed=[cure.kind for cure in present if cure not in kept],
             speedup=speedup([], priced) if priced or not kept else None,
+            workload=self._workload(),
             is_starved=self._is_starved,
             lacks_sizes=any(op and not op.size for cure in present for _, op in cure.events),
+        )
+
+    def _workload(self) -> Workload:
+        operations = [operation for step in self._steady for operation in self._issued[step]]
+        h2d, d2h, pageable = (
+            sum(each.size for each in operations if each.work in kinds) // len(self._steady)
+            for kinds in (H2D, D2H, PAGEABLE)
+        )
+        kernels = sum(each.end - each.start for each in operations if each.work is Work.KERNEL)
+        return Workload(
+            in_bytes=h2d,
+            out_bytes=d2h,
+            source="pageable" if 2 * pageable > h2d + d2h else "any",
+            kernel_seconds=min(kernels / len(self._steady), LONGEST_KERNEL_SECONDS),
         )
 
     def _step_at(self, time: float) -> int:
@@ -173,7 +201,9 @@ class Analysis:
         operator, source = places[0][0] if places else (None, None)
         return Finding(
             kind=cure.kind,
-            count=len(events) / len(self._steady),
+            count=len(events),
+            is_in_background=any(call.thread != self._steps.thread for call in calls),
+            is_asynchronous=cure.is_asynchronous,
             sizes=[operation.size for operation in operations if operation.size],
             calls=list(dict.fromkeys(call.name for call in calls)),
             to_host=2 * sum(operation.work in D2H for operation in operations) > len(operations),

@@ -9,6 +9,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from heapq import merge, nlargest
 from itertools import chain
 from math import inf
@@ -30,7 +31,7 @@ _ORIGIN = 0
 _CALL, _QUEUED = 10e-6, 1e-6  # a call or a launch, and the gap between queued operations
 _PROMPT = 50e-6  # what follows this soon is a reaction
 _SKEW = 100e-6  # between the CPU's clock and the GPU's
-_IDLE, _HANDOVER = 200e-6, 1e-3  # the shortest wait of a thread, and the longest to wake it
+_IDLE, _HANDOVER = 200e-6, 400e-6  # the shortest wait of a thread, and the longest to wake it
 _STARVED = 3e-3  # a loader hands over a batch that is ready in less
 # What a profiler adds for each range that it records, each launch and each step, and the most that
 # this makes up of a thread's work. They come from timing PyTorch programs with and without it.
@@ -69,12 +70,8 @@ class Graph:
         self.streams: dict[_Stream, list[GpuTask]] = defaultdict(list)
         self.step_ends: list[int] = []
         """For each boundary, the moment when the work before it is done."""
-        self.starved = Cover(
-            (start, end)
-            for ranges in process.ranges.values()
-            for start, end, label in zip(ranges.starts, ranges.ends, ranges.labels, strict=True)
-            if label.tag is Tag.LOADER and end - start > _STARVED
-        )
+        self.starved = Cover.of(process.ranges[steps.thread], Tag.LOADER, _STARVED)
+        self.operators = cache(lambda thread: Cover.of(process.ranges[thread], Tag.OPERATOR))
         self._last_stream: dict[str, _Stream] = {}
         self._last_copy: dict[tuple[int, bool], GpuTask] = {}
         self._unfinished: dict[_Stream, GpuTask] = {}
@@ -147,16 +144,22 @@ class Graph:
         gap = call.start - self.times[last]
         if gap < _IDLE and own:
             return [(last, gap)]
-        if own and (starved := self.starved.within(self.times[last], call.start)) > _STARVED:
-            # The loader's processes keep their pace whatever this one does.
-            return [(last, gap - starved), (_ORIGIN, call.start - self.times[_ORIGIN])]
+        since = self.times[last]
+        starved = self.starved.within(since, call.start) * (call.thread == self._steps.thread)
         others = (task for tasks in self.threads.values() for task in tasks[-2:])
         ended = [e for e in others if e.call.end <= call.start and e.call.thread != call.thread]
         if other := max(ended, key=lambda each: each.call.end, default=None):
             delay = call.start - other.call.end
-            could_wake = delay < _HANDOVER or other.call.thread in self._launchers
-            if not own or (delay < gap / 2 and could_wake):
-                return [(last, delay), (other.end, delay)]
+            if other.call.thread in self._launchers:  # as autograd's thread takes turns with ours
+                is_woken, busy = not starved, 0.0
+            else:  # a thread that loads or pins often ends by chance while we work
+                is_woken = delay < _HANDOVER and (other.role is not Role.PIN or bool(starved))
+                is_woken &= not starved or self.weights[self._first_edges[other.start]] < _STARVED
+                busy = self.operators(call.thread).within(since, other.call.end) if is_woken else 0
+            if not own or (is_woken and delay < gap / 2):
+                return [(last, delay + busy), (other.end, delay)]
+        if starved > _STARVED:  # the loader's processes keep their pace whatever this one does
+            return [(last, gap - starved), (_ORIGIN, call.start - self.times[_ORIGIN])]
         return [(last, gap)]
 
     def _holders(self, call: Call) -> list[CpuTask]:
@@ -226,7 +229,7 @@ class Graph:
             is_staged = operation.work in PAGEABLE and (is_long or operation.work in D2H)
             if is_staged or ("Async" not in call.name and operation.end <= call.end + _SKEW):
                 return [issued]
-        is_queue_full = is_long and operation.start > call.end + _HANDOVER
+        is_queue_full = is_long and operation.start > call.end + _STARVED
         return self._latest(call.start, call.end) if is_queue_full else []
 
     def _finished(self, time: float, before: float = inf) -> Iterator[GpuTask]:
@@ -247,7 +250,7 @@ class Graph:
             edges = np.asarray(found)
             edges = edges[(weights[edges] > 0) & (np.asarray(self._sources)[edges] != _ORIGIN)]
             ends = np.asarray(self.times)[np.asarray(self._targets)[edges]]
-            starts = np.sort(process.ranges[thread].starts if thread in process.ranges else [])
+            starts = np.sort(process.ranges[thread].starts)
             events = np.searchsorted(starts, ends) - np.searchsorted(starts, ends - weights[edges])
             shares[edges] = np.minimum(events * _PER_RANGE / weights[edges], _PROFILER_SHARE)
         for task in chain.from_iterable(self.threads.values()):

@@ -11,36 +11,41 @@ from cumem.model.profile import Profile
 from cumem.text.plain import labelled, page, paragraph, table
 from cumem.text.units import duration, listed, shorten
 
+_ADVICE = "These are the smallest edits. To compare every strategy for this work, run:"
+_NOTE = "  The parts can overlap. The predictions leave out the profiler's own cost, about {:.0%}."
 _VISIBLE = 0.001  # of a step, or of the time outside them
 
 
 def render(profile: Profile, diagnoses: Sequence[Diagnosis], cautions: Sequence[str]) -> str:
     sections = []
     for diagnosis in diagnoses:
-        about = [f"Process {shorten(diagnosis.process, 40)}"] * (len(diagnoses) > 1)
-        about += [listed(words.gpu_names(profile, [diagnosis]), 3), words.basis(diagnosis)]
-        heading = [f"{words.headline(diagnosis)}.", " · ".join(filter(None, about))]
+        about = [listed(words.gpu_names(profile, [diagnosis]), 3), words.basis(diagnosis)]
+        heading = [f"Process {shorten(diagnosis.process, 40)}"] * (len(diagnoses) > 1)
+        heading += [*paragraph(f"{words.headline(diagnosis)}."), " · ".join(filter(None, about))]
         sections += [heading, _time_table(diagnosis)]
-        worth = diagnosis.findings if diagnosis.is_worth_changing else []
-        for place, finding in enumerate(worth, 1):
-            lines = labelled(f"{place}. ", _verdict(finding, diagnosis))
-            has = f"{words.unit(diagnosis).capitalize()} has {words.extent(finding)}."
-            lines += paragraph(f"{has} The fix assumes that {words.ASSUMED[finding.kind]}.", "   ")
-            code = words.lines_to_write(finding, profile.uses_torch)
-            sections.append([*lines, *(f"     {line}" for line in code)])
-        closing = [] if worth else [_verdict(each, diagnosis) for each in diagnosis.findings]
-        if dismissed := [words.FINDINGS[kind] for kind in diagnosis.dismissed]:
-            closing.append(f"These would each save under 1%: {'; '.join(dismissed)}.")
-        sections.append([line for text in closing for line in paragraph(text)])
+        for place, finding in enumerate(diagnosis.findings, 1):
+            lines = labelled(f"{place}. ", _verdict(finding, place > 1))
+            if diagnosis.is_worth_changing:
+                assumed = f"The fix assumes that {words.ASSUMED[finding.kind]}."
+                lines += paragraph(f"{words.extent(finding, diagnosis)}. {assumed}", "   ")
+                lines += [
+                    f"     {each}" for each in words.lines_to_write(finding, profile.uses_torch)
+                ]
+            sections.append(lines)
+        if dismissed := "; ".join(words.FINDINGS[kind] for kind in diagnosis.dismissed):
+            sections.append(paragraph(f"Fixing these would save under 1%: {dismissed}."))
+        command = words.advise_command(diagnosis.workload, profile.uses_torch)
+        if command and diagnosis.is_worth_changing:
+            sections.append([_ADVICE, f"  {command}"])
     return page([*sections, [line for text in cautions for line in paragraph(text)]])
 
 
-def _verdict(finding: Finding, diagnosis: Diagnosis) -> str:
-    name, saved = words.FINDINGS[finding.kind], duration(finding.saved)
-    if finding.speedup:
-        saved += f", a speed-up of {words.gain(finding.speedup)}"
+def _verdict(finding: Finding, is_further: bool) -> str:
+    name, saved = words.FINDINGS[finding.kind], duration(finding.saved) + " more" * is_further
+    if finding.total_speedup:
+        saved += f", for {words.gain(finding.total_speedup)}" + " in all" * is_further
     else:
-        saved = f"at most {saved} of {duration(diagnosis.seconds)}"
+        saved = f"at most {saved}"
     return f"{name[0].upper()}{name[1:]}: the fix saves {saved}."
 
 
@@ -51,14 +56,14 @@ def _time_table(diagnosis: Diagnosis) -> list[str]:
         inside, before = (duration(time) if time > 1e-8 else "-" for time in (seconds, other))
         return [name, inside, f"{seconds / step:.0%}", before]
 
-    others = "start-up and the rest" if diagnosis.steps.is_loop else "start-up"
-    rows = [["", words.unit(diagnosis), "", others], row("as profiled", step, outside)]
+    others = "all other time" if diagnosis.steps.is_loop else "start-up"
+    rows = [["", words.unit(diagnosis), "share", others], row("as profiled", step, outside)]
     for name, device, seconds, other in diagnosis.parts:
         if seconds > _VISIBLE * step or other > _VISIBLE * (outside + step):
             which = f" (GPU {device})" * (len(diagnosis.devices) > 1)
             where = " (CPU)" if device is None else which
             rows.append(row(f"  {words.NAMES[name]}{where}", seconds, other))
-    return table(rows, "<>>>")
+    return [*table(rows, "<>>>"), _NOTE.format(max(0, 1 - diagnosis.seconds / step))]
 
 
 def as_json(profile: Profile, diagnoses: Sequence[Diagnosis], cautions: Sequence[str]) -> str:
@@ -85,7 +90,7 @@ def _process(profile: Profile, diagnosis: Diagnosis) -> dict[str, object]:
                 "saved_seconds": finding.saved if finding.speedup else None,
                 **_speedup(finding.speedup),
                 "most_saved_seconds": None if finding.speedup else finding.saved,
-                "count": finding.count,
+                "count": finding.count / diagnosis.steady_steps,
                 "mean_bytes": round(mean(finding.sizes)) if finding.sizes else None,
                 "operator": finding.operator,
                 "source": finding.source,
@@ -94,6 +99,7 @@ def _process(profile: Profile, diagnosis: Diagnosis) -> dict[str, object]:
             }
             for finding in diagnosis.findings
         ],
+        "advise_command": words.advise_command(diagnosis.workload, profile.uses_torch),
         "dismissed": list(diagnosis.dismissed),
     }
 

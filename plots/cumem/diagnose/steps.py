@@ -2,17 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby, pairwise
 from math import inf, nextafter
 from statistics import median
+from typing import NamedTuple
 
 from cumem.diagnose.timeline import Action, Role, Span
 from cumem.model.profile import D2H, H2D, Label, Process, Tag, Work
 
-_STEP_WORDS = re.compile(r"step|iter|batch|frame", re.IGNORECASE)
+_STEP_WORDS = re.compile(r"(step|iter|iteration|batch|frame)[\W\d_]*$", re.IGNORECASE)
 _CONTIGUOUS = 0.9
 _OUTLIER = 1.5  # times the median step
 
@@ -28,12 +29,16 @@ class Steps:
     """If not, the one step is all from the first GPU operation on."""
 
 
+class _Place(NamedTuple):
+    place: int
+    work: float
+    """The kernels' time before it."""
+    time: float
+
+
 def find_steps(process: Process, actions: Sequence[Action]) -> Steps:
     issuing = [action for action in actions if action.operations]
-    if steps := _marked(process, issuing[0].time, issuing[-1].time):
-        return steps
-    steps = _repeated([action for action in issuing if action.call] or issuing)
-    if steps and _involves_the_host(steps, actions):
+    if steps := _marked(process, issuing[0].time, issuing[-1].time) or _repeated(actions):
         return steps
     end = max([nextafter(actions[-1].time, inf), *(call.end for call in process.calls)])
     thread = next((action.call.thread for action in reversed(issuing) if action.call), "")
@@ -70,48 +75,53 @@ def _marked(process: Process, first: float, last: float) -> Steps | None:
     return Steps(boundaries, thread, label.name, label.tag is Tag.STEP)
 
 
-def _repeated(issuing: Sequence[Action]) -> Steps | None:
-    """By the pair of operations that recurs, every so many kernels, over the most kernels."""
-    counts_copies = not any(each.operations[0].work is Work.KERNEL for each in issuing)
-    places: dict[tuple[str, object, object], list[tuple[int, float]]] = defaultdict(list)
-    previous: dict[str, object] = {}
-    total = 0
-    for action in issuing:
-        operation = action.operations[0]
-        thread = action.call.thread if action.call else ""
-        signature = operation.name, operation.size
-        places[thread, previous.get(thread), signature].append((total, action.time))
-        previous[thread] = signature
-        total += counts_copies or operation.work is Work.KERNEL
-    best, most = None, total / 2 - 0.5
+def _repeated(actions: Sequence[Action]) -> Steps | None:
+    """By the transfer or wait that recurs, at a like distance, over the most kernel time.
+
+    Launches alone, such as those of a model's layers, are no steps. Nor is loading its weights.
+    """
+    actions = [action for action in actions if action.call] or actions
+    has_kernels = any(op.work is Work.KERNEL for each in actions for op in each.operations)
+    places: dict[tuple[str, str, str], list[_Place]] = defaultdict(list)
+    previous: dict[str, str] = {}
+    work = 0.0
+    for index, action in enumerate(actions):
+        thread, first = action.call.thread if action.call else "", action.operations[:1]
+        name = first[0].name + first[0].work.value if first else action.role.name
+        if first[0].work in H2D + D2H if first else action.role is not Role.STREAM_WAIT:
+            places[thread, previous.get(thread, ""), name].append(_Place(index, work, action.time))
+        previous[thread] = name
+        counted = (op for op in action.operations if op.work is Work.KERNEL or not has_kernels)
+        work += sum(op.end - op.start for op in counted)
+    best, most = None, 0.0
     for (thread, _, _), seen in places.items():
-        for period, group in groupby(pairwise(seen), lambda pair: pair[1][0] - pair[0][0]):
-            pairs = list(group)
-            if len(pairs) > 1 and period * len(pairs) > most:
-                best = Steps([pairs[0][0][1], *(later[1] for _, later in pairs)], thread)
-                most = period * len(pairs)
+        for run in _regular_runs(seen):
+            covered = (len(run) - 1) * median(b.work - a.work for a, b in pairwise(run))
+            if covered > max(most, (work - run[0].work) / 3):
+                best, most = Steps([place.time for place in run], thread), covered
     return best
 
 
-def _involves_the_host(steps: Steps, actions: Sequence[Action]) -> bool:
-    """A loop of launches alone, such as a model's layers, is a part of one step."""
-    first, last = steps.boundaries[0], steps.boundaries[-1]
-    involved = sum(
-        action.role not in {Role.OTHER, Role.COPY, Role.STREAM_WAIT}
-        or any(operation.work in H2D + D2H for operation in action.operations)
-        for action in actions
-        if first <= action.time < last
-    )
-    return involved >= len(steps.boundaries) - 1
+def _regular_runs(seen: Sequence[_Place]) -> Iterator[Sequence[_Place]]:
+    """Three or more in a row, each within a factor of two of the usual distance from the last."""
+    distances = [later.place - earlier.place for earlier, later in pairwise(seen)]
+    usual, first = median(distances or [0]), 0
+    for is_regular, group in groupby(distances, lambda distance: usual / 2 < distance < 2 * usual):
+        count = len(list(group))
+        if is_regular and count > 1:
+            yield seen[first : first + count + 1]
+        first += count
 
 
 def steady_steps(seconds: Sequence[float], work: Sequence[object]) -> list[int]:
     """Without the warm-up, and without steps that took far longer than others for the same work."""
     steps = range(len(seconds) > 2, len(seconds))  # the profiler and the queues start in the first
+    if len(seconds) > 2 and seconds[-1] < min(seconds[:-1]) / 10:  # the profile ended within it
+        steps = steps[:-1]
     alike = defaultdict(list)
     for step in steps:
         alike[work[step]].append(seconds[step])
     usual = {key: median(times) for key, times in alike.items()}
     limit = _OUTLIER * median(seconds[step] for step in steps)
     first = next(step for step in steps if seconds[step] <= limit)
-    return [s for s in range(first, len(seconds)) if seconds[s] <= _OUTLIER * usual[work[s]]]
+    return [s for s in range(first, steps.stop) if seconds[s] <= _OUTLIER * usual[work[s]]]

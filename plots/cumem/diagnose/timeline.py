@@ -3,15 +3,16 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
-from itertools import accumulate
 from math import inf
 from operator import attrgetter
 
-from cumem.model.profile import FAULTS, Call, Operation, Process
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cumem.model.profile import FAULTS, Call, Operation, Process, Ranges, Tag
 
 Span = tuple[float, float]
 
@@ -96,21 +97,23 @@ def actions_of(process: Process) -> list[Action]:
 class Cover:
     """The union of some spans. Gaps up to `bridged` count as covered."""
 
-    def __init__(self, spans: Iterable[Span], bridged: float = 0) -> None:
-        self._starts, self._ends = [-1e12], [-1e12]
-        for start, end in sorted(spans):
-            if start > self._ends[-1] + bridged:
-                self._starts.append(start)
-                self._ends.append(end)
-            self._ends[-1] = max(self._ends[-1], end)
-        self._sums = list(accumulate(e - s for s, e in zip(self._starts, self._ends, strict=True)))
+    def __init__(self, spans: ArrayLike, bridged: float = 0) -> None:
+        pairs = np.vstack([(-1e12, -1e12), np.reshape(spans, (-1, 2))])
+        starts, ends = pairs[np.argsort(pairs[:, 0])].T
+        ends = np.maximum.accumulate(ends)
+        is_apart = starts[1:] > ends[:-1] + bridged
+        starts, ends = starts[np.r_[True, is_apart]], ends[np.r_[is_apart, True]]
+        self._starts, self._ends, self._sums = starts.data, ends.data, np.cumsum(ends - starts).data
 
-    def __bool__(self) -> bool:
-        return len(self._starts) > 1
+    @classmethod
+    def of(cls, ranges: Ranges, tag: Tag, longer_than: float = 0) -> "Cover":
+        spans = np.column_stack([ranges.starts, ranges.ends])
+        spans = spans[np.array([label.tag is tag for label in ranges.labels], dtype=bool)]
+        return cls(spans[spans[:, 1] - spans[:, 0] > longer_than])
 
     def within(self, start: float, end: float) -> float:
         return self._until(end) - self._until(start)
 
     def _until(self, time: float) -> float:
         index = bisect_right(self._starts, time) - 1
-        return self._sums[index] - max(0.0, self._ends[index] - time)
+        return float(self._sums[index] - max(0.0, self._ends[index] - time))

@@ -1,6 +1,7 @@
 """Collects the events of either format into a `Profile`, in bounded memory."""
 
 from array import array
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cumem.errors import InputError
-from cumem.model.profile import Call, Label, Operation, Profile, Tag
+from cumem.model.profile import FAULTS, Call, Label, Operation, Profile, Tag
 
 MAX_EVENTS = 20_000_000
 MAX_KEPT = 500_000
@@ -53,7 +54,11 @@ class Events:
                 self.profile.processes[process].operations.append(event)
         self._find_owners(ownerless)
         processes = self.profile.processes
-        self.profile.processes = {name: each for name, each in processes.items() if each.operations}
+        self.profile.processes = {
+            name: each
+            for name, each in processes.items()
+            if any(operation.work not in FAULTS for operation in each.operations)
+        }
         if not self.profile.processes:
             raise InputError(
                 "it has no CUDA activity. Record it with ProfilerActivity.CUDA among the"
@@ -94,23 +99,23 @@ class Events:
             raise InputError(f"it is past the limit of {MAX_EVENTS:,} events. Profile fewer steps")
 
     def _find_owners(self, operations: list[Operation]) -> None:
-        """An operation belongs to the process that issued it, or else to its GPU's last user."""
+        """A trace names an operation's GPU, but not its process."""
         processes = self.profile.processes
         starts = {
             name: {c.correlation: c.start for c in process.calls if c.correlation is not None}
             for name, process in processes.items()
             if operations and process.calls
         }
-        users: dict[int, str] = {}
-        strays = []
+        # Each process counts its correlations from one, so each operation votes for the nearest.
+        nearest = []
+        votes: dict[int, Counter[str]] = defaultdict(Counter)
         for operation in operations:
-            # Each process counts its correlations from one, so the nearest in time is meant.
             key, time = operation.correlation, operation.start
-            if found := [(abs(time - s[key]), name) for name, s in starts.items() if key in s]:
-                users[operation.device] = min(found)[1]
-                processes[users[operation.device]].operations.append(operation)
-            else:
-                strays.append(operation)
-        first = next(iter(starts or processes), "unknown")
-        for operation in strays:
-            processes[users.get(operation.device, first)].operations.append(operation)
+            found = [(abs(time - own[key]), name) for name, own in starts.items() if key in own]
+            nearest.append(min(found)[1] if found else None)
+            votes[operation.device].update(filter(None, nearest[-1:]))
+        fallback = [(next(iter(starts or processes), "unknown"), 0)]
+        for operation, own in zip(operations, nearest, strict=True):
+            usual, count = (votes[operation.device].most_common(1) or fallback)[0]
+            is_shared = count < 0.75 * votes[operation.device].total()
+            processes[own if own and is_shared else usual].operations.append(operation)

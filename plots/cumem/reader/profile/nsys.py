@@ -20,7 +20,8 @@ _BY_HOST_MEMORY = {  # copyKind, and the host side's srcKind or dstKind
     (2, 1): Work.PINNED_D2H,
 }
 _MIGRATIONS = {11: Work.FAULT_H2D, 12: Work.FAULT_D2H}
-_ASKED_FOR = 1  # a migrationCause. The driver's own prefetches are part of serving a fault.
+# Of migrationCause: a prefetch and an eviction. The driver's own prefetches serve a fault.
+_NO_FAULTS = (1, 4)
 _VERSION = re.compile(r"(_v\d+|_pt[sd][zs])+$")
 _TORCH_COUNTERS = re.compile(r", (seq|op_id|sizes) = .*", re.DOTALL)
 
@@ -89,6 +90,6 @@ def _owner(packed: int | None) -> tuple[str, str]:
 
 
 def _copy_kind(kind: int, source: int, target: int, cause: int) -> Work:
-    if kind in _MIGRATIONS and cause != _ASKED_FOR:
+    if kind in _MIGRATIONS and cause not in _NO_FAULTS:
         return _MIGRATIONS[kind]
     return _BY_HOST_MEMORY.get((kind, source if kind == 1 else target), Work.OTHER_COPY)

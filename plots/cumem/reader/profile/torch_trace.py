@@ -36,14 +36,14 @@ def read_trace(file: io.BufferedReader, events: Events, progress: Callable[[floa
     size, origin, number = os.fstat(file.fileno()).st_size or 1, None, 0
     for number, event in enumerate(_parsed(file, events.profile.gpu_names), 1):
         try:
-            if event.get("ph") == "X":
+            if event.get("ph") == "X" and (event["ts"] or event.get("dur")):  # else it was lost
                 # Microseconds since 1970 leave a float too few digits for seconds.
                 origin = float(event["ts"]) if origin is None else origin
                 _add(event, origin, events)
         except InputError:
             raise
-        except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
-            raise InputError(f"event {number:,} cannot be read: {error!r}") from None
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
+            raise InputError(f"event {number:,} lacks a valid ts, dur or args") from None
         if number % 50_000 == 0:
             progress(file.tell() / size)
     if not number:

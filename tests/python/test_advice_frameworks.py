@@ -26,6 +26,8 @@ from cumem.cli import build_parser, main
 from cumem.commands._workload import workloads_from
 from cumem.model.names import parse_name
 from cumem.reader import read_run
+from documents import row
+from measured_runs import saved_run, timed
 
 RUN = Path(__file__).parents[2] / "results" / "h200" / "run.json.gz"
 TORCH = FRAMEWORKS["torch"]
@@ -68,8 +70,9 @@ def test_what_the_framework_cannot_do_is_not_offered():
     workload = {"in_bytes": 16 * MIB, "out_bytes": 8 * MIB, "kernel_seconds": MS}
     assert Machine().decide(Workload(**workload)).choice.strategy.is_zero_copy
     decision = in_torch(Machine(), **workload)
-    assert [each.name for each in decision.candidates] == [PINNED, RING, PLAIN]
-    assert decision.left_out.keys() == {"register_huge/copy"}
+    offered = [PINNED, "register_anon/copy", RING, PLAIN]
+    assert [each.name for each in decision.candidates] == offered
+    assert not decision.left_out
 
 
 @pytest.mark.parametrize(("ring", "choice"), [(1.92, PLAIN), (1.5, RING)])
@@ -93,6 +96,38 @@ def test_a_large_new_output_pays_its_page_faults(mebibytes, added):
     own = Machine().decide(Workload(out_bytes=mebibytes * MIB)).baseline
     plain = in_torch(Machine(), out_bytes=mebibytes * MIB).baseline
     assert plain.time.value == pytest.approx(own.time.value + added)
+
+
+def test_page_faults_can_make_a_batch_late_or_hide_behind_the_kernel():
+    paced = {"out_bytes": 64 * MIB, "rate": 1}
+    own = Machine().decide(Workload(**paced)).baseline.time.value
+    paced["deadline_seconds"] = own + 32 * MS
+    assert Machine().decide(Workload(**paced)).baseline.missed_share == 0
+    assert in_torch(Machine(), **paced).baseline.missed_share == 1
+    hidden = in_torch(Machine(), out_bytes=64 * MIB, kernel_seconds=1, threads=4).baseline
+    assert hidden.time.value == pytest.approx(1, rel=0.01)
+
+
+def test_a_measurement_is_corrected_for_page_faults_and_the_deadline_judged_again(tmp_path, cumem):
+    job = "in:0B/out:64MiB/rate:10/deadline:30ms"
+    rows = [
+        timed(job, PLAIN, 12, missed_deadline_share=0),
+        timed(job, PINNED, 4, missed_deadline_share=0),
+        row("lifecycle/pageable/size:1MiB", 0.5 * MS),
+    ]
+    run = saved_run(tmp_path / "run.json", rows)
+    ranking = json.loads(cumem("advise", run, "--framework=torch", "--json").out)["ranking"]
+    assert [each["seconds"] / MS for each in ranking] == pytest.approx([4, 12 + 32])
+    assert [each["missed_deadline_share"] for each in ranking] == [0, 1]
+
+
+def test_a_kept_output_does_not_hold_on_to_a_models_graph():
+    torch = pytest.importorskip("torch")
+    for idiom in TORCH.idioms:
+        if "copy_" in idiom.download:
+            names = {"y": torch.ones(1, requires_grad=True) * 2, "host_out": torch.empty(1)}
+            exec(idiom.download, names)
+            assert not names["host_out"].requires_grad
 
 
 def test_the_terminal_and_the_json_have_the_same_program():

@@ -274,3 +274,11 @@ def test_the_model_is_near_the_recorded_programs(cumem):
     assert len(checked["points"]) >= 40
     assert checked["median_error"] < 0.2
     assert checked["near_fastest_share"] >= 0.9
+
+
+def test_a_job_on_cached_files_does_not_rank_the_loader_that_bypasses_the_cache(cumem):
+    options = ["--size=1792KiB", "--source=file", "--batches=1", "--json"]
+    answer = json.loads(cumem("advise", SOURCES, *options).out)
+    ranked = {each["strategy"] for each in answer["ranking"]}
+    assert "file/pread_staged" in ranked
+    assert "file/direct_staged" in {each["strategy"] for each in answer["not_ranked"]} - ranked

@@ -45,7 +45,7 @@ class Estimator:
                 continue
             candidate = self._candidate(workload, strategy, stages, place, costs)
             if self._in_framework:
-                candidate = self._in_framework.candidate(workload, candidate)
+                candidate = self._in_framework.with_recipe(workload, candidate)
             if failure := self._failed_pin(candidate):
                 left_out[strategy.name] = f"the run could not pin {amount(failure.name.size or 0)}"
                 warnings.append(
@@ -89,6 +89,8 @@ class Estimator:
         """From the cases' times, and from the two ends of their intervals."""
         ends = [Costs(self._survey, workload.largest_array, e) for e in ("value", "low", "high")]
         stages = [Model(costs, workload, strategy).stages() for costs in ends]
+        if self._in_framework:
+            stages = [self._in_framework.stages(workload, strategy, each) for each in stages]
         if not (ends[0].lacking or all(is_time(each.alone) for each in stages)):
             ends[0].obstacle = ends[0].obstacle or "its cases do not add up to a time"
         return ends[0], stages
@@ -101,17 +103,9 @@ class Estimator:
         place: int,
         costs: Costs,
     ) -> Candidate:
-        def seconds(stages: Stages) -> tuple[float, float]:
-            """What is paid once, and the time to rank by."""
-            pace, fixed = pace_of(workload, strategy, stages), max(0, stages.setup) * workload.lanes
-            if not workload.batches:
-                return fixed, pace.mean_latency if workload.rate else pace.period
-            fixed += stages.alone - pace.period  # nothing overlaps the first batch
-            return fixed, fixed + workload.batches * pace.period
-
-        stages, times = ends[0], [seconds(each)[1] for each in ends]
-        pace, fixed = pace_of(workload, strategy, stages), seconds(stages)[0]
-        per_second = min(1 / pace.period, (workload.rate or inf) * workload.threads)
+        paces = [pace_of(workload, strategy, each) for each in ends]
+        stages, pace, times = ends[0], paces[0], [each.seconds for each in paces]
+        per_second = pace.per_second
         # A thread that has a batch under way is busy: it spins while it waits for the GPU.
         callers = min(workload.threads, pace.mean_latency * per_second)
         cpus = self._survey.context.amount("cumem_usable_cpus") or inf
@@ -120,13 +114,13 @@ class Estimator:
             "busy_cpus": min(cpus, callers + stages.helper_seconds * per_second),
             "pinned_bytes": round(stages.pinned_bytes * workload.lanes + stages.ring_bytes),
             "device_bytes": workload.device_bytes(strategy),
-            "setup_seconds": fixed,
+            "setup_seconds": pace.fixed,
             "write_seconds": stages.write,
             "read_seconds": stages.read,
         }
         # The model has no jitter: it can tell that batches will be late, but not that none will.
-        if late := sum(latency > (workload.deadline_seconds or inf) for latency in pace.latencies):
-            counters["missed_deadline_share"] = late / len(pace.latencies)
+        if pace.late_share:
+            counters["missed_deadline_share"] = pace.late_share
         return Candidate(
             strategy,
             Interval(times[0], min(times), max(times)),

@@ -29,6 +29,8 @@ class Idiom:
     """The download allocates `host_out`."""
     rounds_up: bool = False
     """Its pinned arrays come from a pool that rounds each size up to a power of two."""
+    frees: bool = False
+    """The user's code releases its pinned memory. Pools and the library's rings never do."""
     output: str = ""
     """With files, the output's memory kind."""
     imports: tuple[str, ...] = ()
@@ -96,10 +98,11 @@ def _library_idioms(pinned: Idiom, pageable: str, argument: str) -> tuple[Idiom,
         ),
         replace(
             pinned,
-            strategy="register_huge/copy",
+            strategy="register_anon/copy",  # shared with forked workers, and so on small pages
             title="cumem_memory's pinned_empty()",
             allocate="cm.pinned_empty({shape}, {dtype})",
             rounds_up=False,
+            frees=True,
             imports=(_LIBRARY,),
         ),
         load,
@@ -131,6 +134,7 @@ def registered(array):
         allocate=f"registered({pageable})",
         upload=pinned.upload.replace("{host}", "registered({host})"),
         rounds_up=False,
+        frees=True,
         imports=(),
         helpers=(helper,),
         clean_up=f"for address in pinned:\n    {unpin}",
@@ -156,7 +160,7 @@ def _torch() -> Framework:
         ("any",),
         "torch.empty({shape}, dtype={dtype}, pin_memory=True)",
         'x = {host}.to("cuda", non_blocking=True)',
-        "host_out.copy_(y, non_blocking=True)",
+        "host_out.copy_(y.detach(), non_blocking=True)",  # or it would keep every batch's graph
         buffers=("reused",),
         rounds_up=True,
     )
@@ -177,7 +181,7 @@ def _torch() -> Framework:
         replace(
             pinned,
             strategy="host_alloc/copy_threaded",
-            title="pin_memory() on each batch",
+            title="Copies through pin_memory()",
             sources=("pageable",),
             buffers=("reused", "new"),
             upload='x = {host}.pin_memory().to("cuda", non_blocking=True)',
@@ -285,6 +289,7 @@ def _cupy() -> Framework:
             title="Managed arrays",
             allocate="managed_empty({shape}, {dtype})",
             rounds_up=False,
+            frees=True,
             imports=("import ctypes",),
             helpers=(_MANAGED, _ON_GPU),
         ),

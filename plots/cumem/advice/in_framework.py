@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from cumem.advice.decision import Candidate, Decision
 from cumem.advice.frameworks import Framework, Idiom
+from cumem.advice.model import Stages, pace_of
 from cumem.advice.recipe import Recipe
 from cumem.advice.survey import Survey
 from cumem.advice.workload import JOB, WORKLOAD, Workload
@@ -37,41 +38,76 @@ class InFramework:
         offered = (each for each in measured.candidates if self.idiom(workload, each.strategy))
         return replace(
             measured,
-            candidates=tuple(self.candidate(workload, each) for each in offered),
+            candidates=tuple(
+                self.with_recipe(workload, self._corrected(workload, each)) for each in offered
+            ),
             left_out={name: why for name, why in measured.left_out.items() if name in names},
             framework=self.framework,
         ).ranked()
 
-    def candidate(self, workload: Workload, candidate: Candidate) -> Candidate:
-        """One that the framework has, with what that adds to the strategy's own costs."""
+    def stages(self, workload: Workload, strategy: WorkloadStrategy, own: Stages) -> Stages:
+        """The strategy's own stages, with what the framework adds to them."""
+        idiom, growth = self.idiom(workload, strategy), 1.0
+        assert idiom
+        if idiom.rounds_up:
+            sizes = filter(None, (workload.in_bytes, workload.out_bytes))
+            growth = sum(1 << (size - 1).bit_length() for size in sizes) / workload.total_bytes
+        faults = self._fault_seconds(workload.out_bytes) if _faults(idiom, workload) else 0
+        return replace(
+            own,
+            other_cpu=own.other_cpu + faults,
+            setup=own.setup * growth,
+            pinned_bytes=own.pinned_bytes * growth,
+        )
+
+    def with_recipe(self, workload: Workload, candidate: Candidate) -> Candidate:
         idiom = self.idiom(workload, candidate.strategy)
         assert idiom
         strategy = replace(
             candidate.strategy, title=idiom.title, baseline=idiom.baseline, setup=(), batch=()
         )
-        counters, setup = dict(candidate.counters), 0.0
-        if idiom.rounds_up:
-            sizes = filter(None, (workload.in_bytes, workload.out_bytes))
-            growth = sum(1 << (size - 1).bit_length() for size in sizes) / workload.total_bytes
-            setup = candidate.fixed_seconds * (growth - 1)
-            for key in counters.keys() & {"pinned_bytes", "setup_seconds"}:
-                counters[key] *= growth
-        faults = self._fault_seconds(workload.out_bytes) if _faults(idiom, workload) else 0
-        each_batch = faults if workload.rate else faults / workload.threads
-        if faults and (pace := counters.get("batches_per_second")):
-            slowed = workload.threads / faults if workload.rate else 1 / (1 / pace + each_batch)
-            counters["batches_per_second"] = min(pace, slowed)
-        added = setup + workload.batches * each_batch if workload.batches else each_batch
-        time = candidate.time
         return replace(
             candidate,
             strategy=strategy,
-            time=Interval(time.value + added, time.low + added, time.high + added),
-            batch_seconds=candidate.batch_seconds + each_batch,
-            counters=counters,
             complexity=self.framework.idioms.index(idiom),
-            free_stalls=candidate.free_stalls and not idiom.rounds_up,  # a pool never frees
+            free_stalls=candidate.free_stalls and idiom.frees,
             recipe=Recipe(self.framework, idiom, workload, strategy),
+        )
+
+    def _corrected(self, workload: Workload, measured: Candidate) -> Candidate:
+        """The program measures the CUDA calls alone. The model says what the framework adds."""
+        strategy, time, counters = measured.strategy, measured.time, dict(measured.counters)
+        gpu = min(workload.kernel_seconds, measured.batch_seconds)
+        transfer = max(0.0, measured.batch_seconds - measured.cpu_seconds - gpu)
+        own = Stages(
+            other_cpu=measured.cpu_seconds,
+            transfer=transfer,
+            transfer_overlapped=transfer,
+            gpu=gpu,
+            setup=measured.fixed_seconds / workload.lanes,
+            pinned_bytes=measured.pinned_bytes,
+        )
+        full = self.stages(workload, strategy, own)
+        if full == own or not own.alone:
+            return measured
+        before, after = (pace_of(workload, strategy, each) for each in (own, full))
+        added, added_once = after.seconds - before.seconds, after.fixed - before.fixed
+        corrections = {
+            "pinned_bytes": full.pinned_bytes,
+            "setup_seconds": measured.fixed_seconds + added_once,
+            "batches_per_second": counters.get("batches_per_second", 0)
+            * (after.per_second / before.per_second),
+            "missed_deadline_share": min(
+                1, measured.missed_share + after.late_share - before.late_share
+            ),
+        }
+        counters |= {key: value for key, value in corrections.items() if key in counters}
+        each_batch = after.period - before.period if workload.batches else added
+        return replace(
+            measured,
+            time=Interval(time.value + added, time.low + added, time.high + added),
+            batch_seconds=measured.batch_seconds + each_batch,
+            counters=counters,
         )
 
     def _fault_seconds(self, size: int) -> float:

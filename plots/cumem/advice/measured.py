@@ -48,7 +48,10 @@ def _decide(view: View, workload: Workload, cases: Sequence[Case]) -> Decision:
             output = case.name.parameters.get("output")
             same = (s for s in listed if s.name == name and output in {None, s.output})
             strategy = workload.tailor(next(same, WorkloadStrategy(name)))
-            candidates.append(_candidate(workload, strategy, case, order.index(name)))
+            if workload.suits(strategy):  # a job measures every loader
+                candidates.append(_candidate(workload, strategy, case, order.index(name)))
+            else:
+                left_out[name] = "it does not suit this workload"
     candidates = sorted(_with_turns(candidates), key=lambda each: each.time.value)
     return Decision(workload, tuple(candidates), left_out, context)
 

@@ -268,8 +268,13 @@ class Pace:
     period: float
     """The time between batches when they come as fast as they can."""
     mean_latency: float
-    latencies: list[float]
+    per_second: float
+    late_share: float
     """In the long run, at the workload's rate."""
+    fixed: float
+    """The seconds that are paid once."""
+    seconds: float
+    """The time to rank by."""
 
 
 def pace_of(workload: Workload, strategy: WorkloadStrategy, stages: Stages) -> Pace:
@@ -278,12 +283,20 @@ def pace_of(workload: Workload, strategy: WorkloadStrategy, stages: Stages) -> P
     thread = stages.cpu + stages.transfer * stages.transfer_holds_thread
     lane = stages.alone / (1 if strategy.stalls else workload.in_flight)
     period = max(turn, max(thread, lane) / workload.threads)
-    if not workload.rate:
-        return Pace(period, period * workload.lanes, [period * workload.lanes])
-    queued = workload.threads if workload.arrivals == "together" else 1
-    latencies = [stages.alone + ahead * turn for ahead in range(queued)]
-    if strategy.stalls:  # each waits for the last one's kernel
-        latencies = latencies[-1:] * queued
-    overload = max(0.0, period * workload.rate * workload.threads - 1)
-    mean = sum(latencies) / queued + overload * _BACKLOG_SECONDS / 2
-    return Pace(period, mean, [inf] if overload else latencies)
+    seconds, mean = period, period * workload.lanes
+    latencies = [mean]
+    if workload.rate:
+        queued = workload.threads if workload.arrivals == "together" else 1
+        latencies = [stages.alone + ahead * turn for ahead in range(queued)]
+        if strategy.stalls:  # each waits for the last one's kernel
+            latencies = latencies[-1:] * queued
+        overload = max(0.0, period * workload.rate * workload.threads - 1)
+        seconds = mean = sum(latencies) / queued + overload * _BACKLOG_SECONDS / 2
+        latencies = [inf] if overload else latencies
+    fixed = max(0, stages.setup) * workload.lanes
+    if workload.batches:
+        fixed += stages.alone - period  # nothing overlaps the first batch
+        seconds = fixed + workload.batches * period
+    per_second = min(1 / period, (workload.rate or inf) * workload.threads)
+    late = sum(latency > (workload.deadline_seconds or inf) for latency in latencies)
+    return Pace(period, mean, per_second, late / len(latencies), fixed, seconds)

@@ -65,7 +65,7 @@ class RunReview:
 
     @property
     def otherwise(self) -> list[Statement]:
-        """The decision's other situations, and the measured ones that its model leaves out."""
+        """The decision's other situations, and what the families that measure them found."""
         if not self.decision:
             return []
         measured = [

@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 
 from advice_machine import CPU, MIB, MS, Machine, candidate, job_row, sized_rows
-from cumem.advice import Workload
+from cumem.advice import Workload, words
 from documents import failed_row, row, skipped_row
 
 PLAIN, PINNED, ZERO_COPY = "pageable/copy", "host_alloc/copy", "host_alloc/zero_copy"
@@ -266,3 +266,8 @@ def test_small_managed_arrays_that_go_back_and_forth_have_only_a_lower_bound(cos
     assert (name in small.left_out) != is_ranked
     for decision in (machine.vector_add(1, batches=1), machine.vector_add(8, batches=100)):
         assert not candidate(decision, name).at_least
+
+
+def test_an_estimate_of_a_very_short_program_has_one_more_caution():
+    short, long = (Machine().vector_add(1, batches=batches) for batches in (1, 100))
+    assert len(words.cautions(short)) == len(words.cautions(long)) + 1

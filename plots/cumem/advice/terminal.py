@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from cumem.advice import words
-from cumem.advice.check import NEAR_FASTEST, Check
+from cumem.advice.check import NEAR_FASTEST, Check, CheckedWorkload
 from cumem.advice.decision import Candidate, Decision
 from cumem.analysis.points import grouped
 from cumem.text.plain import labelled, page, paragraph, table
@@ -130,6 +130,12 @@ def _to_measure(decision: Decision) -> list[str]:
     ]
 
 
+def _fastest(point: CheckedWorkload) -> str:
+    fastest = point.fastest
+    is_same = fastest.name == point.advised.strategy
+    return f"itself with its output in {fastest.strategy.output}" if is_same else fastest.name
+
+
 def render_check(check: Check) -> str:
     count = len(check.points)
     offered = sum(point.fastest_was_offered for point in check.points)
@@ -149,7 +155,7 @@ def render_check(check: Check) -> str:
         if point.loss > 0
         for line in labelled(
             f"  {point.loss:>+5.0%}  ",
-            f"{point.advised.strategy} against {point.fastest.name}, for"
+            f"{point.advised.strategy} against {_fastest(point)}, for"
             f" {point.estimate.workload.description}",
         )
     ]

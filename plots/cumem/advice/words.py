@@ -14,6 +14,7 @@ _FAR_BEYOND = 8
 _MUCH_LONGER = 1.5
 _MOST_NAMED = 4
 _FEWEST_ROUNDS = 3
+_SHORT_PROGRAM_SECONDS = 0.01
 
 
 def measure(workload: Workload) -> str:
@@ -217,6 +218,11 @@ def _limits(decision: Decision, choice: Candidate) -> Iterator[str]:
         yield (
             f"The size is {choice.beyond_measured:,.0f} times the largest that was measured, and"
             " the time is taken to grow in proportion."
+        )
+    if decision.is_estimate and workload.batches and choice.time.value < _SHORT_PROGRAM_SECONDS:
+        yield (
+            "The estimate is rough for a program this short. It can take half as long again, and"
+            " another strategy can turn out faster."
         )
     if choice.strategy.stalls:
         text = "Every batch makes a call that waits for all running kernels of the process."

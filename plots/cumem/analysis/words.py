@@ -18,6 +18,9 @@ BASELINES = {
 }
 """What a program does when nobody has thought about it, so the yardstick of its family."""
 _PARAMETERS = {
+    "cpus:idle": "with idle CPUs",
+    "cpus:busy": "with half the CPUs busy",
+    "cpus:two": "with two CPUs",
     "cache:warm": "from the page cache",
     "cache:cold": "from the disk",
     "call:alloc": "allocating",

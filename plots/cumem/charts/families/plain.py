@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from cumem.analysis.conditions import by_condition, conditions_of
 from cumem.analysis.points import at_size, largest_size, points_of
 from cumem.analysis.ranking import is_judged_by_rate
 from cumem.analysis.view import View
 from cumem.charts.chart import Chart
 from cumem.charts.families.by_size import by_size_chart
 from cumem.charts.families.ranked import MOST_PANELS, Ranked
+from cumem.charts.marks.lines import DASHES
 from cumem.charts.notes import unreached_note
 from cumem.model import Case
 from cumem.text.units import size_label
@@ -23,7 +25,9 @@ def plain_charts(view: View, cases: Sequence[Case]) -> list[Chart]:
     size = largest_size(cases)
     ranked = Ranked(view.words, at_size(cases, size), by_rate)
     found = ranked.conclusion.under(f"at {size_label(size)}")
-    if against_size := by_size_chart(view.words, cases, found, as_rate=by_rate):
+    # A condition is drawn as a line's dashes, so more of them could not be told apart.
+    few = len(by_condition(cases, conditions_of(cases))) <= len(DASHES)
+    if few and (against_size := by_size_chart(view.words, cases, found, as_rate=by_rate)):
         return against_size
     chart = ranked.chart("ranked" if by_rate else "")
     return [replace(chart, notes=[*chart.notes, *unreached_note(cases, ranked.cases)])]

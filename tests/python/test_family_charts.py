@@ -128,7 +128,7 @@ def test_a_measured_bound_is_the_ceiling_of_what_it_bounds():
         link_row("disk_bound/read:4MiB", 0.05),
         link_row("file_load/mmap_copy/cache:cold", 0.1),
     ]
-    assert "50% of this run's ceiling" in concluded("vector_add_ranked", ours(rows))
+    assert "50% of this run's copy-engine rate" in concluded("vector_add_ranked", ours(rows))
     assert "ceiling" not in concluded("stream_copy_ranked", ours(rows))
     assert "The disk: 2.10 GB/s" in svg_texts(drawn("file_load", ours(rows)))
 
@@ -146,7 +146,7 @@ def test_a_kernel_within_the_interval_of_its_bound_is_level_with_it():
         link_row("link_bound", 0.004, 2, 1, **with_interval(0.004, 0.2)),
         link_row("vector_add/host_alloc/copy", 0.0036, 2, 1),
     ]
-    assert "is level with this run's ceiling" in concluded("vector_add_ranked", ours(rows))
+    assert "is level with this run's copy-engine rate" in concluded("vector_add_ranked", ours(rows))
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,9 @@ def link_ceiling(view: View, point: Point) -> Ceiling | None:
         # Slow transfers, such as those of a small grid, bound nothing.
         is_passed = implied and point.rate.value > _NOISE * implied.bytes_per_second
         return None if is_passed else implied
-    basis = "The copy-engine rate: link_bound, the copy engines moving the same bytes with no kernel."
+    basis = (
+        "The copy-engine rate: link_bound, the copy engines moving the same bytes with no kernel."
+    )
     return Ceiling(bound.rate.value, f"copy-engine rate {rate(bound.rate.value)}", basis)
 
 

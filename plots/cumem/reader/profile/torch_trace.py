@@ -72,7 +72,10 @@ def _parsed(file: io.BufferedReader, gpu_names: dict[int, str]) -> Iterator[Any]
         yield from ijson.items(source, prefix)  # use_float would refuse unsigned 64-bit numbers
     except (ijson.JSONError, EOFError, zlib.error, gzip.BadGzipFile) as error:
         cause = str(error).partition("\n")[0]
-        raise InputError(f"it is cut off or damaged ({cause}). Export it again") from None
+        raise InputError(
+            f"it is cut off or damaged ({cause}). Export it again. If that does not help, profile"
+            " without with_stack=True, for which some versions of PyTorch write invalid JSON"
+        ) from None
 
 
 def _add(event: dict[str, Any], origin: float, events: Events) -> None:

@@ -141,7 +141,7 @@ def recommendation_of(view: View, forecast: Forecast) -> Recommendation | None:
         grounds = {
             "The job": "The CPU fills two arrays, a light kernel adds them, and the CPU reads the"
             " sum. The estimate includes the CPU's work and the set-up, so the gain is less than"
-            " the kernel's alone. “cumem advise” takes your own job."
+            " the kernel's alone. For your own job, run “cumem advise”."
         }
         otherwise = list(_other_situations(forecast.maps))
     only = f" Only the cases of {view.asked} were compared." * bool(view.asked)

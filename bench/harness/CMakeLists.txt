@@ -36,9 +36,4 @@ cumem_layer(cumem_harness USES cumem_platform benchmark::benchmark nlohmann_json
   worker_process.cpp
 )
 
-# The ranking that ends a run has the same tie as the charts and the advice.
-set(ranking ${PROJECT_SOURCE_DIR}/plots/cumem/analysis/ranking.py)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ranking})
-file(STRINGS ${ranking} tie_margin REGEX "^TIE_MARGIN = ")
-string(REPLACE " " "" tie_margin "${tie_margin}")
-target_compile_definitions(cumem_harness PRIVATE CUMEM_VERSION="${PROJECT_VERSION}" CUMEM_${tie_margin})
+target_compile_definitions(cumem_harness PRIVATE CUMEM_VERSION="${PROJECT_VERSION}")

@@ -27,9 +27,6 @@ class RankingTest : public testing::Test {
   }
   [[nodiscard]] std::string text() const { return rank_strategies(cases_, rows_); }
   void widen_last() { rows_.back()[0].counters["low_seconds"] /= 10; }
-  void set_counter(const char* name, double value) {
-    for (Rows& rows : rows_) rows[0].counters[name] = value;
-  }
   void add_blocks(const std::string& strategy, int count, double rate) {
     add(strategy, 0, {rate}, count);
     cases_.back().conditions = "/count:" + std::to_string(count);
@@ -49,8 +46,8 @@ TEST_F(RankingTest, OrdersTheLargestSizeByMedianAndLeavesResidentDataOut) {
   add("device/resident", kMiB, {4000}, 0);
   EXPECT_TRUE(
       text().starts_with("\nadd/size:1MiB\n"
-                         "     1   b/copy                          20.0 GB/s  (19.0 to 21.0)\n"
-                         "     2   a/copy                          10.0 GB/s  (8.00 to 12.0)\n\n"))
+                         "    b/copy                          20.0 GB/s  (19.0 to 21.0)\n"
+                         "    a/copy                          10.0 GB/s  (8.00 to 12.0)\n\n"))
       << text();
 }
 
@@ -59,40 +56,25 @@ TEST_F(RankingTest, CasesWithoutASizeAreRankedWhereTheyMoveMost) {
   add_blocks("kernel", 16, 1);
   add_blocks("loop", 4096, 3);
   add_blocks("kernel", 4096, 40);
-  EXPECT_TRUE(text().starts_with("\nadd/count:4096\n     1   kernel ")) << text();
+  EXPECT_TRUE(text().starts_with("\nadd/count:4096\n    kernel ")) << text();
   EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "count:16", text());
 }
 
-TEST_F(RankingTest, OnlyTimesWithinFivePercentShareAPlace) {
-  add("a", kMiB, {100});
-  add("b", kMiB, {96});
-  add("c", kMiB, {93});
-  add("d", kMiB, {20});
-  add("e", kMiB, {10});
-  for (const char* line : {" 1   a ", " 1   b ", " 3?  c ", " 5   e "}) {
-    EXPECT_PRED_FORMAT2(testing::IsSubstring, line, text());
+TEST_F(RankingTest, ALongListKeepsTheFastestFiveAndTheSlowest) {
+  for (int rate = 1; rate <= 8; ++rate) add("s" + std::to_string(rate), kMiB, {10.0 * rate});
+  for (const char* shown : {" s8 ", " s4 ", "(2 more)", " s1 "}) {
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, shown, text());
   }
-  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "  d ", text());
+  for (const char* hidden : {" s3 ", " s2 "}) {
+    EXPECT_PRED_FORMAT2(testing::IsNotSubstring, hidden, text());
+  }
 }
 
 TEST_F(RankingTest, NoiseLiftsNoCaseAboveAFasterOne) {
-  add("fast", kMiB, {79});
   add("steady", kMiB, {54});
   add("noisy", kMiB, {50});
   widen_last();
-  for (const char* line : {" 1   fast ", " 2   steady ", " 3   noisy "}) {
-    EXPECT_PRED_FORMAT2(testing::IsSubstring, line, text());
-  }
-}
-
-TEST_F(RankingTest, AWorkloadWithADeadlineIsLeftToTheAdvice) {
-  add("often_late", kMiB, {100});
-  add("on_time", kMiB, {90});
-  set_counter("batches", 8);
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, " 1   often_late ", text());
-  set_counter("missed_deadline_share", 0);
-  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "often_late", text());
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "cumem advise", text());
+  EXPECT_LT(text().find("steady"), text().find("noisy"));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from advice_machine import candidate
 from cumem.advice import Advisor, Workload
 from cumem.advice.summary import forecast_of, recommendation_of
 from cumem.analysis.pooling import PooledRun
@@ -282,3 +283,12 @@ def test_a_job_on_cached_files_does_not_rank_the_loader_that_bypasses_the_cache(
     ranked = {each["strategy"] for each in answer["ranking"]}
     assert "file/pread_staged" in ranked
     assert "file/direct_staged" in {each["strategy"] for each in answer["not_ranked"]} - ranked
+
+
+def test_an_estimate_pins_the_whole_huge_pages_that_the_program_does():
+    advisor = Advisor(View(PooledRun((read_run(RUN),))))
+    (measured,) = advisor.measured
+    estimate = advisor.estimate(measured.workload)
+    for strategy in ("register_huge/copy", "host_alloc/copy"):
+        held = {candidate(each, strategy).pinned_bytes for each in (measured, estimate)}
+        assert len(held) == 1

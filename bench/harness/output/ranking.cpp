@@ -10,8 +10,7 @@
 namespace cumem {
 namespace {
 
-constexpr std::size_t kPlacesShown = 3;
-constexpr double kTieMargin = CUMEM_TIE_MARGIN;
+constexpr std::size_t kFastestShown = 5;
 
 struct Entry {
   std::string name;
@@ -26,9 +25,6 @@ double counter_of(const Rows& rows, const char* name) {
 }
 
 bool runs_batches(const Rows& rows) { return counter_of(rows, "batches") > 0; }
-
-// The fastest on average may often be late, so a place would mislead.
-bool has_deadline(const Rows& rows) { return rows[0].counters.contains("missed_deadline_share"); }
 
 double payload_of(const Rows& rows) {
   return counter_of(rows, "bytes_to_device") + counter_of(rows, "bytes_to_host");
@@ -71,21 +67,15 @@ std::string figure_of(const Entry& entry) {
                      format_rounded(entry.bytes / time.low_seconds / 1e9));
 }
 
-// Each place goes to the fastest entry that is left, and to those that tie with it.
 std::string ranked(Entries entries) {
   std::ranges::sort(entries, {}, [](const Entry& entry) { return entry.time.seconds; });
-  const Estimate& best = entries.front().time;
   std::string text;
-  std::size_t place = 0;
-  // It ends at the first entry that is clearly slower, so that noise lifts none above a faster one.
-  bool may_be_best = true;
   for (std::size_t at = 0; at < entries.size(); ++at) {
-    const Estimate& time = entries[at].time;
-    if (time.seconds > (1 + kTieMargin) * entries[place].time.seconds) place = at;
-    may_be_best &= place == 0 || time.low_seconds <= best.high_seconds;
-    if (place >= kPlacesShown && at + 1 < entries.size()) continue;
-    text += fmt::format("{:>6}{}  {:<30}{}\n", place + 1, place > 0 && may_be_best ? '?' : ' ',
-                        entries[at].name, figure_of(entries[at]));
+    if (at < kFastestShown || at + 1 == entries.size()) {
+      text += fmt::format("    {:<30}{}\n", entries[at].name, figure_of(entries[at]));
+    } else if (at == kFastestShown) {
+      text += fmt::format("    ({} more)\n", entries.size() - 1 - at);
+    }
   }
   return text;
 }
@@ -99,7 +89,6 @@ std::string rank_strategies(const Cases& cases, const std::vector<Rows>& rows) {
   for (std::size_t index = 0; index < cases.size(); ++index) {
     const Case& one = cases[index];
     if (!crosses_link(rows[index]) && !runs_batches(rows[index])) continue;
-    if (has_deadline(rows[index])) continue;
     by_family_and_size[one.family][size_of(one, rows[index])][one.conditions].push_back(
         entry_of(one, rows[index]));
   }
@@ -109,16 +98,8 @@ std::string rank_strategies(const Cases& cases, const std::vector<Rows>& rows) {
       if (entries.size() > 1) text += "\n" + wrapped(family->name + conditions) + ranked(entries);
     }
   }
-  if (!text.empty()) {
-    text += fmt::format(
-        "\nTimes within {:g}% share a place. A ? marks one that cannot yet be told from the "
-        "first.\n",
-        100 * kTieMargin);
-  }
-  if (std::ranges::any_of(rows, runs_batches)) {
-    text += "\nTo choose a strategy for a workload, give its results to `cumem advise`.\n";
-  }
-  return text;
+  if (text.empty()) return text;
+  return text + "\nThe fastest is first. `cumem advise` finds the ties and chooses a strategy.\n";
 }
 
 }  // namespace cumem

@@ -101,7 +101,8 @@ class Model:
         is_new = workload.buffers == "new" and not strategy.bounces
         arrays = [(strategy.memory, size) for size in workload.inputs]
         arrays += [(self._output, workload.out_bytes)] * bool(workload.out_bytes)
-        stages.pinned_bytes = sum(s for kind, s in arrays if self._catalogue.memory(kind).pinned)
+        pinned = ((kind, size) for kind, size in arrays if self._catalogue.memory(kind).pinned)
+        stages.pinned_bytes = sum(round_up(size, self._huge_page(kind)) for kind, size in pinned)
         if not strategy.bounces:
             arrays = arrays[len(workload.pageable_arrays) :]
             for size in workload.pageable_arrays if self._memory.pinned else ():
@@ -144,14 +145,20 @@ class Model:
                 fits = blocks and blocks[-1] + size <= _DRIVER_BLOCK
                 blocks.append(size + (blocks.pop() if fits else 0))
             sizes = blocks
+        page = self._huge_page(kind)
         for size in sizes:
-            page = self._costs.survey.context.amount("cumem_huge_page_bytes") or _DRIVER_BLOCK
-            paid = round_up(size, page) if memory.huge_pages and size > page else size
+            paid = round_up(size, page) if size > page else size
             if is_new and self._costs.has(f"{stem}/pool:warm"):
                 self._charge(stages, f"{stem}/pool:warm", paid, is_new)
                 self._charge(stages, stem, paid, each_batch=False)
             else:
                 self._charge(stages, stem, paid, is_new)
+
+    def _huge_page(self, kind: str) -> int:
+        """The bytes to which the kind rounds up; 1 if it has small pages."""
+        if not self._catalogue.memory(kind).huge_pages:
+            return 1
+        return self._costs.survey.context.amount("cumem_huge_page_bytes") or _DRIVER_BLOCK
 
     def _set_up_route(self, stages: Stages, route: str, each_batch: bool = False) -> None:
         if self._catalogue.route(route).has_setup:  # its cases are for three arrays

@@ -89,7 +89,7 @@ class Overview:
             verb = "leads:" if ranking.undecided else "is fastest:"
             verb = "reaches" if self.faster_undrawn else verb
             gains = units.factors([ranking.gain(ranking.best, point) for point in slower])
-            others = f"the last {len(slower)}" if ranking.undecided else "the others"
+            others = f"the last {len(slower)}" if ranking.undecided else "the others shown"
             if len(slower) == 1:
                 others = self.view.words.said(slower[0].series)
             headline = f"{who} {verb} {best}, {gains} as fast as {others}"

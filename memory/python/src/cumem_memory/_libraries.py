@@ -273,7 +273,8 @@ def gpu_count() -> int:
     try:
         return _core.device_count()
     except RuntimeError as error:
-        raise RuntimeError(f"no CUDA GPU can be used: {error}") from None
+        cause = "the NVIDIA driver is missing or too old" if "Insufficient" in str(error) else error
+        raise RuntimeError(f"no CUDA GPU can be used: {cause}") from None
 
 
 def choose_framework(name: FrameworkName | None) -> Framework:

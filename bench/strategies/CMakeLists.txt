@@ -37,6 +37,7 @@ cumem_layer(cumem_strategies USES cumem_platform nlohmann_json::nlohmann_json SO
   strategy.cpp
   verify.cpp
   workload/batch_kernel.cpp
+  workload/features.cpp
   workload/lane.cpp
   workload/own_kernel.cpp
   workload/recipe.cpp

@@ -11,6 +11,7 @@
 #include "bench/strategies/file_loaders.h"
 #include "bench/strategies/file_writers.h"
 #include "bench/strategies/strategy.h"
+#include "bench/strategies/workload/features.h"
 #include "bench/strategies/workload/recipe.h"
 
 namespace cumem {
@@ -99,8 +100,6 @@ Json optional_calls_of(const Recipe& recipe) {
 Json describe(const WorkloadStrategy& strategy) {
   const Recipe recipe = recipe_of(strategy);
   const FileLoader* loader = strategy.loader;
-  Json requirements = Json::array();
-  for (const Requirement& one : strategy.requirements()) requirements.push_back(one.name);
   return {{"name", strategy.name()},
           {"title", strategy.title()},
           {"source", name_of(strategy.source)},
@@ -114,11 +113,13 @@ Json describe(const WorkloadStrategy& strategy) {
           {"in_place", strategy.is_zero_copy()},
           {"bounces", strategy.bounces()},
           {"threaded", strategy.threaded},
-          {"requires", requirements},
+          {"requires", strategy.requirements()},
           {"setup", recipe.setup},
           {"batch", recipe.batch},
           {"only_with", optional_calls_of(recipe)}};
 }
+
+Json describe(const Feature& feature) { return {{"name", feature.name}, {"when", feature.when}}; }
 
 Json describe(const FileWriter& writer) {
   return {{"name", writer.name}, {"title", writer.title}, {"calls", writer.calls}};
@@ -143,6 +144,7 @@ void describe_strategies(Json& catalogue) {
   add("loaders", file_loaders());
   add("writers", file_writers());
   add("block_routes", block_routes());
+  add("features", features());
   add("workload_strategies", workload_strategies());
   for (const Source source : kSources) {
     for (const WorkloadStrategy& one : strategies_for(source, false)) {

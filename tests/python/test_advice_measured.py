@@ -120,12 +120,11 @@ def test_the_text_has_the_gain_the_price_and_the_calls(advise):
 @pytest.mark.parametrize("source", ["any", "pageable", "file"])
 def test_a_recipe_has_the_calls_for_the_parts_of_the_workload_and_no_others(source, buffers):
     def recipe(strategy, **parts):
-        own = Workload(source=source, buffers=buffers, **parts).tailor(strategy)
+        own = Workload(source=source, buffers=buffers, **parts).tailor(strategy, catalogue)
         return " ".join(own.setup + own.batch)
 
-    listed = parse_description(run_program(BENCH, "--cumem_describe").stdout).strategies_for(
-        source, buffers
-    )
+    catalogue = parse_description(run_program(BENCH, "--cumem_describe").stdout)
+    listed = catalogue.strategies_for(source, buffers)
     assert [each.baseline for each in listed].count(True) == 1
     for each in listed:
         whole = recipe(each, in_bytes=4, out_bytes=4, in_flight=2)
@@ -358,7 +357,7 @@ def test_the_program_measures_what_was_meant_with_the_strategies_of_an_estimate(
     assert {workload_of(name) for name in names} == {workload}
     catalogue = parse_description(run_program(BENCH, "--cumem_describe").stdout)
     own = catalogue.strategies_for(workload.source, workload.buffers, bool(workload.size))
-    suited = own if workload.size else filter(workload.suits, own)  # `job` measures them all
+    suited = [each for each in own if workload.size or workload.suits(each, catalogue)]
     assert {name.strategy for name in names} == {each.name for each in suited}
 
 
@@ -398,3 +397,18 @@ def test_a_real_measurement(cumem):
     assert (printed["baseline"], printed["estimate"]) == (PLAIN, False)
     assert ranking[PLAIN]["in_turns"]
     assert [each for each in printed["not_ranked"] if each["reason"].startswith("failed")] == []
+
+
+@needs_bench
+@pytest.mark.parametrize(
+    ("workload", "features"),
+    [
+        (Workload(in_bytes=4), {"in"}),
+        (Workload(in_bytes=4, out_bytes=4), {"in", "out", "kernel"}),
+        (Workload(out_bytes=4, code="mine", split=True), {"out", "kernel", "split"}),
+        (Workload(in_bytes=4, source="file", cache="cold"), {"in", "cold"}),
+    ],
+)
+def test_a_workloads_features_follow_from_the_programs_conditions(workload, features):
+    catalogue = parse_description(run_program(BENCH, "--cumem_describe").stdout)
+    assert workload.features(catalogue) == features

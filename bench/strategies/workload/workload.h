@@ -47,22 +47,6 @@ struct Workload {
 
   [[nodiscard]] int lanes() const { return threads * in_flight; }
   [[nodiscard]] std::size_t bytes() const { return inputs * in_bytes + out_bytes; }
-  // Its point is to get data to the device, or from it.
-  [[nodiscard]] bool only_transfers() const {
-    return !has_own_kernel && kernel_seconds == 0 && (in_bytes == 0 || out_bytes == 0);
-  }
 };
-
-// What a strategy can require of a workload. The catalogue exports the name.
-struct Requirement {
-  std::string_view name;
-  bool (*is_met)(const Workload&);
-};
-inline constexpr Requirement kRequiresKernel{
-    "kernel", [](const Workload& workload) { return !workload.only_transfers(); }};
-inline constexpr Requirement kRequiresSplit{
-    "split", [](const Workload& workload) { return workload.splits; }};
-inline constexpr Requirement kRequiresColdFiles{
-    "cold", [](const Workload& workload) { return workload.caches != Caches::kWarm; }};
 
 }  // namespace cumem

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bench/platform/text.h"
+#include "bench/strategies/workload/features.h"
 
 namespace cumem {
 
@@ -23,19 +24,19 @@ Needs WorkloadStrategy::needs() const {
   return loader != nullptr ? strategy->needs + loader->needs : strategy->needs;
 }
 
-std::vector<Requirement> WorkloadStrategy::requirements() const {
-  std::vector<Requirement> all;
-  if (is_zero_copy()) all.push_back(kRequiresKernel);
-  if (route().launches_in_chunks) all.push_back(kRequiresSplit);
+std::vector<std::string_view> WorkloadStrategy::requirements() const {
+  std::vector<std::string_view> all;
+  if (is_zero_copy()) all.emplace_back("kernel");
+  if (route().launches_in_chunks) all.emplace_back("split");
   // With cached files it would still read the disk.
-  if (bypasses_cache()) all.push_back(kRequiresColdFiles);
+  if (bypasses_cache()) all.emplace_back("cold");
   return all;
 }
 
 bool WorkloadStrategy::suits(const Workload& workload) const {
   return workload.source == source && workload.new_buffers == new_buffers &&
          std::ranges::all_of(requirements(),
-                             [&](const Requirement& one) { return one.is_met(workload); });
+                             [&](std::string_view name) { return has_feature(workload, name); });
 }
 
 bool WorkloadStrategy::stalls() const {

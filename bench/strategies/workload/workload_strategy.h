@@ -40,7 +40,8 @@ struct WorkloadStrategy {
   [[nodiscard]] std::string name() const;
   [[nodiscard]] std::string title() const;
   [[nodiscard]] Needs needs() const;
-  [[nodiscard]] std::vector<Requirement> requirements() const;
+  // The features that a workload must have.
+  [[nodiscard]] std::vector<std::string_view> requirements() const;
   [[nodiscard]] bool suits(const Workload& workload) const;
 
   // It uses the application's pageable arrays themselves.

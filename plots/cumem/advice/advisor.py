@@ -8,7 +8,8 @@ from cumem.advice.decision import Candidate, Decision
 from cumem.advice.estimate import Estimator
 from cumem.advice.frameworks import Framework
 from cumem.advice.in_framework import InFramework
-from cumem.advice.measured import measured_decisions
+from cumem.advice.measured import measured_decisions, stages_of
+from cumem.advice.model import pace_of
 from cumem.advice.survey import Survey
 from cumem.advice.workload import JOB, WORKLOAD, Workload
 from cumem.analysis.harm import slowdown
@@ -108,11 +109,11 @@ class Advisor:
         if (workload.source, workload.buffers) in {("file", "reused"), ("pageable", "new")}:
             kept = replace(workload, source="pageable", buffers="reused", cache="warm")
             variants["pinned"] = self.best_known(kept)
-        if workload.only_moves and not workload.rate:
+        if "kernel" not in workload.features(self.view.whole.catalogue) and not workload.rate:
             once = replace(workload, batches=1, threads=1, in_flight=1, deadline_seconds=None)
             variants["once"] = self.estimate(once)
             if not decision.is_estimate and workload.lanes == 1:
-                firsts = tuple(map(_first_batch, decision.candidates))
+                firsts = tuple(_repaced(workload, once, each) for each in decision.candidates)
                 variants["once"] = replace(decision, workload=once, candidates=firsts).ranked()
         return variants
 
@@ -130,8 +131,9 @@ class Advisor:
         return max(map(slowdown, points), default=None)
 
 
-def _first_batch(candidate: Candidate) -> Candidate:
-    time, fixed = candidate.time, candidate.fixed_seconds
-    return replace(
-        candidate, time=Interval(fixed + time.value, fixed + time.low, fixed + time.high)
-    )
+def _repaced(measured: Workload, other: Workload, candidate: Candidate) -> Candidate:
+    """The model's time for the same measured stages in another workload."""
+    time = candidate.time
+    seconds = pace_of(other, candidate.strategy, stages_of(measured, candidate)).seconds
+    added = seconds - time.value
+    return replace(candidate, time=Interval(seconds, time.low + added, time.high + added))

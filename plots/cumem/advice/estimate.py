@@ -80,8 +80,8 @@ class Estimator:
             workload.source, workload.buffers, bool(workload.size)
         ):
             is_offered = not self._in_framework or self._in_framework.idiom(workload, strategy)
-            if is_offered and workload.suits(strategy) and strategy not in unmeasured:
-                yield workload.tailor(strategy)
+            if is_offered and workload.suits(strategy, catalogue) and strategy not in unmeasured:
+                yield workload.tailor(strategy, catalogue)
 
     def _read_stages(
         self, workload: Workload, strategy: WorkloadStrategy

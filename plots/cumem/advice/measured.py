@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cumem.advice.decision import Candidate, Decision
+from cumem.advice.model import Stages
 from cumem.advice.workload import Workload, workload_of
 from cumem.analysis.intervals import Interval, interval_of, is_time
 from cumem.analysis.link import paper_rate
@@ -29,6 +30,20 @@ def measured_decisions(view: View, family: str) -> list[Decision]:
     return [_decide(view, workload, cases) for (workload, _), cases in groups.items() if workload]
 
 
+def stages_of(workload: Workload, measured: Candidate) -> Stages:
+    """A measurement in the model's terms, so that the model can vary it."""
+    gpu = min(workload.kernel_seconds, measured.batch_seconds)
+    transfer = max(0.0, measured.batch_seconds - measured.cpu_seconds - gpu)
+    return Stages(
+        other_cpu=measured.cpu_seconds,
+        transfer=transfer,
+        transfer_overlapped=transfer,
+        gpu=gpu,
+        setup=measured.fixed_seconds / workload.lanes,
+        pinned_bytes=measured.pinned_bytes,
+    )
+
+
 def _decide(view: View, workload: Workload, cases: Sequence[Case]) -> Decision:
     context, catalogue = view.whole.context, view.whole.catalogue
     listed = catalogue.strategies_for(workload.source, workload.buffers, bool(workload.size))
@@ -47,8 +62,8 @@ def _decide(view: View, workload: Workload, cases: Sequence[Case]) -> Decision:
         else:
             output = case.name.parameters.get("output")
             same = (s for s in listed if s.name == name and output in {None, s.output})
-            strategy = workload.tailor(next(same, WorkloadStrategy(name)))
-            if workload.suits(strategy):  # a job measures every loader
+            strategy = workload.tailor(next(same, WorkloadStrategy(name)), catalogue)
+            if workload.suits(strategy, catalogue):  # a job measures every loader
                 candidates.append(_candidate(workload, strategy, case, order.index(name)))
             else:
                 left_out[name] = "it does not suit this workload"

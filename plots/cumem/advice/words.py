@@ -50,8 +50,8 @@ def headline(decision: Decision) -> str:
         result = f"{time} in all"
     elif workload.rate:
         result = f"a batch is done {time} after it arrives, on average"
-    elif workload.only_moves:
-        result = f"{time}, or {rate(workload.total_bytes / seconds)}"
+    elif not (workload.kernel_seconds or workload.code):
+        result = f"{time} a batch, or {rate(workload.total_bytes / seconds)}"
     else:
         result = f"{time} a batch, or {number(1 / seconds)} a second"
     return f"{'Keep' if choice is decision.baseline else 'Use'} {named(choice)}: {result}."

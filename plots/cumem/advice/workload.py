@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from cumem.errors import InputError
-from cumem.model.catalogue import Calls, WorkloadStrategy
+from cumem.model.catalogue import Calls, Catalogue, WorkloadStrategy
 from cumem.model.names import CaseName
 from cumem.text.console import quoted
 from cumem.text.sizes import parse_size
@@ -96,33 +96,29 @@ class Workload:
         output = (self.out_bytes,) if self.out_bytes and self.output_is_pageable else ()
         return (*self.inputs, *output) if self.source == "pageable" else ()
 
-    @property
-    def only_moves(self) -> bool:
-        """A load or a download, which has to end in device memory or start there."""
-        return not (self.kernel_seconds or self.code or (self.in_bytes and self.out_bytes))
-
     def device_bytes(self, strategy: WorkloadStrategy) -> int:
         return self.total_bytes * self.lanes * (not strategy.is_zero_copy)
 
-    @property
-    def features(self) -> set[str]:
-        """Under the names by which the catalogue's strategies and calls require them."""
-        has = {
+    def features(self, catalogue: Catalogue) -> set[str]:
+        """Those that it has, of the ones that the program's strategies and calls can require."""
+        states = {
             "in": self.in_bytes,
             "out": self.out_bytes,
-            "kernel": not self.only_moves,
+            "kernel": self.kernel_seconds,
+            "code": self.code,
             "in_flight": self.in_flight > 1,
             "split": self.split,
-            "cold": self.cache == "cold",
+            "cache": self.cache != "warm",
         }
-        return set(filter(has.get, has))
+        stated = set(filter(states.get, states))
+        return {name for name, each in catalogue.features.items() if each.follows_from(stated)}
 
-    def suits(self, strategy: WorkloadStrategy) -> bool:
-        return self.features.issuperset(strategy.requires)
+    def suits(self, strategy: WorkloadStrategy, catalogue: Catalogue) -> bool:
+        return self.features(catalogue).issuperset(strategy.requires)
 
-    def tailor(self, strategy: WorkloadStrategy) -> WorkloadStrategy:
+    def tailor(self, strategy: WorkloadStrategy, catalogue: Catalogue) -> WorkloadStrategy:
         """The strategy with just the calls that this workload's time includes."""
-        has = {None, *self.features}
+        has = {None, *self.features(catalogue)}
 
         def needed(calls: Calls) -> Calls:
             return tuple(call for call in calls if strategy.only_with.get(call) in has)

@@ -13,7 +13,6 @@ from cumem.model.catalogue import Catalogue, Family
 from cumem.text import units
 
 TIE_MARGIN = 0.05
-"""The build of cumem_bench reads this line too."""
 _Item = TypeVar("_Item")
 
 

@@ -139,6 +139,18 @@ class WorkloadStrategy:
 
 
 @dataclass(frozen=True)
+class Feature:
+    """Something that a strategy or a call can require of a workload."""
+
+    name: str
+    when: str = ""
+    """Alternatives such as `a|b+c`. The workload must state every key of one of them."""
+
+    def follows_from(self, stated: set[str]) -> bool:
+        return any(stated.issuperset(keys.split("+")) for keys in self.when.split("|"))
+
+
+@dataclass(frozen=True)
 class MethodChange:
     name: str
     """The `cumem_method` that it began."""
@@ -157,6 +169,7 @@ class Catalogue:
     loaders: Mapping[str, Loader] = field(default_factory=dict)
     writers: Mapping[str, Writer] = field(default_factory=dict)
     block_routes: Mapping[str, BlockRoute] = field(default_factory=dict)
+    features: Mapping[str, Feature] = field(default_factory=dict)
     workload_strategies: Mapping[str, WorkloadStrategy] = field(default_factory=dict)
     """Keyed by name, source and buffers."""
     job_strategies: Mapping[str, WorkloadStrategy] = field(default_factory=dict)

@@ -49,7 +49,9 @@ def migrated(document: _Document) -> _Document:
     elif context.get("cumem_method") == "2":  # 0.2.0 had other words, and fewer strategies
         stored = _stored_catalogue()
         lists = {key: stored[key] for key in ("workload_strategies", "job_strategies")}
-        catalogue = _reworded(catalogue | lists)
+        catalogue = {key: _reworded(part) for key, part in (catalogue | lists).items()}
+    if "features" not in catalogue:  # their conditions were not exported
+        catalogue = catalogue | {"features": _stored_catalogue()["features"]}
     return document | {"context": _with_method(context), "cumem_catalogue": catalogue}
 
 

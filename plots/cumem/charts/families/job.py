@@ -8,6 +8,7 @@ from statistics import geometric_mean
 from cumem.advice import Advisor, Candidate, Decision, Workload
 from cumem.advice.summary import conclusion_of, verdict
 from cumem.advice.workload import SOURCES, workload_of
+from cumem.analysis.intervals import Interval
 from cumem.analysis.points import Point, grouped, points_of
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.view import View
@@ -96,10 +97,14 @@ def _conclusion(jobs: Sequence[Decision]) -> Conclusion:
 
 
 def _bars(job: Decision, points: Mapping[str, Point]) -> dict[str, Bar]:
-    return {
-        each.name: replace(time_bar(points[each.identity]), bold=each in job.leaders)
-        for each in job.candidates
-    }
+    def bar(candidate: Candidate) -> Bar:
+        """A time that was measured in turns replaces the case's own, and its whisker moves too."""
+        own, seconds = time_bar(points[candidate.identity]), candidate.time.value
+        scale = seconds / own.reading.value
+        reading = Interval(seconds, own.reading.low * scale, own.reading.high * scale)
+        return replace(own, reading=reading, text=duration(seconds), bold=candidate in job.leaders)
+
+    return {each.name: bar(each) for each in job.candidates}
 
 
 def _table(jobs: Sequence[Decision], rows: Sequence[Label], gaps: _Gaps) -> Body:

@@ -98,6 +98,14 @@ def test_a_large_new_output_pays_its_page_faults(mebibytes, added):
     assert plain.time.value == pytest.approx(own.time.value + added)
 
 
+def test_a_new_output_is_charged_once_with_new_buffers():
+    kept, new = (
+        advisor("torch").estimate(stated(f"--out 256MiB --buffers {buffers}")).baseline.time.value
+        for buffers in ("reused", "new")
+    )
+    assert new == pytest.approx(kept, rel=0.02)
+
+
 def test_page_faults_can_make_a_batch_late_or_hide_behind_the_kernel():
     paced = {"out_bytes": 64 * MIB, "rate": 1}
     own = Machine().decide(Workload(**paced)).baseline.time.value
@@ -169,7 +177,12 @@ def test_every_idiom_is_printed_and_needs_just_the_names_that_it_asks_for(framew
 @pytest.mark.skipif(not BENCH.exists(), reason="scripts/test builds the program")
 @pytest.mark.parametrize(
     ("line", "faults"),
-    [("--in 3MiB", False), ("--out 40MiB", True), ("--size 40MiB --source file", True)],
+    [
+        ("--in 3MiB", 0),
+        ("--out 40MiB", 1),
+        ("--out 40MiB --buffers new", 2),
+        ("--size 40MiB --source file", 1),
+    ],
 )
 def test_the_program_lists_the_cases_that_the_framework_needs(line, faults):
     workload = stated(line)

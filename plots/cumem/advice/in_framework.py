@@ -6,18 +6,13 @@ from dataclasses import dataclass, replace
 from cumem.advice.decision import Candidate, Decision
 from cumem.advice.frameworks import Framework, Idiom
 from cumem.advice.measured import stages_of
-from cumem.advice.model import Stages, pace_of
+from cumem.advice.model import NEW_ARRAY, Stages, new_output_seconds, new_output_sizes, pace_of
 from cumem.advice.recipe import Recipe
-from cumem.advice.survey import Survey
+from cumem.advice.survey import Costs, Survey
 from cumem.advice.workload import JOB, WORKLOAD, Workload
 from cumem.analysis.intervals import Interval
 from cumem.model.catalogue import WorkloadStrategy
 from cumem.text.sizes import format_size
-
-_ALWAYS_MAPPED_BYTES = 32 * 2**20
-"""From this size on, glibc maps new pages for every allocation."""
-_FAULTS, _FAULTS_BYTES = "lifecycle/pageable", 2**20
-"""The case that gives the cost of page faults. In larger ones several threads share them."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +48,8 @@ class InFramework:
         if idiom.rounds_up:
             sizes = filter(None, (workload.in_bytes, workload.out_bytes))
             growth = sum(1 << (size - 1).bit_length() for size in sizes) / workload.total_bytes
-        faults = self._fault_seconds(workload.out_bytes) if _faults(idiom, workload) else 0
+        costs = Costs(self.survey, workload.out_bytes)
+        faults = new_output_seconds(costs, workload) if idiom.new_output else 0
         return replace(
             own,
             other_cpu=own.other_cpu + faults,
@@ -102,25 +98,16 @@ class InFramework:
             counters=counters,
         )
 
-    def _fault_seconds(self, size: int) -> float:
-        time = self.survey.curve(_FAULTS).get(_FAULTS_BYTES)
-        return time.value * size / _FAULTS_BYTES if time else 0
-
 
 def measuring_flags(framework: Framework, workload: Workload, flags: Sequence[str]) -> list[str]:
     """The workload's flags, changed to select just the cases that the framework's advice reads."""
     idioms = framework.idioms_for(workload)
     values = dict(flag.split("=", 1) for flag in flags)
     pattern = f"^{JOB if workload.size else WORKLOAD}/({'|'.join(i.strategy for i in idioms)})/"
-    if any(_faults(idiom, workload) for idiom in idioms):
+    if any(idiom.new_output for idiom in idioms) and (sizes := new_output_sizes(workload)):
         if workload.size:
             pattern += f"(.*/)?size:{format_size(workload.size)}/"
-            values["--cumem_sizes"] += f",{_FAULTS_BYTES}B"
-        pattern += f"|^{_FAULTS}/size:{format_size(_FAULTS_BYTES)}/"
+        values["--cumem_sizes"] = ",".join(f"{size}B" for size in (*sizes, workload.size) if size)
+        pattern += f"|^{NEW_ARRAY}/size:({'|'.join(map(format_size, sizes))})/"
     values["--benchmark_filter"] = pattern
     return [f"{flag}={value}" for flag, value in values.items()]
-
-
-def _faults(idiom: Idiom, workload: Workload) -> bool:
-    """Every batch's output lands on pages that were never touched."""
-    return idiom.new_output and workload.out_bytes >= _ALWAYS_MAPPED_BYTES

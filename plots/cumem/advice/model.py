@@ -15,6 +15,9 @@ _RESIDENT = "vector_add/device/resident"
 _RELEASING = ("unpin_seconds", "free_seconds", "release_seconds")
 _DRIVER_BLOCK = 2 * 2**20
 _UNLIKE_OTHER_RAM = 2  # times as slow for the CPU
+_ALWAYS_MAPPED_BYTES = 32 * 2**20  # from this size on, glibc maps new pages for every allocation
+_ONE_THREAD_BYTES = 2**20  # in larger cases several threads share the page faults
+NEW_ARRAY = f"lifecycle/{_PAGEABLE}"
 _BACKLOG_SECONDS = 1.0  # for how long batches arrive, where they queue without end
 
 
@@ -57,6 +60,25 @@ def transfer_seconds(costs: Costs, strategy: WorkloadStrategy, h2d: int, d2h: in
         if size > counted:
             seconds += max(0.0, costs(stem, size) - costs(stem, counted))
     return seconds
+
+
+def new_output_sizes(workload: Workload) -> list[int]:
+    """The sizes at which `new_output_seconds` reads NEW_ARRAY."""
+    if workload.out_bytes < _ALWAYS_MAPPED_BYTES:
+        return []
+    is_charged = workload.source == "any" and workload.buffers == "new"
+    return [_ONE_THREAD_BYTES, *[workload.out_bytes] * is_charged]
+
+
+def new_output_seconds(costs: Costs, workload: Workload) -> float:
+    """What a batch adds if its download allocates the output, and one thread faults it in.
+
+    That replaces the output's usual allocation, where the batch is charged for one.
+    """
+    if not (sizes := new_output_sizes(workload)):
+        return 0.0
+    small, *replaced = (costs.optional(NEW_ARRAY, size) for size in sizes)
+    return max(0.0, small * workload.out_bytes / _ONE_THREAD_BYTES - sum(replaced))
 
 
 def _one_way_stems(costs: Costs, strategy: WorkloadStrategy) -> tuple[str, str]:

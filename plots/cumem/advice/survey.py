@@ -94,8 +94,8 @@ class Costs:
     def has(self, stem: str) -> bool:
         return bool(self.survey.cases(stem))
 
-    def optional(self, stem: str, size: float, counter: str) -> float:
-        """A counter that not every case has."""
+    def optional(self, stem: str, size: float, counter: str | None = None) -> float:
+        """A cost that the answer can do without, such as a counter that not every case has."""
         curve = self.survey.curve(stem, counter)
         return _at(curve, size, self.end) if curve and size else 0.0
 

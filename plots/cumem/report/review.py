@@ -27,7 +27,6 @@ _TOPIC_ORDER = (
     "access",
 )
 _FIRST_FINDINGS = 4
-_SITUATIONS = {"files", "blocks"}
 
 
 @dataclass(frozen=True)
@@ -65,15 +64,15 @@ class RunReview:
 
     @property
     def otherwise(self) -> list[Statement]:
-        """The decision's other situations, and what the families that measure them found."""
+        """The decision's other situations, and small blocks, which no workload can state."""
         if not self.decision:
             return []
         measured = [
             Statement(self._family(chart).label, f"{chart.conclusion.headline}.")
             for chart in self._main_charts
-            if self._family(chart).leads and self._family(chart).topic in _SITUATIONS
+            if self._family(chart).leads and self._family(chart).topic == "blocks"
         ]
-        return [*self.decision.otherwise, *measured[: len(_SITUATIONS)]]
+        return [*self.decision.otherwise, *measured[:1]]
 
     @property
     def opening(self) -> list[Statement]:

@@ -292,3 +292,13 @@ def test_an_estimate_pins_the_whole_huge_pages_that_the_program_does():
     for strategy in ("register_huge/copy", "host_alloc/copy"):
         held = {candidate(each, strategy).pinned_bytes for each in (measured, estimate)}
         assert len(held) == 1
+
+
+def test_doing_a_measured_load_once_has_one_answer(cumem):
+    weights = Path(__file__).parent / "data" / "workloads" / "weights.json.gz"
+    steady, once = (
+        json.loads(cumem("advise", weights, "--in=15GiB", "--source=file", "--json", *more).out)
+        for more in ([], ["--batches=1"])
+    )
+    (chosen,) = (each for each in once["ranking"] if each["strategy"] == once["choice"])
+    assert steady["otherwise"]["once"] == {"choice": once["choice"], "seconds": chosen["seconds"]}

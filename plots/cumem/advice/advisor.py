@@ -59,7 +59,18 @@ class Advisor:
         if measured and len(measured.candidates) > 1:
             return measured
         estimate = self.estimate(workload)
-        return measured if measured and len(estimate.candidates) < 2 else estimate
+        if len(estimate.candidates) > 1:
+            return estimate
+        return measured or self._from_steady_state(workload) or estimate
+
+    def _from_steady_state(self, workload: Workload) -> Decision | None:
+        """A count of batches, from a measurement of one batch among many and of its set-up."""
+        steady = replace(workload, batches=None)
+        found = next((each for each in self.measured if each.workload == steady), None)
+        if not (found and found.choice) or workload.rate or workload.lanes > 1:
+            return None
+        counted = tuple(_repaced(steady, workload, each) for each in found.candidates)
+        return replace(found, workload=workload, candidates=counted).ranked()
 
     def measured_answers(self) -> list[Decision]:
         """One for each measured workload. Files from the disk go with the same ones cached."""
@@ -111,10 +122,7 @@ class Advisor:
             variants["pinned"] = self.best_known(kept)
         if "kernel" not in workload.features(self.view.whole.catalogue) and not workload.rate:
             once = replace(workload, batches=1, threads=1, in_flight=1, deadline_seconds=None)
-            variants["once"] = self.estimate(once)
-            if not decision.is_estimate and workload.lanes == 1:
-                firsts = tuple(_repaced(workload, once, each) for each in decision.candidates)
-                variants["once"] = replace(decision, workload=once, candidates=firsts).ranked()
+            variants["once"] = self.best_known(once)
         return variants
 
     def _kernel_slowdown(self, choice: Candidate) -> float | None:

@@ -107,7 +107,8 @@ def measuring_flags(framework: Framework, workload: Workload, flags: Sequence[st
     if any(idiom.new_output for idiom in idioms) and (sizes := new_output_sizes(workload)):
         if workload.size:
             pattern += f"(.*/)?size:{format_size(workload.size)}/"
-        values["--cumem_sizes"] = ",".join(f"{size}B" for size in (*sizes, workload.size) if size)
+        if len(wanted := [size for size in (*sizes, workload.size) if size]) > 1:
+            values["--cumem_sizes"] = ",".join(f"{size}B" for size in wanted)
         pattern += f"|^{NEW_ARRAY}/size:({'|'.join(map(format_size, sizes))})/"
     values["--benchmark_filter"] = pattern
     return [f"{flag}={value}" for flag, value in values.items()]

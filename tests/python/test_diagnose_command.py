@@ -96,7 +96,8 @@ def only_cpu(document):
         (lambda d: json.dumps(d).replace('"dur": ', '"dur": "inf", "y": ').encode(), "event 1 "),
         (only_cpu, "no CUDA activity"),
         (lambda _: b'{"benchmarks": []}', "not a PyTorch trace"),
-        (lambda _: b"", "neither"),
+        (lambda _: b"", "empty"),
+        (lambda _: b"some text", "neither"),
         (lambda _: b"NVIDIA Tegra Profiler Report", "nsys export --type sqlite"),
     ],
 )

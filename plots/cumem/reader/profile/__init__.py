@@ -17,7 +17,8 @@ def read_profile(path: Path, progress: Callable[[float], None] = lambda _share: 
     events = Events()
     try:
         with path.open("rb") as file:
-            head = file.peek()
+            if not (head := file.peek()):
+                raise InputError("the file is empty")
             if head.startswith(_REPORT_MAGIC) or path.suffix in {".nsys-rep", ".qdrep"}:
                 raise InputError(
                     "only Nsight Systems reads its reports. Run `nsys export --type sqlite` on it,"

@@ -11,10 +11,12 @@ from contextlib import suppress
 from functools import lru_cache
 from types import SimpleNamespace
 from typing import Any
+from unicodedata import normalize
 
 from cumem.errors import CumemError, InputError
 from cumem.model.profile import Call, Operation, Tag, Work
 from cumem.reader.profile.events import Events
+from cumem.reader.values import as_text
 
 _HEAD_BYTES = 2**18
 _CALLS = {"cuda_runtime", "cuda_driver", "runtime"}
@@ -65,7 +67,7 @@ def _parsed(file: io.BufferedReader, gpu_names: dict[int, str]) -> Iterator[Any]
             raise InputError("it is neither a PyTorch trace in UTF-8 nor an `nsys export` database")
         with suppress(ijson.JSONError, KeyError, TypeError, ValueError):
             for device in ijson.items(head, "deviceProperties.item"):
-                gpu_names[int(device["id"])] = str(device["name"])
+                gpu_names[int(device["id"])] = normalize("NFKC", as_text(device["name"]))
         text.seek(0)
         prefix = "traceEvents.item" if head.startswith(b"{") else "item"
         source = SimpleNamespace(read=lambda count: text.read(count).encode())

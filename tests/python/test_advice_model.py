@@ -271,3 +271,15 @@ def test_small_managed_arrays_that_go_back_and_forth_have_only_a_lower_bound(cos
 def test_an_estimate_of_a_very_short_program_has_one_more_caution():
     short, long = (Machine().vector_add(1, batches=batches) for batches in (1, 100))
     assert len(words.cautions(short)) == len(words.cautions(long)) + 1
+
+
+def test_zero_copy_on_new_pageable_arrays_is_not_estimated_from_mapped_ones():
+    strategy, machine = "pageable/zero_copy", Machine()
+    for family in ("vector_add", "stream_read", "stream_write"):
+        machine.costing(f"{family}/{strategy}", 0.01)
+    kept, new = (
+        machine.decide(Workload(8 * MIB, 8 * MIB, source="pageable", buffers=buffers))
+        for buffers in ("reused", "new")
+    )
+    assert kept.choice.name == strategy
+    assert strategy in new.left_out

@@ -302,3 +302,8 @@ def test_doing_a_measured_load_once_has_one_answer(cumem):
     )
     (chosen,) = (each for each in once["ranking"] if each["strategy"] == once["choice"])
     assert steady["otherwise"]["once"] == {"choice": once["choice"], "seconds": chosen["seconds"]}
+
+
+def test_a_count_of_batches_agrees_with_the_measured_steady_state(ask):
+    measured = "--in 8MiB --out 1MiB --kernel-time 500us --split"
+    assert ask(f"{measured} --batches 1")["winners"] == ask(measured)["winners"]

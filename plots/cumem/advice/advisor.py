@@ -8,8 +8,7 @@ from cumem.advice.decision import Candidate, Decision
 from cumem.advice.estimate import Estimator
 from cumem.advice.frameworks import Framework
 from cumem.advice.in_framework import InFramework
-from cumem.advice.measured import measured_decisions, stages_of
-from cumem.advice.model import pace_of
+from cumem.advice.measured import measured_decisions
 from cumem.advice.survey import Survey
 from cumem.advice.workload import JOB, WORKLOAD, Workload
 from cumem.analysis.harm import slowdown
@@ -55,21 +54,19 @@ class Advisor:
     def best_known(self, workload: Workload) -> Decision:
         """The measurement of that very workload if it compared strategies, and else an estimate."""
         same = (e for e in (*self.measured, *self.jobs) if e.workload == workload and e.choice)
-        measured = next(same, None)
+        measured = next(same, None) or self._from_steady_state(workload)
         if measured and len(measured.candidates) > 1:
             return measured
         estimate = self.estimate(workload)
-        if len(estimate.candidates) > 1:
-            return estimate
-        return measured or self._from_steady_state(workload) or estimate
+        return measured if measured and len(estimate.candidates) < 2 else estimate
 
     def _from_steady_state(self, workload: Workload) -> Decision | None:
         """A count of batches, from a measurement of one batch among many and of its set-up."""
         steady = replace(workload, batches=None)
         found = next((each for each in self.measured if each.workload == steady), None)
-        if not (found and found.choice) or workload.rate or workload.lanes > 1:
+        if not (found and found.choice and workload.batches) or workload.rate:
             return None
-        counted = tuple(_repaced(steady, workload, each) for each in found.candidates)
+        counted = tuple(_counted(each, workload.batches) for each in found.candidates)
         return replace(found, workload=workload, candidates=counted).ranked()
 
     def measured_answers(self) -> list[Decision]:
@@ -139,9 +136,7 @@ class Advisor:
         return max(map(slowdown, points), default=None)
 
 
-def _repaced(measured: Workload, other: Workload, candidate: Candidate) -> Candidate:
-    """The model's time for the same measured stages in another workload."""
-    time = candidate.time
-    seconds = pace_of(other, candidate.strategy, stages_of(measured, candidate)).seconds
-    added = seconds - time.value
-    return replace(candidate, time=Interval(seconds, time.low + added, time.high + added))
+def _counted(steady: Candidate, batches: int) -> Candidate:
+    time, total = steady.time, steady.seconds_for(batches)
+    low, high = (total + batches * (end - time.value) for end in (time.low, time.high))
+    return replace(steady, time=Interval(total, low, high))

@@ -209,6 +209,8 @@ class Model:
         stems, size = _one_way_stems(costs, strategy), workload.largest_array
         stages.ring_bytes = costs.bounded(stems[0], size, "ring_bytes")
         stages.helper_seconds += transfer * self._helpers(stems[0], size)
+        if strategy.is_zero_copy and self._memory.name == _PAGEABLE and workload.buffers == "new":
+            costs.obstacle = costs.obstacle or "no case times the GPU's first access to new pages"
         if strategy.is_zero_copy:  # the kernel waits for PCIe in every pass, and is launched once
             launch = costs.bounded(_RESIDENT, 1, "kernel_seconds")
             stages.gpu += (

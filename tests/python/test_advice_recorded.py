@@ -307,3 +307,15 @@ def test_doing_a_measured_load_once_has_one_answer(cumem):
 def test_a_count_of_batches_agrees_with_the_measured_steady_state(ask):
     measured = "--in 8MiB --out 1MiB --kernel-time 500us --split"
     assert ask(f"{measured} --batches 1")["winners"] == ask(measured)["winners"]
+
+
+def test_a_single_measured_strategy_is_not_recommended_for_want_of_others(ask, tmp_path):
+    content = json.loads(gzip.decompress(RUN.read_bytes()))
+    content["benchmarks"] = [
+        row
+        for row in content["benchmarks"]
+        if not row["name"].startswith("workload/") or "managed_global/fault" in row["name"]
+    ]
+    run = write(tmp_path / "run.json", content)
+    stated = ask("--in 8MiB --out 1MiB --kernel-time 500us --split", run)
+    assert ask("", run)["choice"] == stated["choice"] != "managed_global/fault"

@@ -8,7 +8,8 @@ from cumem.advice.decision import Candidate, Decision
 from cumem.advice.estimate import Estimator
 from cumem.advice.frameworks import Framework
 from cumem.advice.in_framework import InFramework
-from cumem.advice.measured import measured_decisions
+from cumem.advice.measured import measured_decisions, stages_of
+from cumem.advice.model import pace_of
 from cumem.advice.survey import Survey
 from cumem.advice.workload import JOB, WORKLOAD, Workload
 from cumem.analysis.harm import slowdown
@@ -55,18 +56,23 @@ class Advisor:
         """The measurement of that very workload if it compared strategies, and else an estimate."""
         same = (e for e in (*self.measured, *self.jobs) if e.workload == workload and e.choice)
         measured = next(same, None) or self._from_steady_state(workload)
-        if measured and len(measured.candidates) > 1:
+        return self.or_estimate(measured) if measured else self.estimate(workload)
+
+    def or_estimate(self, measured: Decision) -> Decision:
+        """Itself, unless it timed a single strategy and an estimate can compare several."""
+        if len(measured.candidates) != 1:
             return measured
-        estimate = self.estimate(workload)
-        return measured if measured and len(estimate.candidates) < 2 else estimate
+        estimate = self.estimate(measured.workload)
+        return estimate if len(estimate.candidates) > 1 else measured
 
     def _from_steady_state(self, workload: Workload) -> Decision | None:
         """A count of batches, from a measurement of one batch among many and of its set-up."""
         steady = replace(workload, batches=None)
         found = next((each for each in self.measured if each.workload == steady), None)
-        if not (found and found.choice and workload.batches) or workload.rate:
+        # Only batches that follow one another show how long one takes by itself.
+        if not (found and found.choice) or workload.rate or workload.lanes > 1:
             return None
-        counted = tuple(_counted(each, workload.batches) for each in found.candidates)
+        counted = tuple(_counted(steady, workload, each) for each in found.candidates)
         return replace(found, workload=workload, candidates=counted).ranked()
 
     def measured_answers(self) -> list[Decision]:
@@ -79,7 +85,7 @@ class Advisor:
             twin = replace(decision.workload, cache="warm" if is_cold else "cold")
             return twin in by_workload and (is_cold or not decision.choice)
 
-        return [self.explain(decision) for decision in decisions if not is_covered(decision)]
+        return [self.explain(self.or_estimate(each)) for each in decisions if not is_covered(each)]
 
     def explain(self, decision: Decision) -> Decision:
         """Adds the machine's health, the harm to other kernels, and the similar workloads."""
@@ -136,7 +142,9 @@ class Advisor:
         return max(map(slowdown, points), default=None)
 
 
-def _counted(steady: Candidate, batches: int) -> Candidate:
-    time, total = steady.time, steady.seconds_for(batches)
-    low, high = (total + batches * (end - time.value) for end in (time.low, time.high))
-    return replace(steady, time=Interval(total, low, high))
+def _counted(steady: Workload, counted: Workload, candidate: Candidate) -> Candidate:
+    """The model's time for a count of batches, from the stages that were measured."""
+    time = candidate.time
+    total = pace_of(counted, candidate.strategy, stages_of(steady, candidate)).seconds
+    low, high = (total + (counted.batches or 1) * (e - time.value) for e in (time.low, time.high))
+    return replace(candidate, time=Interval(total, low, high))

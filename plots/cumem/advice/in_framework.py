@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from cumem.advice.decision import Candidate, Decision
 from cumem.advice.frameworks import Framework, Idiom
+from cumem.advice.measured import stages_of
 from cumem.advice.model import NEW_ARRAY, Stages, new_output_seconds, new_output_sizes, pace_of
 from cumem.advice.recipe import Recipe
 from cumem.advice.survey import Costs, Survey
@@ -73,7 +74,7 @@ class InFramework:
     def _corrected(self, workload: Workload, measured: Candidate) -> Candidate:
         """The program measures the CUDA calls alone. The model says what the framework adds."""
         strategy, time, counters = measured.strategy, measured.time, dict(measured.counters)
-        own = _stages_of(workload, measured)
+        own = stages_of(workload, measured)
         full = self.stages(workload, strategy, own)
         if full == own or not own.alone:
             return measured
@@ -96,20 +97,6 @@ class InFramework:
             batch_seconds=measured.batch_seconds + each_batch,
             counters=counters,
         )
-
-
-def _stages_of(workload: Workload, measured: Candidate) -> Stages:
-    """A measurement in the model's terms, so that the model can vary it."""
-    gpu = min(workload.kernel_seconds, measured.batch_seconds)
-    transfer = max(0.0, measured.batch_seconds - measured.cpu_seconds - gpu)
-    return Stages(
-        other_cpu=measured.cpu_seconds,
-        transfer=transfer,
-        transfer_overlapped=transfer,
-        gpu=gpu,
-        setup=measured.fixed_seconds / workload.lanes,
-        pinned_bytes=measured.pinned_bytes,
-    )
 
 
 def measuring_flags(framework: Framework, workload: Workload, flags: Sequence[str]) -> list[str]:

@@ -115,9 +115,10 @@ def own_decisions(view: View) -> list[Decision]:
         if any(flag in (run.context.get("cumem_command_line") or "") for flag in _STATING_FLAGS)
         for name in run.cases
     }
+    advisor = Advisor(view)
     return [
-        each
-        for each in Advisor(view).measured
+        advisor.or_estimate(each)
+        for each in advisor.measured
         if each.choice and (len(view.families) == 1 or each.choice.identity in stated)
     ]
 

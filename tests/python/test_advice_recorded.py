@@ -12,6 +12,8 @@ from cumem.advice import Advisor, Workload
 from cumem.advice.summary import forecast_of, recommendation_of
 from cumem.analysis.pooling import PooledRun
 from cumem.analysis.view import View
+from cumem.charts.families.job import job_charts
+from cumem.charts.families.workload import workload_charts
 from cumem.reader import read_run
 from documents import write
 from edited_runs import CROSSING, edited_run
@@ -319,3 +321,15 @@ def test_a_single_measured_strategy_is_not_recommended_for_want_of_others(ask, t
     run = write(tmp_path / "run.json", content)
     stated = ask("--in 8MiB --out 1MiB --kernel-time 500us --split", run)
     assert ask("", run)["choice"] == stated["choice"] != "managed_global/fault"
+
+
+def test_a_chart_of_a_single_strategy_does_not_recommend_it(tmp_path):
+    content = json.loads(gzip.decompress(RUN.read_bytes()))
+    stems = ("workload/managed_global/fault/", "job/managed_global/fault/")
+    content["benchmarks"] = [row for row in content["benchmarks"] if row["name"].startswith(stems)]
+    view = View(PooledRun((read_run(write(tmp_path / "run.json", content)),)))
+    charts = [
+        *workload_charts(view, view.families["workload"]),
+        *job_charts(view, view.families["job"]),
+    ]
+    assert ["was measured" in chart.conclusion.headline for chart in charts] == [True, True]

@@ -200,6 +200,11 @@ class Decision:
         return baseline.time.low / choice.time.high, baseline.time.high / choice.time.low
 
     @property
+    def is_lone(self) -> bool:
+        """It measured a single strategy, and so is no ground for recommending that one."""
+        return len(self.candidates) == 1 and not self.is_estimate
+
+    @property
     def payback_batches(self) -> int | None:
         """From how many batches on the choice beats the baseline, set-up included."""
         choice, baseline = self.choice, self.baseline

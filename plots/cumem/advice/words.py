@@ -180,8 +180,8 @@ def assumptions(decision: Decision) -> str:
         f"One CPU thread {' and '.join(work)}, in {duration(seconds)} of each batch.": seconds,
         "With --in and --out in place of --size, the input is taken to be ready, and its"
         " writing is not timed.": workload.source == "pageable" and workload.cpu_writes_input,
-        "The input is ready in pageable memory: unlike with --size, its writing is not"
-        " timed.": workload.in_bytes and workload.output_is_pageable,
+        "The input is already in pageable memory, so writing it is not timed.": workload.in_bytes
+        and workload.output_is_pageable,
         "Every batch uses the same host arrays.": workload.buffers == "reused"
         and workload.source != "file",
         "The files are in the page cache; --cache cold says that they are not.": (

@@ -1,4 +1,4 @@
-"""What the cures' copies would take: from the advice's cost model, and measured on request."""
+"""What the cures' copies would take: from the costs that the advice reads, measured on request."""
 
 from collections.abc import Sequence
 from functools import cache

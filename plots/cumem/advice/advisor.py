@@ -60,7 +60,7 @@ class Advisor:
 
     def or_estimate(self, measured: Decision) -> Decision:
         """Itself, unless it timed a single strategy and an estimate can compare several."""
-        if not measured.is_lone:
+        if measured.recommended or not measured.choice:
             return measured
         estimate = self.estimate(measured.workload)
         return estimate if len(estimate.candidates) > 1 else measured

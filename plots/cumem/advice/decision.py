@@ -200,9 +200,9 @@ class Decision:
         return baseline.time.low / choice.time.high, baseline.time.high / choice.time.low
 
     @property
-    def is_lone(self) -> bool:
-        """It measured a single strategy, and so is no ground for recommending that one."""
-        return len(self.candidates) == 1 and not self.is_estimate
+    def recommended(self) -> Candidate | None:
+        """The choice, unless it was the only strategy that was measured."""
+        return self.choice if self.is_estimate or len(self.candidates) > 1 else None
 
     @property
     def payback_batches(self) -> int | None:

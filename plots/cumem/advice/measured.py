@@ -67,11 +67,11 @@ def _decide(view: View, workload: Workload, cases: Sequence[Case]) -> Decision:
                 candidates.append(_candidate(workload, strategy, case, order.index(name)))
             else:
                 left_out[name] = "it does not suit this workload"
-    candidates = sorted(_with_turns(candidates), key=lambda each: each.time.value)
+    candidates = sorted(_with_turns(workload, candidates), key=lambda each: each.time.value)
     return Decision(workload, tuple(candidates), left_out, context)
 
 
-def _with_turns(candidates: list[Candidate]) -> list[Candidate]:
+def _with_turns(workload: Workload, candidates: list[Candidate]) -> list[Candidate]:
     """The host may have drifted since the first look, so the rest keep their ratio to the best."""
     turns = {
         each: Interval(*ends)
@@ -85,8 +85,13 @@ def _with_turns(candidates: list[Candidate]) -> list[Candidate]:
     def updated(each: Candidate) -> Candidate:
         old = each.time
         new = turns.get(each) or Interval(old.value * drift, old.low * drift, old.high * drift)
-        batch_seconds = each.batch_seconds * new.value / old.value
-        return replace(each, time=new, batch_seconds=batch_seconds, in_turns=each in turns)
+        scale, counters = new.value / old.value, dict(each.counters)
+        if workload.batches:  # its set-up is a part of the time
+            counters["setup_seconds"] *= scale
+        batch = each.batch_seconds * scale
+        return replace(
+            each, time=new, batch_seconds=batch, counters=counters, in_turns=each in turns
+        )
 
     return list(map(updated, candidates))
 

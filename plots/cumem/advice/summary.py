@@ -12,8 +12,7 @@ from cumem.advice.workload import Workload
 from cumem.analysis.points import grouped, points_of
 from cumem.analysis.statement import Conclusion, Recommendation, Statement
 from cumem.analysis.view import View
-from cumem.analysis.words import capitalised
-from cumem.text.units import counted, duration, factor, size_label
+from cumem.text.units import counted, factor, size_label
 
 BATCHES = (1, 10, 100, 1000, 10_000)
 _TYPICAL_SIZE, _TYPICAL_BATCHES = 16 * 2**20, 1000
@@ -98,9 +97,8 @@ def instruction(decision: Decision) -> str:
 
 
 def verdict(decision: Decision) -> str:
-    if decision.is_lone:
-        (only,) = decision.candidates
-        return f"only “{only.title}” was measured, at {duration(only.time.value)}"
+    if decision.choice and not decision.recommended:
+        return f"only “{decision.choice.title}” was measured"
     if not (choice := decision.choice) or choice is decision.baseline:
         return "plain cudaMemcpy is enough: nothing is clearly faster"
     gain = f": {factor(decision.speedup)} as fast as plain cudaMemcpy" if decision.speedup else ""
@@ -108,8 +106,6 @@ def verdict(decision: Decision) -> str:
 
 
 def conclusion_of(decision: Decision) -> Conclusion:
-    if decision.is_lone:
-        return Conclusion(capitalised(verdict(decision)))
     return Conclusion(words.headline(decision).removesuffix(".")).adding(words.gain(decision))
 
 

@@ -72,7 +72,7 @@ def _ranking(decision: Decision) -> list[str]:
         for head, column in _COLUMNS.items()
         if any(column[0] in each.counters for each in decision.candidates)
     }
-    marks = {"use": (decision.choice,), "tie": decision.ties, "?": decision.undecided}
+    marks = {"use": (decision.recommended,), "tie": decision.ties, "?": decision.undecided}
     rows = [["", "strategy", words.measure(decision.workload), "", *columns, ""]]
     for each in decision.candidates:
         # An estimate's interval leaves out the model's error, which is the larger part.

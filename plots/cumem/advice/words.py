@@ -54,6 +54,8 @@ def headline(decision: Decision) -> str:
         result = f"{time} a batch, or {rate(workload.total_bytes / seconds)}"
     else:
         result = f"{time} a batch, or {number(1 / seconds)} a second"
+    if not decision.recommended:
+        return f"Only {named(choice)} was measured: {result}."
     return f"{'Keep' if choice is decision.baseline else 'Use'} {named(choice)}: {result}."
 
 
@@ -180,8 +182,8 @@ def assumptions(decision: Decision) -> str:
         f"One CPU thread {' and '.join(work)}, in {duration(seconds)} of each batch.": seconds,
         "With --in and --out in place of --size, the input is taken to be ready, and its"
         " writing is not timed.": workload.source == "pageable" and workload.cpu_writes_input,
-        "The input is already in pageable memory, so writing it is not timed.": workload.in_bytes
-        and workload.output_is_pageable,
+        "The input is already in pageable memory, so writing it is not timed. The option"
+        " --size would time it.": workload.in_bytes and workload.output_is_pageable,
         "Every batch uses the same host arrays.": workload.buffers == "reused"
         and workload.source != "file",
         "The files are in the page cache; --cache cold says that they are not.": (

@@ -90,7 +90,7 @@ def _conclusion(jobs: Sequence[Decision]) -> Conclusion:
     if len(jobs) == 1:
         return conclusion_of(jobs[0])
     said = [f"For {_name(job)}, {verdict(job)}" for job in jobs[:MOST_PANELS]]
-    chosen = Counter(job.choice.title for job in jobs if job.choice and not job.is_lone)
+    chosen = Counter(job.recommended.title for job in jobs if job.recommended)
     title, most = next(iter(chosen.most_common(1)), ("", 0))
     share = "every job" if most == len(jobs) else f"{most} of {len(jobs)} jobs"
     headline = f"“{title}” is the choice in {share}" if most > 1 else said.pop()

@@ -81,7 +81,7 @@ def label_of(words: Words, candidate: Candidate) -> Label:
 
 def _bar(decision: Decision, candidate: Candidate) -> Bar:
     remarks = {
-        "use this": candidate is decision.choice and not decision.is_lone,
+        "use this": candidate is decision.recommended,
         "stalls": candidate.strategy.stalls,
         "falls behind": not decision.keeps_up(candidate),
     }

@@ -368,3 +368,10 @@ def test_one_name_from_two_programs_is_not_pooled(lab, cumem, tmp_path):
         run_file(tmp_path / f"runs/{program}.json", {"fill": time}, executable=f"./bench_{program}")
     runs = tmp_path / "runs"
     assert (cumem("compare", runs, runs).code, lab.track(runs).code) == (2, 2)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_recorded_run_and_its_repeat_pass(cumem, order):
+    recorded = Path(__file__).parents[2] / "results" / "h200"
+    runs = [recorded / "run.json.gz", recorded / "repeat.json.gz"]
+    assert cumem("compare", *runs[::order]).code == 0

@@ -106,7 +106,8 @@ def _noise(old: Measurement, new: Measurement, min_change: float | None) -> _Noi
     if basis_of(old.pooled) is basis_of(new.pooled) is Basis.ROUNDS:
         widths = [log(each.high / each.low) for each in map(interval_of, (old.pooled, new.pooled))]
         error = sqrt((widths[0] ** 2 + widths[1] ** 2) / 2) / _INTERVAL_IN_ERRORS
-        gross = float(gross_limit(np.array(error)))
+        # One wild round can triple a time, and then it widens the interval by even more.
+        gross = max(float(gross_limit(np.array(error))), *widths)
         return _Noise(error, _TAIL_DEGREES, min_change or _MIN_CHANGE_WITH_INTERVALS, gross)
     sides = (old.timing, new.timing)
     if not (degrees := sum(side.spread_degrees for side in sides)):

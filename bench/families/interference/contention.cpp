@@ -44,7 +44,7 @@ Axes axes(const Settings& settings) {
 
 Family declare() {
   return {.name = "contention",
-          .title = "A copy on a busy host",
+          .title = "A copy under CPU contention",
           .summary =
               "Pageable memory is copied while the CPUs are idle, while half of them are busy, or "
               "with only two CPUs.",

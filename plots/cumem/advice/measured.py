@@ -84,7 +84,7 @@ def _with_turns(workload: Workload, candidates: list[Candidate]) -> list[Candida
 
     def updated(each: Candidate) -> Candidate:
         old = each.time
-        new = turns.get(each) or Interval(old.value * drift, old.low * drift, old.high * drift)
+        new = turns.get(each) or old.scaled(drift)
         scale, counters = new.value / old.value, dict(each.counters)
         if workload.batches:  # its set-up is a part of the time
             counters["setup_seconds"] *= scale

@@ -23,6 +23,9 @@ class Interval:
     def relative_width(self) -> float:
         return (self.high - self.low) / self.value if self.value else 0.0
 
+    def scaled(self, factor: float) -> "Interval":
+        return Interval(self.value * factor, self.low * factor, self.high * factor)
+
 
 class Basis(Enum):
     """What a case's interval is made from, best first."""

@@ -72,16 +72,16 @@ def run(args: argparse.Namespace) -> ExitCode:
         return _measure(args)
     refuse(args, "only a measurement can do that, with --bench PATH", *_BENCH_OPTIONS)
     workloads = workloads_from(args) if given(args, *OPTIONS) else []
-    advisor = Advisor(_read_one_machine(args.runs).view, FRAMEWORKS.get(args.framework))
+    advisor = Advisor(_stored_runs(args.runs), FRAMEWORKS.get(args.framework))
     if not (decisions := list(map(advisor.decide, workloads)) or advisor.measured_answers()):
         raise InputError("the runs measured no workload: state one with --in, --out or --size")
     return _answer(args, decisions, InputError)
 
 
-def _read_one_machine(paths: list[str]) -> Advisor:
+def _stored_runs(paths: list[str]) -> View:
     if not paths:
         raise InputError("give a stored RUN, or --bench PATH to measure a workload")
-    return Advisor(read_one_machine(paths))
+    return read_one_machine(paths)
 
 
 def _measure(args: argparse.Namespace) -> ExitCode:
@@ -123,7 +123,7 @@ def _answer(
 
 
 def _check(args: argparse.Namespace) -> ExitCode:
-    result = check(_read_one_machine(args.runs))
+    result = check(Advisor(_stored_runs(args.runs)))
     if not result.points and result.unchecked:
         raise InputError(
             "nothing can be checked: a workload needs two measured strategies, the advised one"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import mean
 
 from cumem.analysis.intervals import Interval
+from cumem.analysis.words import capitalised
 from cumem.diagnose import words
 from cumem.diagnose.diagnosis import Diagnosis, Finding
 from cumem.model.profile import Profile
@@ -46,7 +47,7 @@ def _verdict(finding: Finding, is_further: bool) -> str:
         saved += f", for {words.gain(finding.total_speedup)}" + " in all" * is_further
     else:
         saved = f"at most {saved}"
-    return f"{name[0].upper()}{name[1:]}: the fix saves {saved}."
+    return f"{capitalised(name)}: the fix saves {saved}."
 
 
 def _time_table(diagnosis: Diagnosis) -> list[str]:

@@ -8,7 +8,7 @@ from math import expm1, log, log1p
 from pathlib import Path
 from statistics import median
 
-from cumem.analysis.intervals import Basis, Interval, basis_of, interval_of, overlap
+from cumem.analysis.intervals import Basis, basis_of, interval_of, overlap
 from cumem.errors import InputError, NotComparableError
 from cumem.gate.causes import (
     describe_cause,
@@ -162,7 +162,7 @@ def _would_tie_if_slower(old: Case, new: Case) -> bool:
         return False
     before, after = interval_of(old), interval_of(new)
     scale = (1 + _NOTABLE_SHIFT) * before.value / after.value
-    return overlap(before, Interval(after.value * scale, after.low * scale, after.high * scale))
+    return overlap(before, after.scaled(scale))
 
 
 def _family_ratios(cases: Sequence[CaseVerdict]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -97,6 +98,7 @@ def _tuning_of(context: _Document) -> _Document:
     return {"cumem_tuning": ",".join(given)} if given else {}
 
 
+@cache
 def _stored_catalogue() -> _Document:
     """0.1.0's entries in today's words, with the strategies that the advice chooses from.
 

@@ -8,7 +8,6 @@ from statistics import geometric_mean
 from cumem.advice import Advisor, Candidate, Decision, Workload
 from cumem.advice.summary import conclusion_of, verdict
 from cumem.advice.workload import SOURCES, workload_of
-from cumem.analysis.intervals import Interval
 from cumem.analysis.points import Point, grouped, points_of
 from cumem.analysis.statement import Conclusion
 from cumem.analysis.view import View
@@ -101,8 +100,7 @@ def _bars(job: Decision, points: Mapping[str, Point]) -> dict[str, Bar]:
     def bar(candidate: Candidate) -> Bar:
         """A time that was measured in turns replaces the case's own, and its whisker moves too."""
         own, seconds = time_bar(points[candidate.identity]), candidate.time.value
-        scale = seconds / own.reading.value
-        reading = Interval(seconds, own.reading.low * scale, own.reading.high * scale)
+        reading = own.reading.scaled(seconds / own.reading.value)
         return replace(own, reading=reading, text=duration(seconds), bold=candidate in job.leaders)
 
     return {each.name: bar(each) for each in job.candidates}

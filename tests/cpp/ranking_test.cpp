@@ -1,5 +1,6 @@
 #include "bench/harness/output/ranking.h"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "bench/platform/size.h"
@@ -9,7 +10,7 @@ namespace {
 
 class RankingTest : public testing::Test {
  protected:
-  // One repetition for each rate, with a range of 5% either way.
+  // One repetition for each rate, with an interval of 5% either way.
   void add(const std::string& strategy, std::size_t bytes, const std::vector<double>& rates,
            double bytes_to_device = 1) {
     cases_.push_back({.family = &family_,
@@ -29,7 +30,7 @@ class RankingTest : public testing::Test {
   void widen_last() { rows_.back()[0].counters["low_seconds"] /= 10; }
   void add_blocks(const std::string& strategy, int count, double rate) {
     add(strategy, 0, {rate}, count);
-    cases_.back().conditions = "/count:" + std::to_string(count);
+    cases_.back().conditions = fmt::format("/count:{}", count);
     cases_.back().point = {};
   }
 
@@ -61,7 +62,7 @@ TEST_F(RankingTest, CasesWithoutASizeAreRankedWhereTheyMoveMost) {
 }
 
 TEST_F(RankingTest, ALongListKeepsTheFastestFiveAndTheSlowest) {
-  for (int rate = 1; rate <= 8; ++rate) add("s" + std::to_string(rate), kMiB, {10.0 * rate});
+  for (int rate = 1; rate <= 8; ++rate) add(fmt::format("s{}", rate), kMiB, {10.0 * rate});
   for (const char* shown : {" s8 ", " s4 ", "(2 more)", " s1 "}) {
     EXPECT_PRED_FORMAT2(testing::IsSubstring, shown, text());
   }

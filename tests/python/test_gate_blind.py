@@ -119,6 +119,32 @@ def test_a_night_that_could_not_be_judged_says_so(lab, cumem, times, context, co
     assert (finished.code, json.loads(finished.out)["nodes"][0]["state"]) == (4, "unjudged")
 
 
+@pytest.mark.parametrize("relief", ["accepted before", "accepted after", "recovered"])
+def test_a_regression_that_goes_missing_stays_in_doubt(lab, cumem, relief):
+    history, rest = ["--history", lab.history], dict.fromkeys(list(MANY)[2:], 1)
+
+    def state():
+        finished = cumem("status", *history, "--stale-after=99999", "--json")
+        return json.loads(finished.out)["nodes"][0]["state"]
+
+    def accept():
+        assert cumem("accept", "^c0$", *history, "--reason=intended").code == 0
+
+    for times in [MANY] * 6 + [MANY | {"c0": 2}]:
+        lab.night(times)
+    assert state() == "regressed"
+    if relief == "accepted before":
+        accept()
+    for _ in range(2):
+        lab.night(rest)
+        assert state() == ("ok" if relief == "accepted before" else "unjudged")
+    if relief == "accepted after":
+        accept()
+        assert state() == "ok"
+    lab.night(rest | {"c0": 1} if relief == "recovered" else rest)
+    assert state() == "ok"
+
+
 def test_nights_that_are_all_inconclusive_say_so(lab, cumem):
     for time in [1, 1.25, 1.1, 0.85] * 3:
         finished = lab.track(lab.runs({"a": time, "b": time}), "--require-baseline", "--json")
@@ -128,10 +154,15 @@ def test_nights_that_are_all_inconclusive_say_so(lab, cumem):
 
 def test_the_night_on_which_a_fast_first_night_is_set_aside_names_the_case(lab):
     lab.night({"early": 1, "b": 1})
-    nights = [lab.track(lab.runs({"early": 2, "b": 1}), "--json") for _ in range(6)]
-    assert [night.code for night in nights] == [1, 1, 1, 1, 0, 0]
+    nights = [lab.track(lab.runs({"early": 1.2, "b": 1}), "--json") for _ in range(6)]
+    assert [night.code for night in nights[4:]] == [0, 0]
     notes = ["".join(json.loads(night.out)["notes"]) for night in nights[4:]]
     assert ["of early" in note for note in notes] == [True, False]
+
+
+def test_a_gross_slowdown_on_the_second_night_keeps_failing(lab):
+    lab.night({"early": 1, "b": 1})
+    assert [lab.track(lab.runs({"early": 2, "b": 1})).code for _ in range(8)] == [1] * 8
 
 
 def test_skipped_cases_are_neither_new_nor_judged(tmp_path, cumem):

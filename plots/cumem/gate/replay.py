@@ -14,11 +14,11 @@ from cumem.gate.history.acceptance import Acceptance
 from cumem.gate.history.night_id import date_label, time_of
 from cumem.gate.night import Method, Night
 from cumem.gate.rule.facts import FactRule, merge_verdicts
-from cumem.gate.rule.limits import MIN_CHANGE, MIN_NIGHTS
+from cumem.gate.rule.limits import MIN_CHANGE, MIN_NIGHTS, gross_limit
 from cumem.gate.rule.tails import deciding_nights, grown_tails, with_tail
 from cumem.gate.rule.times import LEAST_NOISE, LEAST_NOISE_OF_ONE_RUN, Assessment, Table
 from cumem.gate.timings import variance_share
-from cumem.gate.verdicts import CaseVerdict, Origin, Verdict
+from cumem.gate.verdicts import STILL_OPEN, CaseVerdict, Origin, Verdict
 
 _SPREAD_NIGHTS = 5
 _RUN_SPREADS = 2
@@ -34,7 +34,7 @@ class Replay:
         self.names = tuple(self.nights[-1].names)
         """The cases that the last night timed, in the order of every table's rows."""
         self._is_alike = cache(partial(_is_alike, self.names, self.nights[-1].method))
-        self._facts = FactRule()
+        self._acceptances, self._facts = acceptances, FactRule()
         self._reasons: dict[str, str] = {}
         """Of the cases that were accepted after the last night."""
         self._accepted_at: dict[str, int] = {}
@@ -52,6 +52,24 @@ class Replay:
 
     def verdicts(self) -> list[CaseVerdict]:
         """Those of the last night."""
+        cases = self._own_verdicts()
+        missing = {case.name for case in cases if case.verdict is Verdict.MISSING}
+        still_open = self._last_seen_regressed(missing - self._reasons.keys())
+        return [replace(c, detail=STILL_OPEN) if c.name in still_open else c for c in cases]
+
+    def _last_seen_regressed(self, names: set[str]) -> set[str]:
+        """Leaving a case out does not show that it has recovered."""
+        found = set()
+        for end in range(len(self.nights) - 1, 0, -1):
+            if seen := names and names.intersection(self.nights[end - 1].all_names):
+                then = Replay(
+                    dict(zip(self.ids[:end], self.nights, strict=False)), self._acceptances
+                )
+                found |= seen & {c.name for c in then._own_verdicts() if c.verdict.is_regression}
+                names = names - seen
+        return found
+
+    def _own_verdicts(self) -> list[CaseVerdict]:
         timed, onsets = self._time_verdicts()
         cases = merge_verdicts(timed, self._facts.judge(self.nights[-1])).values()
         facts_on = cache(lambda index: self._facts.judge(self.nights[index]))
@@ -136,13 +154,15 @@ class Replay:
     def _baseline_starts(self, times: Floats) -> Indices:
         """At the last acceptance, or after a first night that has turned out to be a fast outlier.
 
-        It is none if the machine or the commit changed after it.
+        It is none if the rise after it is gross, or if the machine or the commit changed.
         """
         starts = np.array([self._accepted_at.get(name, 0) for name in self.names], np.intp)
         first_nights = np.argsort(np.isnan(times), axis=1, kind="stable")[:, : MIN_NIGHTS + 1]
         if first_nights.shape[1] > MIN_NIGHTS:
             early = np.take_along_axis(times, first_nights, axis=1)
-            for at in np.flatnonzero(early[:, 1:].min(axis=1) - early[:, 0] > MIN_CHANGE).tolist():
+            rise = early[:, 1:].min(axis=1) - early[:, 0]
+            is_gross = rise > gross_limit(early[:, 1:].std(axis=1, ddof=1))
+            for at in np.flatnonzero((rise > MIN_CHANGE) & ~is_gross).tolist():
                 first, second = (self.nights[index] for index in first_nights[at, :2])
                 is_alike = not describe_changes(first.machine, second.machine)
                 if is_alike and first.commit == second.commit and starts[at] < first_nights[at, 1]:

@@ -17,6 +17,8 @@ UNDECIDED = f"{UNPROVEN}: its second look ended with no answer"
 """The detail of a case that would be slower by the night's own runs."""
 OTHER_METHOD = "by another method"
 """The detail of a case whose times cannot be compared."""
+STILL_OPEN = "it had regressed when it was last measured"
+"""The detail of a missing case."""
 TOO_EARLY = f"fewer than {MIN_NIGHTS} earlier nights"
 _LARGE_RISE = 0.2
 """In a history. Two runs have no next night to settle a doubt, so there any notable rise is one."""
@@ -113,15 +115,19 @@ class Judgement:
     def doubt(self) -> str:
         """Why "no regression" would say more than is known; empty if it would not."""
         cases = [case for case in self.cases if not case.skipped]
-        timed = [case for case in cases if case.was_judged and case.change is not None]
-        undecided = [case for case in timed if case.verdict is Verdict.INCONCLUSIVE]
-        unproven = [case for case in undecided if case.detail.startswith(UNPROVEN)]
         if not self.judged or 2 * self.judged < len(cases):
             unjudged = (case for case in cases if not case.was_judged)
             whys = (c.detail if c.detail == OTHER_METHOD else c.verdict.value for c in unjudged)
             return f"{self.judged:,} of {counted(len(cases), 'case')} could be judged" + "".join(
                 f"; {count:,} {why}" for why, count in Counter(whys).most_common(1)
             )
+        if still_open := [case.name for case in cases if case.detail == STILL_OPEN]:
+            return f"{listed(still_open, 3)} had regressed, and then went missing"
+        return self._doubt_of_times([c for c in cases if c.was_judged and c.change is not None])
+
+    def _doubt_of_times(self, timed: list[CaseVerdict]) -> str:
+        undecided = [case for case in timed if case.verdict is Verdict.INCONCLUSIVE]
+        unproven = [case for case in undecided if case.detail.startswith(UNPROVEN)]
         if self.in_turns:
             return f"{listed([c.name for c in unproven], 3)} may be slower" if unproven else ""
         least = expm1(NOTABLE_CHANGE) if self.baseline_nights is None else _LARGE_RISE

@@ -9,11 +9,15 @@ import pytest
 
 from advice_machine import candidate
 from cumem.advice import Advisor, Workload
+from cumem.advice.estimate import Estimator
 from cumem.advice.summary import forecast_of, recommendation_of
+from cumem.advice.survey import Survey
 from cumem.analysis.pooling import PooledRun
 from cumem.analysis.view import View
 from cumem.charts.families.job import job_charts
 from cumem.charts.families.workload import workload_charts
+from cumem.diagnose.cures import PINNED_COPY, Transfer
+from cumem.diagnose.prices import Prices
 from cumem.reader import read_run
 from documents import write
 from edited_runs import CROSSING, edited_run
@@ -294,6 +298,23 @@ def test_an_estimate_pins_the_whole_huge_pages_that_the_program_does():
     for strategy in ("register_huge/copy", "host_alloc/copy"):
         held = {candidate(each, strategy).pinned_bytes for each in (measured, estimate)}
         assert len(held) == 1
+
+
+def test_pinning_a_file_that_was_measured_in_pieces_gets_a_caution(cumem, tmp_path):
+    weights = Path(__file__).parent / "data" / "workloads" / "weights.json.gz"
+    run = json.loads(gzip.decompress(weights.read_bytes()))
+    run["benchmarks"] = [row for row in run["benchmarks"] if "_staged/" not in row["name"]]
+    paths = weights, write(tmp_path / "no-ring.json", run)
+    ring, mapped = (json.loads(cumem("advise", path, "--json").out) for path in paths)
+    assert mapped["choice"] == "file/mmap_register"
+    assert ["15 GiB" in "".join(each["cautions"]) for each in (ring, mapped)] == [False, True]
+
+
+def test_a_profiles_copy_is_priced_as_the_advice_prices_it():
+    survey = Survey(read_run(RUN))
+    pinned = candidate(Estimator(survey)(Workload(in_bytes=2**20)), PINNED_COPY)
+    price = Prices(survey).seconds(Transfer(PINNED_COPY, False, 2**20), "value")
+    assert price == pytest.approx(pinned.time.value - pinned.cpu_seconds, rel=0.01)
 
 
 def test_doing_a_measured_load_once_has_one_answer(cumem):

@@ -1,5 +1,6 @@
 """From a run and a workload to a decision, with all that the run knows about it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from math import inf
@@ -96,10 +97,21 @@ class Advisor:
         variants = {name: other for name, other in self._variants(decision).items() if other.choice}
         return replace(
             decision,
-            warnings=(*sick, *decision.warnings),
+            warnings=(*sick, *decision.warnings, *self._pinned_as_one_file(decision)),
             kernel_slowdown=self._kernel_slowdown(decision.choice) if decision.choice else None,
             variants=variants,
         )
+
+    def _pinned_as_one_file(self, decision: Decision) -> Iterator[str]:
+        """The program imitates a large input with several files, whereas the user may have one."""
+        choice, whole = decision.choice, decision.workload.in_bytes * decision.workload.lanes
+        if choice and choice.strategy.is_loader and not decision.workload.size:
+            loader = self.view.whole.catalogue.loader(choice.strategy.route)
+            if loader.pins_file and 0 < choice.pinned_bytes < whole:
+                yield (
+                    "This strategy pins one whole file at a time, and the input was measured as"
+                    f" several files. If yours is a single file, it pins {amount(whole)}."
+                )
 
     def _with_footprint(self, job: Decision) -> Decision:
         """A job's cases do not say what memory it holds, and the model knows."""

@@ -50,18 +50,6 @@ class Stages:
         return self.cpu + self.transfer + self.gpu
 
 
-def transfer_seconds(costs: Costs, strategy: WorkloadStrategy, h2d: int, d2h: int) -> float:
-    """To take `h2d` bytes to a kernel and `d2h` bytes back."""
-    to_gpu, to_host = _one_way_stems(costs, strategy)
-    # Vector add shows what the two directions save or cost together, on two parts in to one out.
-    both = min(h2d / 2, d2h) * (not costs.bounded(to_gpu, h2d, "ring_bytes"))
-    seconds = costs(f"vector_add/{strategy.pair}", both)
-    for stem, size, counted in ((to_gpu, h2d, 2 * both), (to_host, d2h, both)):
-        if size > counted:
-            seconds += max(0.0, costs(stem, size) - costs(stem, counted))
-    return seconds
-
-
 def new_output_sizes(workload: Workload) -> list[int]:
     """The sizes at which `new_output_seconds` reads NEW_ARRAY."""
     if workload.out_bytes < _ALWAYS_MAPPED_BYTES:
@@ -79,12 +67,6 @@ def new_output_seconds(costs: Costs, workload: Workload) -> float:
         return 0.0
     small, *replaced = (costs.optional(NEW_ARRAY, size) for size in sizes)
     return max(0.0, small * workload.out_bytes / _ONE_THREAD_BYTES - sum(replaced))
-
-
-def _one_way_stems(costs: Costs, strategy: WorkloadStrategy) -> tuple[str, str]:
-    if not strategy.is_zero_copy and costs.has(f"transfer_h2d/{strategy.pair}"):
-        return f"transfer_h2d/{strategy.pair}", f"transfer_d2h/{strategy.pair}"
-    return f"stream_read/{strategy.pair}", f"stream_write/{strategy.pair}"
 
 
 class Model:
@@ -116,6 +98,35 @@ class Model:
             usual = f"cpu_read/{ANY_MEMORY}"
             stages.read += self._excess("read_back_seconds", usual, self._workload.out_bytes)
         return stages
+
+    def transfer_seconds(self) -> float:
+        """To take the input to a kernel and the output back."""
+        return self._flushed_seconds() + self._fresh_seconds()
+
+    def _flushed_seconds(self) -> float:
+        """The transfers of arrays that are in no CPU's cache."""
+        costs, h2d, d2h = self._costs, self._workload.in_bytes, self._workload.out_bytes
+        to_gpu, to_host = self._one_way_stems()
+        # Vector add shows what both directions save or cost together, at two parts in to one out.
+        both = min(h2d / 2, d2h) * (not costs.bounded(to_gpu, h2d, "ring_bytes"))
+        seconds = costs(f"vector_add/{self._strategy.pair}", both)
+        for stem, size, counted in ((to_gpu, h2d, 2 * both), (to_host, d2h, both)):
+            if size > counted:
+                seconds += max(0.0, costs(stem, size) - costs(stem, counted))
+        return seconds
+
+    def _fresh_seconds(self) -> float:
+        """What it adds that the CPU has just written the input."""
+        if not (self._workload.cpu_writes_input or self._strategy.bounces):
+            return 0.0
+        return self._excess("fresh_inputs_seconds", self._cache_stem, self._workload.in_bytes / 2)
+
+    def _one_way_stems(self) -> tuple[str, str]:
+        pair = self._strategy.pair
+        copies = f"transfer_h2d/{pair}", f"transfer_d2h/{pair}"
+        if not self._strategy.is_zero_copy and any(map(self._costs.has, copies)):
+            return copies
+        return f"stream_read/{pair}", f"stream_write/{pair}"
 
     def _hold(self, stages: Stages) -> None:
         """Getting the host arrays, or pinning those that the application has."""
@@ -200,29 +211,25 @@ class Model:
     def _move(self, stages: Stages) -> None:
         """The transfers and the kernel."""
         costs, workload, strategy = self._costs, self._workload, self._strategy
-        transfer = transfer_seconds(costs, strategy, workload.in_bytes, workload.out_bytes)
+        transfer, flushed = self.transfer_seconds(), self._flushed_seconds()
         one_pass, kernel = self._kernel_seconds()
-        fresh = self._excess("fresh_inputs_seconds", self._cache_stem, workload.in_bytes / 2)
-        fresh *= workload.cpu_writes_input or strategy.bounces
         stages.gpu = kernel - one_pass
         stages.transfer_holds_thread = self._memory.name == _PAGEABLE
-        stems, size = _one_way_stems(costs, strategy), workload.largest_array
+        stems, size = self._one_way_stems(), workload.largest_array
         stages.ring_bytes = costs.bounded(stems[0], size, "ring_bytes")
-        stages.helper_seconds += transfer * self._helpers(stems[0], size)
+        stages.helper_seconds += flushed * self._helpers(stems[0], size)
         if strategy.is_zero_copy and self._memory.name == _PAGEABLE and workload.buffers == "new":
             costs.obstacle = costs.obstacle or "no case times the GPU's first access to new pages"
         if strategy.is_zero_copy:  # the kernel waits for PCIe in every pass, and is launched once
             launch = costs.bounded(_RESIDENT, 1, "kernel_seconds")
-            stages.gpu += (
-                fresh + transfer + (workload.passes - 1) * max(0.0, transfer - launch - one_pass)
-            )
+            stages.gpu += transfer + (workload.passes - 1) * max(0.0, flushed - launch - one_pass)
         elif strategy.splits:  # copies and kernels hide each other, but for one chunk
             chunk = costs.bounded(f"vector_add/{strategy.pair}", size, "chunk_bytes") or size
             hidden = 1 - 1 / ceil(size / chunk)
-            stages.transfer_overlapped = transfer + fresh
-            stages.transfer = transfer + fresh - hidden * min(transfer, stages.gpu)
+            stages.transfer_overlapped = transfer
+            stages.transfer = transfer - hidden * min(flushed, stages.gpu)
         else:
-            stages.transfer = transfer + fresh
+            stages.transfer = transfer
             stages.transfer_overlapped = stages.transfer - self._saved_by_duplex(stems)
 
     def _saved_by_duplex(self, stems: tuple[str, str]) -> float:

@@ -22,19 +22,21 @@ _COPY_OPERATORS, _LOOP_WORK = 60e-6, 15e-6
 SAME_STALL = 250e-6  # the longest pause between migrations in which a fault is still being served
 # A copy to the host that is this slow is faulting in a new array. Freeing that takes this share.
 _FAULTING_RATE, _FREEING_SHARE, _CALLS_UNTIL_FREED = 3e9, 0.05, 200
-_PREFETCH = {
-    Work.FAULT_H2D: "stream_read/managed_global/prefetch",
-    Work.FAULT_D2H: "stream_write/managed_global/prefetch",
-}
+PINNED_COPY, PREFETCH = "host_alloc/copy", "managed_global/prefetch"
+
+
+class Transfer(NamedTuple):
+    strategy: str
+    to_host: bool
+    size: int
 
 
 class Priced(NamedTuple):
-    """A part of an edge that will take a share of a case's time, and never longer than now."""
+    """A part of an edge that will take a share of a transfer's time, and never longer than now."""
 
     edge: int
     now: float
-    stem: str
-    size: int
+    transfer: Transfer
     share: float = 1.0
 
 
@@ -61,10 +63,6 @@ def find_cures(process: Process, graph: Graph, steps: Steps) -> list[Cure]:
 
 def _size(operation: Operation) -> int:
     return operation.size or round((operation.end - operation.start) * ASSUMED_RATE)
-
-
-def _pinned_copy(operation: Operation) -> str:
-    return f"transfer_{'h2d' if operation.work in H2D else 'd2h'}/host_alloc/copy"
 
 
 class _Finder:
@@ -117,7 +115,8 @@ class _Finder:
             if end > self._first and (stall := stalls.within(start, end)) > 0:
                 size = sums[bisect_left(starts, end)] - sums[bisect_left(starts, start)]
                 cure.weights[edge] = graph.weights[edge] - stall
-                cure.priced.append(Priced(edge, stall, _PREFETCH[direction], size))
+                prefetch = Transfer(PREFETCH, direction is Work.FAULT_D2H, size)
+                cure.priced.append(Priced(edge, stall, prefetch))
 
     def _cure(self, kind: str) -> Cure:
         return self.cures.setdefault(kind, Cure(kind))
@@ -227,8 +226,8 @@ class _Finder:
     def _reprice(self, cure: Cure, task: GpuTask, size: int, share: float = 1.0) -> None:
         edge = self._graph.edges(task.end)[0]
         cure.weights[edge] = 0
-        now = self._graph.weights[edge]
-        cure.priced.append(Priced(edge, now, _pinned_copy(task.operation), size, share))
+        copy = Transfer(PINNED_COPY, task.operation.work not in H2D, size)
+        cure.priced.append(Priced(edge, self._graph.weights[edge], copy, share))
 
     def _drop_call(self, cure: Cure, task: CpuTask) -> None:
         own, *waits = self._graph.edges(task.end)

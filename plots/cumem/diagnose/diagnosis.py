@@ -112,8 +112,8 @@ class Analysis:
             weights = np.array(self._graph.weights)
             for cure in cures:
                 weights[list(cure.weights)] = list(cure.weights.values())
-                for edge, now, stem, size, share in cure.priced:
-                    weights[edge] += min(now, share * prices.seconds(stem, size, case[0]))
+                for edge, now, transfer, share in cure.priced:
+                    weights[edge] += min(now, share * prices.seconds(transfer, case[0]))
             weights *= 1 - np.minimum(case[1] * self._graph.profiler_shares, 0.8)
             return np.maximum(self._graph.replay(weights)[self._steady], _SHORTEST_STEP)
 

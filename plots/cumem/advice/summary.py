@@ -25,7 +25,7 @@ _STATING_FLAGS = ("--cumem_workload", "--cumem_kernel")
 @dataclass(frozen=True)
 class ChoiceMap:
     decisions: Mapping[tuple[int, int], Decision]
-    """By size and batches. Each has at least two candidates."""
+    """For each size, every count of BATCHES. Each has at least two candidates."""
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -38,7 +38,10 @@ class ChoiceMap:
     @property
     def typical(self) -> Decision:
         """The one that stands for the map."""
-        return self.decisions[self.typical_size, _TYPICAL_BATCHES]
+        return self.typical_at(self.typical_size)
+
+    def typical_at(self, size: int) -> Decision:
+        return self.decisions[size, _TYPICAL_BATCHES]
 
     @cached_property
     def choices(self) -> dict[str, str]:
@@ -75,7 +78,8 @@ def forecast_of(view: View) -> Forecast:
             for size in sorted(sizes)
             for batches in BATCHES
         }
-        return ChoiceMap({at: each for at, each in decisions.items() if len(each.candidates) > 1})
+        lone = {size for (size, _), each in decisions.items() if len(each.candidates) < 2}
+        return ChoiceMap({at: each for at, each in decisions.items() if at[0] not in lone})
 
     general = advisor.estimate(Workload.vector_add(_TYPICAL_SIZE))
     is_worth_measuring = view.whole.context.gpu_name and not view.asked
@@ -166,7 +170,7 @@ def _other_situations(maps: Sequence[ChoiceMap]) -> Iterator[Statement]:
     first = maps[0]
     situations = {
         "The arrays are used once": first.decisions[first.typical_size, 1],
-        "Small arrays": first.decisions[first.sizes[0], _TYPICAL_BATCHES],
+        "Small arrays": first.typical_at(first.sizes[0]),
     }
     for other in (each.typical for each in maps[1:]):
         topic = f"The kernel reads each batch {other.workload.passes} times"

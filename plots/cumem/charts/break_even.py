@@ -1,6 +1,6 @@
 """The chart of how many batches it takes for a costly set-up to pay off."""
 
-from cumem.advice import Candidate, Workload
+from cumem.advice import Candidate
 from cumem.advice.summary import Forecast
 from cumem.analysis.intervals import Interval
 from cumem.analysis.statement import Conclusion
@@ -29,7 +29,7 @@ def break_even_charts(words: Words, forecast: Forecast) -> list[Chart]:
     looks, dashes = distinct_looks(names), dashes_of(names)
 
     def lines(size: int) -> list[Line]:
-        decision = forecast.advisor.estimate(Workload.vector_add(size))
+        decision = choices.typical_at(size)
         own, plain = {each.name: each for each in decision.candidates}, decision.baseline
         ratios = {name: _ratios(own[name], plain) for name in names if plain and name in own}
         return [Line(words.label(n), looks[n], ratios[n], dashes[n], marked=False) for n in ratios]

@@ -329,7 +329,19 @@ def test_doing_a_measured_load_once_has_one_answer(cumem):
 
 def test_a_count_of_batches_agrees_with_the_measured_steady_state(ask):
     measured = "--in 8MiB --out 1MiB --kernel-time 500us --split"
-    assert ask(f"{measured} --batches 1")["winners"] == ask(measured)["winners"]
+    steady, once, many = (ask(measured + more) for more in ("", " --batches 1", " --batches 50"))
+    assert once["winners"] == many["winners"] != []
+    for name, endless in steady["ranking"].items():
+        assert once["ranking"][name]["per_batch_seconds"] == endless["per_batch_seconds"]
+    endless, whole = (answer["ranking"]["host_alloc/copy"] for answer in (steady, once))
+    assert whole["seconds"] == pytest.approx(whole["fixed_seconds"] + whole["per_batch_seconds"])
+    assert whole["fixed_seconds"] > 1.05 * endless["fixed_seconds"]  # it also frees its arrays
+
+
+def test_a_measured_job_and_an_estimated_one_name_the_same_winners(ask):
+    measured, estimated = (ask(f"--size 16MiB --batches {count}") for count in (1, 12))
+    assert (measured["estimate"], estimated["estimate"]) == (False, True)
+    assert measured["winners"] == estimated["winners"] != []
 
 
 def test_a_single_measured_strategy_is_not_recommended_for_want_of_others(ask, tmp_path):

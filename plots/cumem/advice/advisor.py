@@ -21,6 +21,7 @@ from cumem.health import Verdict, health_of_view
 from cumem.text.units import amount
 
 _SICK = "Fix that first, as it can change the choice; `cumem health` gives the likely cause."
+_NO_RELEASE = "The times leave out releasing the arrays, because the run has no `lifecycle` cases."
 
 
 class Advisor:
@@ -73,8 +74,10 @@ class Advisor:
         # Only batches that follow one another show how long one takes by itself.
         if not (found and found.choice) or workload.rate or workload.lanes > 1:
             return None
-        counted = tuple(_counted(steady, workload, each) for each in found.candidates)
-        return replace(found, workload=workload, candidates=counted).ranked()
+        releases = {e: self.estimate.release_seconds(steady, e.strategy) for e in found.candidates}
+        counted = tuple(_counted(workload, *item) for item in releases.items())
+        warnings = () if any(releases.values()) else (_NO_RELEASE,)
+        return replace(found, workload=workload, candidates=counted, warnings=warnings).ranked()
 
     def measured_answers(self) -> list[Decision]:
         """One for each measured workload. Files from the disk go with the same ones cached."""
@@ -90,8 +93,7 @@ class Advisor:
 
     def explain(self, decision: Decision) -> Decision:
         """Adds the machine's health, the harm to other kernels, and the similar workloads."""
-        if decision.workload.size and not decision.is_estimate:
-            decision = self._with_footprint(decision)
+        decision = self.with_estimate(decision)
         health = health_of_view(self.view)
         sick = [f"{health.headline} {_SICK}"] if health and health.verdict is Verdict.SICK else []
         variants = {name: other for name, other in self._variants(decision).items() if other.choice}
@@ -113,9 +115,12 @@ class Advisor:
                     f" several files. If yours is a single file, it pins {amount(whole)}."
                 )
 
-    def _with_footprint(self, job: Decision) -> Decision:
-        """A job's cases do not say what memory it holds, and the model knows."""
-        estimates = {each.name: each for each in self.estimate(job.workload).candidates}
+    def with_estimate(self, job: Decision) -> Decision:
+        """A job's cases do not say what memory it holds, or what other counts of batches take."""
+        if job.is_estimate or not job.workload.size:
+            return job
+        estimate = self.estimate(job.workload)
+        estimates = {each.name: each for each in estimate.candidates}
 
         def completed(each: Candidate) -> Candidate:
             known = estimates.get(each.name)
@@ -124,7 +129,7 @@ class Advisor:
             held = {key: known.counters[key] for key in ("pinned_bytes", "device_bytes")}
             return replace(each, counters={**held, **each.counters}, free_stalls=known.free_stalls)
 
-        return replace(job, candidates=tuple(map(completed, job.candidates)))
+        return replace(job, candidates=tuple(map(completed, job.candidates)), estimate=estimate)
 
     def _variants(self, decision: Decision) -> dict[str, Decision]:
         workload, variants = decision.workload, {}
@@ -154,9 +159,12 @@ class Advisor:
         return max(map(slowdown, points), default=None)
 
 
-def _counted(steady: Workload, counted: Workload, candidate: Candidate) -> Candidate:
-    """The model's time for a count of batches, from the stages that were measured."""
-    time = candidate.time
-    total = pace_of(counted, candidate.strategy, stages_of(steady, candidate)).seconds
-    low, high = (total + (counted.batches or 1) * (e - time.value) for e in (time.low, time.high))
-    return replace(candidate, time=Interval(total, low, high))
+def _counted(workload: Workload, candidate: Candidate, release_seconds: float) -> Candidate:
+    """The model's time for a count of batches, from the measured stages and its own release."""
+    stages = replace(stages_of(workload, candidate), release=release_seconds)
+    time, pace = candidate.time, pace_of(workload, candidate.strategy, stages)
+    ends = (
+        pace.seconds + (workload.batches or 1) * (e - time.value) for e in (time.low, time.high)
+    )
+    counters = {**candidate.counters, "setup_seconds": pace.fixed}
+    return replace(candidate, time=Interval(pace.seconds, *ends), counters=counters)

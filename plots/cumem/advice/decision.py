@@ -119,6 +119,8 @@ class Decision:
     """The answers for similar workloads: `cold`, `once` and `pinned`."""
     framework: Framework | None = None
     """The candidates are just those that it has."""
+    estimate: "Decision | None" = None
+    """For a measured job, the estimate of the same job."""
 
     def ranked(self) -> "Decision":
         """Fastest first, and each strategy once: with the output's memory that suits it best."""
@@ -205,9 +207,17 @@ class Decision:
         return self.choice if self.is_estimate or len(self.candidates) > 1 else None
 
     @property
+    def scalable(self) -> tuple[Candidate, ...]:
+        """The candidates that can price any count of batches. A measured job has only its own."""
+        if self.is_estimate or not self.workload.size:
+            return self.candidates
+        return self.estimate.candidates if self.estimate else ()
+
+    @property
     def payback_batches(self) -> int | None:
         """From how many batches on the choice beats the baseline, set-up included."""
-        choice, baseline = self.choice, self.baseline
+        by_name = {each.name: each for each in self.scalable}
+        choice, baseline = (e and by_name.get(e.name) for e in (self.choice, self.baseline))
         if not (choice and baseline) or choice.batch_seconds >= baseline.batch_seconds:
             return None
         return _overtakes_at(choice, baseline)
@@ -222,9 +232,11 @@ class Decision:
 
     @cached_property
     def winners(self) -> tuple[Winner, ...]:
-        """The lower envelope of the candidates' times, from one batch on."""
+        """The lower envelope of a whole program's times, from one batch on."""
+        if not self.workload.batches:
+            return ()
         found: list[Winner] = []
-        batches, rest, previous = 1, list(self.candidates), inf
+        batches, rest, previous = 1, list(self.scalable), inf
         while rest and batches <= _MOST_BATCHES:
             leader = min(rest, key=lambda each: each.seconds_for(batches))
             step = leader.batch_seconds

@@ -54,6 +54,7 @@ class InFramework:
             own,
             other_cpu=own.other_cpu + faults,
             setup=own.setup * growth,
+            release=own.release * growth,
             pinned_bytes=own.pinned_bytes * growth,
         )
 

@@ -33,6 +33,7 @@ class Stages:
     """The transfers' time when one batch can go in while another comes out."""
     gpu: float = 0.0
     setup: float = 0.0
+    release: float = 0.0
     transfer_holds_thread: bool = True
     helper_seconds: float = 0.0
     """The CPU time of threads that help with the copies."""
@@ -199,14 +200,14 @@ class Model:
             self._charge(stages, stem, self._workload.total_bytes / 3, each_batch)
 
     def _charge(self, stages: Stages, stem: str, size: float, each_batch: bool) -> None:
-        """For something that is made and released. A workload that runs on never releases it."""
+        """For something that is made and released."""
         seconds = self._costs(stem, size)
         if each_batch:
             stages.other_cpu += seconds
             return
-        if not self._workload.batches:
-            seconds -= sum(self._costs.optional(stem, size, part) for part in _RELEASING)
-        stages.setup += max(0.0, seconds)
+        release = min(seconds, sum(self._costs.optional(stem, size, part) for part in _RELEASING))
+        stages.setup += seconds - release
+        stages.release += release
 
     def _move(self, stages: Stages) -> None:
         """The transfers and the kernel."""
@@ -331,7 +332,8 @@ def pace_of(workload: Workload, strategy: WorkloadStrategy, stages: Stages) -> P
         overload = max(0.0, period * workload.rate * workload.threads - 1)
         seconds = mean = sum(latencies) / queued + overload * _BACKLOG_SECONDS / 2
         latencies = [inf] if overload else latencies
-    fixed = max(0, stages.setup) * workload.lanes
+    # A workload that runs on never releases its arrays.
+    fixed = max(0, stages.setup + stages.release * bool(workload.batches)) * workload.lanes
     if workload.batches:
         fixed += stages.alone - period  # nothing overlaps the first batch
         seconds = fixed + workload.batches * period

@@ -44,7 +44,7 @@ def render_decision(decision: Decision) -> str:
             _labelled(facts),
             _calls(decision.choice) if decision.choice else [],
             _ranking(decision) if decision.candidates else [],
-            _winners(decision) if decision.workload.batches and decision.candidates else [],
+            _winners(decision) if decision.winners else [],
             _labelled(("Left out", f"{', '.join(own)} ({why})") for why, own in by_reason.items()),
             _to_measure(decision),
         ]
@@ -104,7 +104,7 @@ def _ranking(decision: Decision) -> list[str]:
 
 
 def _winners(decision: Decision) -> list[str]:
-    labels = {each.name: each.label for each in decision.candidates}
+    labels = {each.name: each.label for each in decision.scalable}
     rows = [
         [
             f"from {lead.from_batches:,}",
@@ -113,7 +113,7 @@ def _winners(decision: Decision) -> list[str]:
         ]
         for lead in decision.winners
     ]
-    return ["The fastest by number of batches", *table(rows, "<<<")]
+    return ["The fastest by number of batches, estimated", *table(rows, "<<<")]
 
 
 def _to_measure(decision: Decision) -> list[str]:

@@ -117,7 +117,8 @@ def gain(decision: Decision) -> str:
     if not (choice and baseline):
         return f"{subject} could not be timed." if choice else ""
     if choice is baseline:
-        return f"None: this is {plain}, and no other strategy is clearly faster."
+        others = "is clearly faster" if decision.recommended else "was measured"
+        return f"None: this is {plain}, and no other strategy {others}."
     if not decision.speedup:
         wanted = (decision.workload.rate or 0) * decision.workload.threads
         done = number(baseline.counters["batches_per_second"])

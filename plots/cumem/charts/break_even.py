@@ -22,15 +22,17 @@ def break_even_charts(words: Words, forecast: Forecast) -> list[Chart]:
     if not forecast.maps:
         return []
     choices = forecast.maps[0]
-    choice, baseline = choices.typical.choice, choices.typical.baseline
-    if not (choice and baseline and (payback := choices.typical.payback_batches)):
+    typical = forecast.advisor.with_estimate(choices.typical)
+    choice, baseline = typical.choice, typical.baseline
+    if not (choice and baseline and (payback := typical.payback_batches)):
         return []
     names = [name for name in choices.choices if name != baseline.name][:_MOST_LINES]
     looks, dashes = distinct_looks(names), dashes_of(names)
 
     def lines(size: int) -> list[Line]:
-        decision = choices.typical_at(size)
-        own, plain = {each.name: each for each in decision.candidates}, decision.baseline
+        decision = forecast.advisor.with_estimate(choices.typical_at(size))
+        own = {each.name: each for each in decision.scalable}
+        plain = own.get(baseline.name)
         ratios = {name: _ratios(own[name], plain) for name in names if plain and name in own}
         return [Line(words.label(n), looks[n], ratios[n], dashes[n], marked=False) for n in ratios]
 

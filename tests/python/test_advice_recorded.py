@@ -338,6 +338,14 @@ def test_a_count_of_batches_agrees_with_the_measured_steady_state(ask):
     assert whole["fixed_seconds"] > 1.05 * endless["fixed_seconds"]  # it also frees its arrays
 
 
+def test_a_file_jobs_gain_is_over_the_plain_loader_with_a_pageable_output():
+    advisor = Advisor(View(PooledRun((read_run(JOBS_RUN),))))
+    decision = advisor.decide(Workload.vector_add(2**18, 1000, source="file"))
+    assert (decision.choice.name, decision.baseline.name) == ("file/mmap_copy",) * 2
+    assert decision.baseline.strategy.output == "pageable" != decision.choice.strategy.output
+    assert decision.speedup > 1.2
+
+
 def test_a_measured_job_and_an_estimated_one_name_the_same_winners(ask):
     measured, estimated = (ask(f"--size 16MiB --batches {count}") for count in (1, 12))
     assert (measured["estimate"], estimated["estimate"]) == (False, True)

@@ -121,14 +121,27 @@ class Decision:
     """The candidates are just those that it has."""
     estimate: "Decision | None" = None
     """For a measured job, the estimate of the same job."""
+    unranked_baseline: Candidate | None = None
+    """The plain loader, where the ranking has that loader with a faster memory for its output."""
 
     def ranked(self) -> "Decision":
         """Fastest first, and each strategy once: with the output's memory that suits it best."""
+
+        def order(each: Candidate) -> tuple[float, int]:
+            return each.time.value, each.complexity
+
         best: dict[str, Candidate] = {}
-        for each in sorted(self.candidates, key=lambda each: (each.time.value, each.complexity)):
+        for each in sorted(self.candidates, key=order):
             best.setdefault(each.name, each)
-        left_out = {name: why for name, why in self.left_out.items() if name not in best}
-        return replace(self, candidates=tuple(best.values()), left_out=left_out)
+        plain = self.baseline
+        if plain and plain.time.value <= best[plain.name].time.value * (1 + TIE_MARGIN):
+            best[plain.name], plain = plain, None
+        return replace(
+            self,
+            candidates=tuple(sorted(best.values(), key=order)),
+            left_out={name: why for name, why in self.left_out.items() if name not in best},
+            unranked_baseline=plain,
+        )
 
     def keeps_up(self, candidate: Candidate) -> bool:
         wanted = (self.workload.rate or 0) * self.workload.threads
@@ -181,7 +194,7 @@ class Decision:
     @cached_property
     def baseline(self) -> Candidate | None:
         """Plain cudaMemcpy, or what a framework's user writes first."""
-        return next((each for each in self.candidates if each.strategy.baseline), None)
+        return next((e for e in self.candidates if e.strategy.baseline), self.unranked_baseline)
 
     @property
     def speedup(self) -> float | None:
@@ -207,17 +220,20 @@ class Decision:
         return self.choice if self.is_estimate or len(self.candidates) > 1 else None
 
     @property
-    def scalable(self) -> tuple[Candidate, ...]:
-        """The candidates that can price any count of batches. A measured job has only its own."""
+    def scalable(self) -> "Decision":
+        """What prices any count of batches. A measured job has the time of only its own."""
         if self.is_estimate or not self.workload.size:
-            return self.candidates
-        return self.estimate.candidates if self.estimate else ()
+            return self
+        return self.estimate or Decision(self.workload, (), {}, self.context)
 
     @property
     def payback_batches(self) -> int | None:
         """From how many batches on the choice beats the baseline, set-up included."""
-        by_name = {each.name: each for each in self.scalable}
-        choice, baseline = (e and by_name.get(e.name) for e in (self.choice, self.baseline))
+        if self.choice is self.baseline or not self.choice:
+            return None
+        scalable = self.scalable
+        choice = next((each for each in scalable.candidates if each.name == self.choice.name), None)
+        baseline = scalable.baseline
         if not (choice and baseline) or choice.batch_seconds >= baseline.batch_seconds:
             return None
         return _overtakes_at(choice, baseline)
@@ -236,7 +252,7 @@ class Decision:
         if not self.workload.batches:
             return ()
         found: list[Winner] = []
-        batches, rest, previous = 1, list(self.scalable), inf
+        batches, rest, previous = 1, list(self.scalable.candidates), inf
         while rest and batches <= _MOST_BATCHES:
             leader = min(rest, key=lambda each: each.seconds_for(batches))
             step = leader.batch_seconds

@@ -104,7 +104,7 @@ def _ranking(decision: Decision) -> list[str]:
 
 
 def _winners(decision: Decision) -> list[str]:
-    labels = {each.name: each.label for each in decision.scalable}
+    labels = {each.name: each.label for each in decision.scalable.candidates}
     rows = [
         [
             f"from {lead.from_batches:,}",

@@ -127,7 +127,9 @@ class Workload:
         if batch and self.source == "pageable" and self.cpu_writes_input:
             kept = (call for call in batch if not call.startswith("memcpy the output"))
             batch = ("write the input into its pageable array", *kept)
-        return replace(strategy, setup=needed(strategy.setup), batch=batch)
+        # A job has the plain loader once for each memory kind of its output.
+        is_plain = strategy.baseline and (not strategy.is_loader or strategy.output == "pageable")
+        return replace(strategy, setup=needed(strategy.setup), batch=batch, baseline=is_plain)
 
     @property
     def description(self) -> str:

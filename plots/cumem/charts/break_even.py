@@ -30,9 +30,8 @@ def break_even_charts(words: Words, forecast: Forecast) -> list[Chart]:
     looks, dashes = distinct_looks(names), dashes_of(names)
 
     def lines(size: int) -> list[Line]:
-        decision = forecast.advisor.with_estimate(choices.typical_at(size))
-        own = {each.name: each for each in decision.scalable}
-        plain = own.get(baseline.name)
+        decision = forecast.advisor.with_estimate(choices.typical_at(size)).scalable
+        own, plain = {each.name: each for each in decision.candidates}, decision.baseline
         ratios = {name: _ratios(own[name], plain) for name in names if plain and name in own}
         return [Line(words.label(n), looks[n], ratios[n], dashes[n], marked=False) for n in ratios]
 

@@ -74,7 +74,10 @@ def standing(decision: Decision, *, by_count: bool = False) -> str:
         said.append(f"It ties, within {TIE_MARGIN:.0%}, with {names(decision.ties)}.")
         simpler = [each for each in decision.ties if each.complexity < choice.complexity]
         flaws = " or ".join(dict.fromkeys(_flaw(decision, choice, each) for each in simpler))
-        said.append(f"Each simpler one {flaws}." if flaws else "Of these it is the simplest.")
+        if flaws:
+            said.append(f"Each simpler one {flaws}.")
+        elif choice.needs_library or not all(each.needs_library for each in decision.ties):
+            said.append("Of these it is the simplest.")
     if decision.undecided:
         said.append(f"The measurements cannot separate it from {names(decision.undecided)}.")
     if said:

@@ -308,6 +308,8 @@ def test_pinning_a_file_that_was_measured_in_pieces_gets_a_caution(cumem, tmp_pa
     ring, mapped = (json.loads(cumem("advise", path, "--json").out) for path in paths)
     assert mapped["choice"] == "file/mmap_register"
     assert ["15 GiB" in "".join(each["cautions"]) for each in (ring, mapped)] == [False, True]
+    view = View(PooledRun((read_run(paths[1]),)))
+    assert "pins 15 GiB" in str(recommendation_of(view, forecast_of(view)))
 
 
 def test_a_profiles_copy_is_priced_as_the_advice_prices_it():
@@ -344,6 +346,32 @@ def test_a_file_jobs_gain_is_over_the_plain_loader_with_a_pageable_output():
     assert (decision.choice.name, decision.baseline.name) == ("file/mmap_copy",) * 2
     assert decision.baseline.strategy.output == "pageable" != decision.choice.strategy.output
     assert decision.speedup > 1.2
+
+
+def test_a_strategy_whose_job_failed_is_no_winner(ask, tmp_path):
+    job = "--size 16MiB --batches 1"
+    first = ask(job)["winners"][0]["strategy"]
+    content = json.loads(gzip.decompress(RUN.read_bytes()))
+    for row in content["benchmarks"]:
+        if row["name"].startswith(f"job/{first}/"):
+            row.update(error_occurred=True, error_message="wrong result")
+    winners = ask(job, write(tmp_path / "run.json", content))["winners"]
+    assert winners
+    assert first not in {each["strategy"] for each in winners}
+
+
+def test_releasing_is_charged_to_every_measured_strategy_or_to_none(ask, tmp_path):
+    content = json.loads(gzip.decompress(RUN.read_bytes()))
+    rows = content["benchmarks"]
+    content["benchmarks"] = [row for row in rows if not row["name"].startswith("lifecycle/page")]
+    run, job = (
+        write(tmp_path / "r.json", content),
+        "--in 8MiB --out 1MiB --kernel-time 500us --split",
+    )
+    steady, once = ask(job, run), ask(f"{job} --batches 1", run)
+    assert len(once["cautions"]) == len(steady["cautions"]) + 1
+    for name, endless in steady["ranking"].items():
+        assert once["ranking"][name]["fixed_seconds"] == pytest.approx(endless["fixed_seconds"])
 
 
 def test_a_measured_job_and_an_estimated_one_name_the_same_winners(ask):

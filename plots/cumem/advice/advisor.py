@@ -21,7 +21,7 @@ from cumem.health import Verdict, health_of_view
 from cumem.text.units import amount
 
 _SICK = "Fix that first, as it can change the choice; `cumem health` gives the likely cause."
-_NO_RELEASE = "The times leave out releasing the arrays, because the run has no `lifecycle` cases."
+_NO_RELEASE = "The times leave out releasing the arrays, because the run lacks the cases for that."
 
 
 class Advisor:
@@ -75,8 +75,12 @@ class Advisor:
         if not (found and found.choice) or workload.rate or workload.lanes > 1:
             return None
         releases = {e: self.estimate.release_seconds(steady, e.strategy) for e in found.candidates}
-        counted = tuple(_counted(workload, *item) for item in releases.items())
-        warnings = () if any(releases.values()) else (_NO_RELEASE,)
+        # To charge only some strategies for their release would favour the others.
+        warnings = (_NO_RELEASE,) if None in releases.values() else ()
+        counted = tuple(
+            _counted(workload, each, 0 if warnings else seconds or 0)
+            for each, seconds in releases.items()
+        )
         return replace(found, workload=workload, candidates=counted, warnings=warnings).ranked()
 
     def measured_answers(self) -> list[Decision]:
@@ -91,10 +95,10 @@ class Advisor:
 
         return [self.explain(self.or_estimate(each)) for each in decisions if not is_covered(each)]
 
-    def explain(self, decision: Decision) -> Decision:
+    def explain(self, decision: Decision, *, with_health: bool = True) -> Decision:
         """Adds the machine's health, the harm to other kernels, and the similar workloads."""
         decision = self.with_estimate(decision)
-        health = health_of_view(self.view)
+        health = health_of_view(self.view) if with_health else None
         sick = [f"{health.headline} {_SICK}"] if health and health.verdict is Verdict.SICK else []
         variants = {name: other for name, other in self._variants(decision).items() if other.choice}
         return replace(
@@ -120,7 +124,8 @@ class Advisor:
         if job.is_estimate or not job.workload.size:
             return job
         estimate = self.estimate(job.workload)
-        estimates = {each.name: each for each in estimate.candidates}
+        estimates = {e.name: e for e in estimate.candidates if e.name not in job.left_out}
+        estimate = replace(estimate, candidates=tuple(estimates.values()))
 
         def completed(each: Candidate) -> Candidate:
             known = estimates.get(each.name)

@@ -71,9 +71,10 @@ class Estimator:
             framework=self._in_framework.framework if self._in_framework else None,
         ).ranked()
 
-    def release_seconds(self, workload: Workload, strategy: WorkloadStrategy) -> float:
-        """For one lane's arrays; zero if the run lacks the cases."""
-        return self._stages(workload, strategy)[1][0].release
+    def release_seconds(self, workload: Workload, strategy: WorkloadStrategy) -> float | None:
+        """For one lane's arrays; None if the run lacks cases for the strategy."""
+        costs, ends = self._stages(workload, strategy)
+        return None if costs.lacking else ends[0].release
 
     def _strategies(self, workload: Workload) -> Iterator[WorkloadStrategy]:
         catalogue = self._survey.catalogue

@@ -134,7 +134,8 @@ def recommendation_of(view: View, forecast: Forecast) -> Recommendation | None:
     own, general = own_decisions(view), [each.typical for each in forecast.maps[:1]]
     if not (own or general):
         return None
-    decision = forecast.advisor.explain((own or general)[0])
+    # The report has the machine's health in a place of its own.
+    decision = forecast.advisor.explain((own or general)[0], with_health=False)
     if own:
         headline = conclusion_of(decision).headline
         grounds = {
@@ -155,12 +156,10 @@ def recommendation_of(view: View, forecast: Forecast) -> Recommendation | None:
     standing = words.standing(decision, by_count=True)
     grounds |= {"Other strategies": standing + only, "The price": words.price(decision)}
     statements = [Statement(topic, text) for topic, text in grounds.items() if text]
-    # The report has the machine's health in a place of its own.
-    cautions = words.cautions(replace(decision, warnings=()))
     steps = decision.choice.steps if decision.choice else {}
     return Recommendation(
         headline,
-        [*statements, *(Statement("Caution", text) for text in cautions)],
+        [*statements, *(Statement("Caution", text) for text in words.cautions(decision))],
         [line for when, calls in steps.items() if calls for line in (f"// {when}", *calls)],
         otherwise,
     )

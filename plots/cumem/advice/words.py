@@ -72,12 +72,7 @@ def standing(decision: Decision, *, by_count: bool = False) -> str:
     said = []
     if decision.ties:
         said.append(f"It ties, within {TIE_MARGIN:.0%}, with {names(decision.ties)}.")
-        simpler = [each for each in decision.ties if each.complexity < choice.complexity]
-        flaws = " or ".join(dict.fromkeys(_flaw(decision, choice, each) for each in simpler))
-        if flaws:
-            said.append(f"Each simpler one {flaws}.")
-        elif choice.needs_library or not all(each.needs_library for each in decision.ties):
-            said.append("Of these it is the simplest.")
+        said += _why_among_ties(decision, choice)
     if decision.undecided:
         said.append(f"The measurements cannot separate it from {names(decision.undecided)}.")
     if said:
@@ -91,6 +86,15 @@ def standing(decision: Decision, *, by_count: bool = False) -> str:
     ratio = second.time.value / choice.time.value
     longer = f"{share(ratio - 1)} longer" if ratio < 2 else f"{factor(ratio)} as long"
     return f"Nothing ties with it. Next is {named(second)}, which takes {longer}."
+
+
+def _why_among_ties(decision: Decision, choice: Candidate) -> Iterator[str]:
+    """Where only the need for the library sets them apart, `library` says so."""
+    simpler = [each for each in decision.ties if each.complexity < choice.complexity]
+    if flaws := " or ".join(dict.fromkeys(_flaw(decision, choice, each) for each in simpler)):
+        yield f"Each simpler one {flaws}."
+    elif choice.needs_library or not all(each.needs_library for each in decision.ties):
+        yield "Of these it is the simplest."
 
 
 def _flaw(decision: Decision, choice: Candidate, simpler: Candidate) -> str:
@@ -131,7 +135,9 @@ def gain(decision: Decision) -> str:
         text += f" ({' to '.join(map(times, ends))})"
     text += f", which takes {duration(baseline.time.value)}"
     text += f" and misses {share(baseline.missed_share)} of deadlines" * bool(baseline.missed_share)
-    if (batches := decision.payback_batches or 0) > 1 and not decision.workload.rate:
+    # A measured job's payback is an estimate, which could contradict the gain that was measured.
+    is_said = decision.scalable is decision and not decision.workload.rate
+    if is_said and (batches := decision.payback_batches or 0) > 1:
         text += f". Its set-up is paid back after {batches:,} batches"
     return f"{text}."
 

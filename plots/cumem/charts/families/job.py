@@ -23,6 +23,7 @@ from cumem.model import Case
 from cumem.text.sizes import format_size
 from cumem.text.units import counted, duration, size_label
 
+_OUTPUTS = "A loader has the output memory that suits it best, but the baseline's is pageable."
 _Gaps = Mapping[Workload | None, Mapping[str, str]]
 """What to write for a case that has no time, by workload and strategy."""
 
@@ -42,7 +43,7 @@ def _chart(
         if (case.name.parameters.get("source", "any"), case.name.size) == (source, size)
     ]
     points = {point.case.identity: point for point in points_of(cases)}
-    rows = [label_of(words, candidate) for candidate in _best_first(jobs)[:MOST_BARS]]
+    rows = [_label(words, *row) for row in _best_first(jobs)[:MOST_BARS]]
     gaps = {
         workload: {case.name.strategy: absence(case) for case in own}
         for workload, own in grouped(cases, lambda case: workload_of(case.name)).items()
@@ -66,7 +67,7 @@ def _chart(
         body,
         [
             "A batch is new input, a pass one kernel over it.",
-            *["A loader is shown with the output memory that suits it best."] * (source == "file"),
+            *[_OUTPUTS] * (source == "file"),
             *absence_notes(cases, "batches", "passes"),
         ],
         footer=footer,
@@ -78,10 +79,28 @@ def _name(job: Decision) -> str:
     return f"{batches}, {counted(job.workload.passes, 'pass', 'passes')}"
 
 
-def _best_first(jobs: Sequence[Decision]) -> list[Candidate]:
-    """Each strategy once, by how far it is behind the fastest over all jobs."""
-    behind = [(c, c.time.value / j.candidates[0].time.value) for j in jobs for c in j.candidates]
-    by_name = grouped(behind, lambda pair: pair[0].name).values()
+def _rows(job: Decision) -> dict[str, Candidate]:
+    """By the row's name. The baseline's row is the plain program, even where it is not ranked."""
+    rows = {each.name: each for each in job.candidates}
+    if plain := job.unranked_baseline:
+        rows |= {f"{plain.name}/output": rows[plain.name], plain.name: plain}
+    return rows
+
+
+def _label(words: Words, row: str, candidate: Candidate) -> Label:
+    if row == candidate.name:
+        return label_of(words, candidate)
+    return Label(row, f"{candidate.title}, faster output memory")
+
+
+def _best_first(jobs: Sequence[Decision]) -> list[tuple[str, Candidate]]:
+    """Each row once, by how far it is behind the fastest over all jobs."""
+    behind = [
+        (row, row[1].time.value / job.candidates[0].time.value)
+        for job in jobs
+        for row in _rows(job).items()
+    ]
+    by_name = grouped(behind, lambda pair: pair[0][0]).values()
     return [own[0][0] for own in sorted(by_name, key=lambda o: geometric_mean(r for _, r in o))]
 
 
@@ -103,13 +122,12 @@ def _bars(job: Decision, points: Mapping[str, Point]) -> dict[str, Bar]:
         reading = own.reading.scaled(seconds / own.reading.value)
         return replace(own, reading=reading, text=duration(seconds), bold=candidate in job.leaders)
 
-    return {each.name: bar(each) for each in job.candidates}
+    return {row: bar(each) for row, each in _rows(job).items()}
 
 
 def _table(jobs: Sequence[Decision], rows: Sequence[Label], gaps: _Gaps) -> Body:
     def cell(strategy: str, job: Decision) -> Cell:
-        own = next((each for each in job.candidates if each.name == strategy), None)
-        if own is None:
+        if not (own := _rows(job).get(strategy)):
             return Cell(gaps[job.workload].get(strategy, "not run"))
         share = job.candidates[0].time.value / own.time.value
         return Cell(duration(own.time.value), shade(share**3), bold=own in job.leaders)

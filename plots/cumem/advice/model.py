@@ -1,6 +1,7 @@
 """The one cost model: a batch is CPU work, transfers and a kernel, each read from a run's cases."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil, inf
 
 from cumem.advice.survey import ANY_MEMORY, Costs
@@ -102,8 +103,9 @@ class Model:
 
     def transfer_seconds(self) -> float:
         """To take the input to a kernel and the output back."""
-        return self._flushed_seconds() + self._fresh_seconds()
+        return self._flushed_seconds + self._fresh_seconds()
 
+    @cached_property
     def _flushed_seconds(self) -> float:
         """The transfers of arrays that are in no CPU's cache."""
         costs, h2d, d2h = self._costs, self._workload.in_bytes, self._workload.out_bytes
@@ -212,7 +214,7 @@ class Model:
     def _move(self, stages: Stages) -> None:
         """The transfers and the kernel."""
         costs, workload, strategy = self._costs, self._workload, self._strategy
-        transfer, flushed = self.transfer_seconds(), self._flushed_seconds()
+        transfer, flushed = self.transfer_seconds(), self._flushed_seconds
         one_pass, kernel = self._kernel_seconds()
         stages.gpu = kernel - one_pass
         stages.transfer_holds_thread = self._memory.name == _PAGEABLE

@@ -24,6 +24,7 @@ from cumem.text.sizes import format_size
 from cumem.text.units import counted, duration, size_label
 
 _OUTPUTS = "A loader has the output memory that suits it best, but the baseline's is pageable."
+_FASTER_OUTPUT = "/output"  # ends the name of the plain loader's second row
 _Gaps = Mapping[Workload | None, Mapping[str, str]]
 """What to write for a case that has no time, by workload and strategy."""
 
@@ -48,6 +49,9 @@ def _chart(
         workload: {case.name.strategy: absence(case) for case in own}
         for workload, own in grouped(cases, lambda case: workload_of(case.name)).items()
     }
+    for job in jobs:
+        if job.baseline:
+            gaps[job.workload][job.baseline.name + _FASTER_OUTPUT] = "not clearly faster"
     if len(jobs) <= MOST_PANELS:
         panels = [
             Panel(time_scale("time"), _bars(job, points), _name(job), gaps=gaps[job.workload])
@@ -83,7 +87,7 @@ def _rows(job: Decision) -> dict[str, Candidate]:
     """By the row's name. The baseline's row is the plain program, even where it is not ranked."""
     rows = {each.name: each for each in job.candidates}
     if plain := job.unranked_baseline:
-        rows |= {f"{plain.name}/output": rows[plain.name], plain.name: plain}
+        rows |= {plain.name + _FASTER_OUTPUT: rows[plain.name], plain.name: plain}
     return rows
 
 
